@@ -1,0 +1,54 @@
+"""Builds the compiled core. Everything else about the package is in pyproject.toml."""
+
+import os
+import sys
+from glob import glob
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+CORE = "src/ponnuki/_cython"
+MODULES = {"ponnuki._cython.core": f"{CORE}/core.pyx"}
+
+# "release", "sanitize" or "coverage": see CONTRIBUTING.md.
+MODE = os.environ.get("PONNUKI_BUILD", "release")
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
+COMPILE_FLAGS = {
+    "release": ["-O3", "-g0"],
+    "sanitize": ["-O1", "-g", "-fno-wrapv", "-fno-omit-frame-pointer", *SANITIZERS],
+    "coverage": ["-O1", "-g0", "-DCYTHON_TRACE_NOGIL=1", "-DCYTHON_USE_SYS_MONITORING=0"],
+}[MODE]
+
+extensions = cythonize(
+    [
+        Extension(
+            name,
+            [source],
+            depends=glob(f"{CORE}/*.h"),
+            include_dirs=[numpy.get_include(), CORE],
+            define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+            extra_compile_args=["/O2"] if sys.platform == "win32" else COMPILE_FLAGS,
+            extra_link_args=SANITIZERS if MODE == "sanitize" else [],
+        )
+        for name, source in MODULES.items()
+    ],
+    # Cython's coverage plugin looks for the C files beside their sources.
+    build_dir=None if MODE == "coverage" else f"build/{MODE}",
+    compiler_directives={
+        "language_level": 3,
+        "binding": True,
+        "auto_pickle": False,
+        "boundscheck": MODE == "sanitize",
+        "initializedcheck": MODE == "sanitize",
+        "wraparound": False,
+        "cdivision": True,
+        "linetrace": MODE == "coverage",
+        "freethreading_compatible": True,
+    },
+)
+# With no compiler the fallback is installed alone, but a published wheel must hold the core.
+for extension in extensions:
+    extension.optional = MODE == "release" and os.environ.get("CIBUILDWHEEL") != "1"
+
+setup(ext_modules=extensions)

@@ -1,0 +1,36 @@
+"""Picks a core. No other module knows that there are two."""
+
+import importlib
+import os
+import warnings
+from typing import TYPE_CHECKING
+
+from ponnuki import _docs
+
+__all__ = ["BACKEND", "core"]
+
+
+def _choose() -> str:
+    if os.environ.get("PONNUKI_PURE_PYTHON", "") not in ("", "0"):
+        return "python"
+    try:
+        importlib.import_module("ponnuki._cython.core")
+    except ImportError as error:
+        warnings.warn(
+            f"ponnuki's compiled core did not load ({error}), so the slower pure-Python fallback is in "
+            "use. Reinstall with a C compiler, or set PONNUKI_PURE_PYTHON=1 to silence this warning.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+        return "python"
+    return "cython"
+
+
+BACKEND = _choose()
+
+if TYPE_CHECKING or BACKEND == "cython":
+    from ponnuki._cython import core
+else:
+    from ponnuki._python import core
+
+_docs.attach(core)

@@ -1,0 +1,40 @@
+/* Chooses at run time between a kernel's AVX2 build and its portable one. */
+#ifndef PONNUKI_DISPATCH_H
+#define PONNUKI_DISPATCH_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
+#define PN_INLINE static inline __attribute__((always_inline, unused))
+#define pn_prefetch(address) __builtin_prefetch(address)
+#else
+#define PN_INLINE static inline
+#define pn_prefetch(address) ((void)(address))
+#endif
+
+/* Kernels work on blocks of this many bytes, a length that compilers turn into whole vectors. */
+#define PN_BLOCK 32
+
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32) && !defined(PONNUKI_PLAIN_C)
+#include <immintrin.h>
+#define PN_HAS_AVX2 1
+#define PN_AVX2 static __attribute__((target("avx2"), unused))
+
+static int pn_avx2_enabled;
+
+PN_INLINE int pn_enable_avx2(int wanted) {
+    return pn_avx2_enabled = wanted && __builtin_cpu_supports("avx2");
+}
+
+#define PN_CHOOSE(name) (pn_avx2_enabled ? name##_avx2 : name##_portable)
+/* Has the compiler build the portable source a second time, for AVX2. */
+#define PN_CLONE(name, parameters, arguments) PN_AVX2 void name##_avx2 parameters { name##_portable arguments; }
+#else
+#define pn_enable_avx2(wanted) 0
+#define PN_CHOOSE(name) name##_portable
+#define PN_CLONE(name, parameters, arguments)
+#endif
+
+#endif

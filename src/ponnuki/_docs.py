@@ -1,0 +1,36 @@
+"""Docstrings of the public names that exist in both backends."""
+
+from typing import Any
+
+_DOCSTRINGS = {
+    "step": """Play one move on a plain array.
+
+    Returns `(board, player, captured, consecutive_passes, move_count, terminal)`: a new board of the same
+    shape and dtype (or `out`, which may be `board` itself), the next player, the number of opposing stones
+    captured, and the updated counters. `action` is `row * cols + col`, or `rows * cols` to pass.
+
+    `terminal` is set by two passes in a row, or once `move_count` reaches `max_moves`: `2 * rows * cols`
+    for "auto", never for None.
+
+    Raises IllegalMoveError for an occupied point or a suicide; `suicide=True` allows that of two or more
+    stones. Ko is not enforced, since no history is known: see `legal_mask` and `Board`.
+    """,
+    "captured_stones": """Return the `(row, col)` of each stone that a `color` stone here captures.
+
+    The list is in row-major order. `board` is numeric, or rows of "B", "W" and ".". The point may be empty
+    or hold the new stone already. If it holds an opposing group without liberties, that group is the
+    answer; one with liberties raises IllegalMoveError. Suicide and ko are not checked.
+    """,
+    "legal_mask": """Return which of the `rows * cols + 1` actions `player` may take. The last is the pass.
+
+    `history` is the board before the last move (simple ko), a sequence of earlier boards (positional
+    superko) or None. A stone that would recreate one of them is masked; a pass never is.
+    """,
+    "area_score": """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone counts as dead.""",
+}
+
+
+def attach(core: Any) -> None:
+    for path, text in _DOCSTRINGS.items():
+        owner, _, name = path.rpartition(".")
+        getattr(getattr(core, owner) if owner else core, name).__doc__ = text

@@ -1,0 +1,22 @@
+"""Type aliases. Imported only by type checkers, to keep `import ponnuki` quick."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+__all__ = ["ArrayLike", "DTypeLike"]
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+Stones: TypeAlias = NDArray[np.int8]
+Events: TypeAlias = NDArray[np.int32]
+Shape: TypeAlias = tuple[int, int]
+Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Move: TypeAlias = SupportsIndex | str | Sequence[SupportsIndex]
+MaxMoves: TypeAlias = SupportsIndex | Literal["auto"] | None
+Seed: TypeAlias = SupportsIndex | np.random.Generator | None
+FilePath: TypeAlias = str | PathLike[str]
+StepResult: TypeAlias = tuple[Array, int, int, int, int, bool]

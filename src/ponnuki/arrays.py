@@ -1,0 +1,8 @@
+"""The functions on plain arrays, straight from the core so that a call costs nothing extra."""
+
+from ponnuki._backend import core
+
+step = core.step
+captured_stones = core.captured_stones
+legal_mask = core.legal_mask
+area_score = core.area_score

@@ -1,0 +1,93 @@
+"""The three names of a point. On a 19x19 board:
+
+| point        | action | (row, col) | vertex |
+|--------------|--------|------------|--------|
+| top left     | 0      | (0, 0)     | A19    |
+| top right    | 18     | (0, 18)    | T19    |
+| bottom left  | 342    | (18, 0)    | A1     |
+| a pass       | 361    |            | pass   |
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from typing import TYPE_CHECKING, SupportsIndex
+
+import numpy as np
+
+from ponnuki import _checks
+
+if TYPE_CHECKING:
+    from ponnuki._types import Shape, Size
+
+_LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
+_VERTEX = r"([A-HJ-Za-hj-z]{1,2})([0-9]{1,3})"
+
+
+def column_name(col: int) -> str:
+    lead, last = divmod(col, len(_LETTERS))
+    return (_LETTERS[lead - 1] if lead else "") + _LETTERS[last]
+
+
+def to_vertex(action: SupportsIndex, size: Size) -> str:
+    """Return the GTP name of an action, such as "D4" or "pass".
+
+    There is no column I, row 1 is at the bottom, and columns past Z go on as AA, AB.
+    """
+    rows, cols = _checks.shape(size)
+    row, col = divmod(_checks.integer("action", action, 0, rows * cols), cols)
+    return "pass" if row == rows else f"{column_name(col)}{rows - row}"
+
+
+def from_vertex(vertex: str, size: Size) -> int:
+    """Return the action for a GTP name such as "D4" or "pass", in any letter case."""
+    rows, cols = _checks.shape(size)
+    if not isinstance(vertex, str):
+        raise TypeError(f"vertex must be a string such as 'D4', not {_checks.show(vertex)}")
+    name = vertex.strip()
+    if name.lower() == "pass":
+        return rows * cols
+    if match := re.fullmatch(_VERTEX, name):
+        column_number = 0
+        for letter in match[1].upper():
+            column_number = column_number * len(_LETTERS) + _LETTERS.index(letter) + 1
+        if column_number <= cols and 1 <= int(match[2]) <= rows:
+            return (rows - int(match[2])) * cols + column_number - 1
+    expected = f"'pass' or a point from A1 to {column_name(cols - 1)}{rows} (there is no column I)"
+    raise ValueError(f"vertex must be {expected}, not {_checks.show(vertex)}")
+
+
+def to_action(move: object, shape: Shape, name: str = "action") -> int:
+    """Return the action for an action, a (row, col) pair or a vertex."""
+    rows, cols = shape
+    if isinstance(move, str):
+        return from_vertex(move, shape)
+    if isinstance(move, tuple | list) or (isinstance(move, np.ndarray) and move.ndim == 1):
+        if len(move) != 2:
+            raise ValueError(f"{name} must be a (row, col) pair, not {_checks.show(move)}")
+        row = _checks.integer("row", move[0], 0, rows - 1)
+        return row * cols + _checks.integer("col", move[1], 0, cols - 1)
+    number = _checks.index(name, move, "an integer, a (row, col) pair or a vertex")
+    return _checks.integer(name, number, 0, rows * cols)
+
+
+@functools.lru_cache(maxsize=8)
+def neighbor_table(rows: int, cols: int) -> tuple[tuple[int, ...], ...]:
+    """Return for each point those next to it, in the order up, left, right, down."""
+    return tuple(
+        tuple(
+            r * cols + c
+            for r, c in ((row - 1, col), (row, col - 1), (row, col + 1), (row + 1, col))
+            if 0 <= r < rows and 0 <= c < cols
+        )
+        for row in range(rows)
+        for col in range(cols)
+    )
+
+
+def diagonals(point: int, shape: Shape) -> list[int]:
+    rows, cols = shape
+    row, col = divmod(point, cols)
+    corners = ((r, c) for r in (row - 1, row + 1) for c in (col - 1, col + 1))
+    return [r * cols + c for r, c in corners if 0 <= r < rows and 0 <= c < cols]

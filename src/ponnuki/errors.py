@@ -1,0 +1,48 @@
+"""The error for a move that the rules forbid."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ponnuki._constants import COLOR_NAMES
+from ponnuki.coordinates import to_vertex
+
+# The compiled core refuses a move with a number: the position here, counted from 1.
+REASONS = ("occupied", "suicide", "ko", "superko", "game-over")
+
+
+class IllegalMoveError(ValueError):
+    """A move that the rules forbid.
+
+    `action` is the move. `reason` is "occupied", "suicide", "ko" (any immediate retake), "superko" or
+    "game-over".
+    """
+
+    def __init__(self, message: str, action: int, reason: str) -> None:
+        super().__init__(message)
+        self.action = action
+        self.reason = reason
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.action, self.reason), self.__dict__
+
+
+def illegal_move(
+    player: int, action: int, shape: tuple[int, int], reason: str, row: int | None = None
+) -> IllegalMoveError:
+    """Return the error for a refused move; `row` is its game's place in a batch."""
+    place = "" if row is None else f"row {row}: "
+    message = f"{place}{COLOR_NAMES[player]} cannot play {to_vertex(action, shape)}: {reason}"
+    return IllegalMoveError(message, action, reason)
+
+
+def nothing_to_undo() -> IndexError:
+    return IndexError("there is no move to undo")
+
+
+def not_initialized(instance: object) -> RuntimeError:
+    return RuntimeError(f"this {type(instance).__name__} was made by __new__ and never initialized")
+
+
+def already_initialized(instance: object) -> RuntimeError:
+    return RuntimeError(f"this {type(instance).__name__} is already initialized; make a new one")

@@ -1,0 +1,85 @@
+"""Runs every test on each backend, in one process."""
+
+import contextlib
+import importlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# "portable" is the compiled core with its AVX2 kernels switched off.
+BACKENDS = os.environ.get("PONNUKI_TEST_BACKENDS", "cython,portable,python").split(",")
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# A backend is chosen at import, so each gets a whole copy of the package.
+_packages = {"cython": {}, "python": {}}
+
+
+def _take_package():
+    names = [name for name in sys.modules if name.partition(".")[0] == "ponnuki"]
+    return {name: sys.modules.pop(name) for name in names}
+
+
+@contextlib.contextmanager
+def using(backend):
+    """Make `import ponnuki`, here and in subprocesses, give this backend."""
+    name = "python" if backend == "python" else "cython"
+    outer = _take_package()
+    sys.modules.update(_packages[name])
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PONNUKI_PURE_PYTHON", "1" if name == "python" else "0")
+            package = importlib.import_module("ponnuki")
+            assert name == package.BACKEND, "the compiled core is missing"
+            if name == "cython":
+                package._backend.core.use_avx2(backend != "portable")
+            yield package
+    finally:
+        _packages[name] = _take_package()
+        sys.modules.update(outer)
+
+
+def _backend_fixture(name, backends):
+    @pytest.fixture(name=name, params=[backend for backend in backends if backend in BACKENDS])
+    def fixture(request):
+        with using(request.param) as package:
+            yield package
+
+    return fixture
+
+
+go = _backend_fixture("go", ["cython", "python"])
+go_with_kernels = _backend_fixture("go_with_kernels", ["cython", "portable", "python"])
+compiled = _backend_fixture("compiled", ["cython"])
+
+
+@pytest.fixture
+def use_backend():
+    """For tests that compare the backends."""
+    if not {"cython", "python"} <= set(BACKENDS):
+        pytest.skip("needs both backends")
+    return using
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real records and expected values."""
+    if not os.environ.get("PONNUKI_TEST_DATA"):
+        pytest.skip("PONNUKI_TEST_DATA is not set")
+    return Path(os.environ["PONNUKI_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def gnugo():
+    """The command that starts GNU Go as a GTP engine."""
+    program = shutil.which("gnugo") or shutil.which("gnugo", path="/usr/games")
+    if program is None:
+        pytest.skip("GNU Go is not installed")
+    return [program, "--mode", "gtp", "--level", "0", "--seed", "1"]

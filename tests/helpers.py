@@ -1,0 +1,75 @@
+"""Positions and data that several test files use."""
+
+import functools
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "tests" / "data"
+COLORS = {"X": 1, "B": 1, "O": -1, "W": -1, ".": 0}
+
+
+def diagram(text):
+    rows = [line.replace(" ", "") for line in text.strip().splitlines()]
+    return np.array([[COLORS[letter] for letter in row] for row in rows], np.int8)
+
+
+def letters(stones):
+    return "".join(".BW"[color] for color in np.ravel(stones).tolist())
+
+
+@functools.cache
+def json_lines(path):
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def set_up(record):
+    stones = np.zeros((record["rows"], record["cols"]), np.int8)
+    stones.put(record["black"], 1)
+    stones.put(record["white"], -1)
+    return stones
+
+
+def spiral(side):
+    """Return a white spiral wound in a black one. White's only liberty is the top left corner."""
+    stones = np.ones((side, side), np.int8)
+    row, col, dr, dc = 0, 0, 0, 1
+    for length in [side - 1, *(length for length in range(side - 1, 0, -2) for _ in range(2))]:
+        for _ in range(length):
+            row, col = row + dr, col + dc
+            stones[row, col] = -1
+        dr, dc = dc, -dr
+    stones[0, 0] = 0
+    return stones
+
+
+def comb(side):
+    """Return one black chain that touches every empty point."""
+    stones = np.zeros((side, side), np.int8)
+    stones[0] = stones[:, ::3] = 1
+    return stones
+
+
+def full_but_one(side):
+    stones = np.full((side, side), -1, np.int8)
+    stones[0, 0] = 0
+    return stones
+
+
+def random_board(go, rng, size, moves, rules="chinese-ogs", eyes=False):
+    """Return a board after up to this many random stones."""
+    board = go.Board(size, rules)
+    while board.move_count < moves and len(actions := board.legal_actions(eyes=eyes)) > 1:
+        board.play(rng.choice(actions[:-1]))
+    return board
+
+
+def run_python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
