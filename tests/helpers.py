@@ -73,3 +73,39 @@ def random_board(go, rng, size, moves, rules="chinese-ogs", eyes=False):
 def run_python(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
+
+
+def play(board, moves):
+    """Play moves written as "bC2 wpass"."""
+    for move in moves.split():
+        board.play(move[1:], COLORS[move[0].upper()])
+    return board
+
+
+def snapshot(board):
+    """Return all that a board shows."""
+    names = "shape rules komi handicap player move_count consecutive_passes is_over ko_point last_move"
+    shown = {name: getattr(board, name) for name in (*names.split(), "last_captured", "moves", "hash", "key")}
+    return {
+        **shown,
+        "rules": repr(board.rules),
+        "stones": letters(board.stones),
+        "captures": (board.captures(1), board.captures(-1)),
+        "mask": board.legal_mask().tolist(),
+        "liberties": board.liberty_counts().tolist(),
+    }
+
+
+def naive_planes(past, player, encoding, history=8):
+    """Return planes from a list of all positions so far."""
+    newest_first = (past[::-1] + [0 * past[0]] * history)[:history]
+    own, opponent = ([stones == color for stones in newest_first] for color in (player, -player))
+    pairs = [plane for pair in zip(own, opponent, strict=True) for plane in pair]
+    black, white = (np.full(past[0].shape, player == color) for color in (1, -1))
+    planes = {
+        "alphazero": [*pairs, black],
+        "pgx": [*pairs, white],
+        "leela": [*own, *opponent, black, white],
+        "openspiel": [past[-1] == 1, past[-1] == -1, past[-1] == 0, white],
+    }
+    return np.array(planes[encoding])

@@ -1,8 +1,53 @@
 """The rules of Go for Python, at native speed."""
 
+import importlib as _importlib
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from ponnuki import symmetry
 from ponnuki._backend import BACKEND
 from ponnuki._constants import BLACK, EMPTY, MAX_SIDE, WHITE
 from ponnuki._version import __version__
 from ponnuki.arrays import area_score, captured_stones, legal_mask, step
+from ponnuki.batch import Batch, Timestep
+from ponnuki.board import Board, Group, Playouts
 from ponnuki.coordinates import from_vertex, to_vertex
 from ponnuki.errors import IllegalMoveError
+from ponnuki.planes import observe
+from ponnuki.rules import Rules
+
+__all__ = [
+    "BACKEND",
+    "BLACK",
+    "EMPTY",
+    "MAX_SIDE",
+    "WHITE",
+    "Batch",
+    "Board",
+    "Group",
+    "IllegalMoveError",
+    "Playouts",
+    "Rules",
+    "Timestep",
+    "__version__",
+    "area_score",
+    "captured_stones",
+    "from_vertex",
+    "legal_mask",
+    "observe",
+    "step",
+    "symmetry",
+    "to_vertex",
+]
+
+if _TYPE_CHECKING:
+    from ponnuki import dataset as dataset
+    from ponnuki import envs as envs
+    from ponnuki import gtp as gtp
+    from ponnuki import sgf as sgf
+else:
+
+    def __getattr__(name):
+        """Load the larger submodules on first use, to keep the import quick."""
+        if name in ("dataset", "envs", "gtp", "sgf"):
+            return _importlib.import_module(f"ponnuki.{name}")
+        raise AttributeError(f"module 'ponnuki' has no attribute {name!r}")

@@ -27,6 +27,28 @@ _DOCSTRINGS = {
     superko) or None. A stone that would recreate one of them is masked; a pass never is.
     """,
     "area_score": """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone counts as dead.""",
+    "BoardCore.play": """Make a move, and return the number of opposing stones that it captures.
+
+    `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
+    Raises IllegalMoveError, and then changes nothing.
+    """,
+    "BoardCore.undo": """Take back the last move, and return its action. Raises IndexError if there is none.
+
+    Everything is as it was before that move. Handicap and other starting stones stay.
+    """,
+    "BoardCore.copy": "Return an independent board with the same history.",
+    "BoardCore.is_legal": "Tell whether `play` would accept this move. A point off the board raises.",
+    "BoardCore.legal_mask": """Return which of the `rows * cols + 1` actions are legal: none once the game is over.
+
+    `eyes=False` also drops the mover's own eyes. `out` is a bool array to write into.
+    """,
+    "BoardCore.captures": "Return the stones that this player has taken, the opponent's suicides included.",
+    "BoardCore.liberty_counts": "Return, as `int32[rows, cols]`, the liberties of each stone's chain.",
+    "BoardCore.pass_alive": """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
+
+    That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
+    stones included. 0 does not mean dead: most living groups are not pass-alive.
+    """,
 }
 
 

@@ -46,3 +46,7 @@ def not_initialized(instance: object) -> RuntimeError:
 
 def already_initialized(instance: object) -> RuntimeError:
     return RuntimeError(f"this {type(instance).__name__} is already initialized; make a new one")
+
+
+def bad_event(event: int) -> ValueError:
+    return ValueError(f"the game's history is damaged: {event} is not an event on this board")

@@ -3,13 +3,28 @@
 cimport cython
 cimport numpy as cnp
 
-from ponnuki import _checks, _constants, _grids, errors
+import numpy as np
+
+from ponnuki import _checks, _constants, _grids, coordinates, errors
+from ponnuki.rules import bonus_for
 
 cnp.import_array()
 
 include "flood.pxi"
 include "arguments.pxi"
 include "arrays.pxi"
+include "chains.pxi"
+include "consistency.pxi"
+include "history.pxi"
+include "game.pxi"
+include "legality.pxi"
+include "pass_alive.pxi"
+include "ladders.pxi"
+include "playouts.pxi"
+include "board.pxi"
+include "planes.pxi"
+include "pool.pxi"
+include "batch.pxi"
 
 
 def use_avx2(wanted):

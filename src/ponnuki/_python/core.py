@@ -1,5 +1,17 @@
 """The same names as the compiled core."""
 
 from ponnuki._python.arrays import area_owners, area_score, captured_stones, legal_mask, step
+from ponnuki._python.batch import BatchCore
+from ponnuki._python.board import BoardCore
+from ponnuki._python.planes import encode
 
-__all__ = ["area_owners", "area_score", "captured_stones", "legal_mask", "step"]
+__all__ = [
+    "BatchCore",
+    "BoardCore",
+    "area_owners",
+    "area_score",
+    "captured_stones",
+    "encode",
+    "legal_mask",
+    "step",
+]

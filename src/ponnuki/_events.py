@@ -1,0 +1,53 @@
+"""What can happen on a board, each packed in an int32 as `action << 5 | kind << 2 | colour`.
+
+A board is its size, its rules and its events. Pickles store these numbers, so they never change.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ponnuki._types import Events, Stones
+
+MOVE: Final = 0  # carried out whether legal or not
+STONE: Final = 1  # set-up, which captures nothing; EMPTY clears the point
+TURN: Final = 2  # says who is to move
+RESUME: Final = 3  # forgets the passes
+KO: Final = 4  # bars a point
+
+ACTION_SHIFT: Final = 5
+
+
+def pack(kind: int, color: int = 0, action: int = 0) -> int:
+    """Return one event. Colours are stored modulo 3: 1 is Black and 2 is White."""
+    return action << ACTION_SHIFT | kind << 2 | color % 3
+
+
+def unpack(event: int) -> tuple[int, int, int]:
+    """Return the kind, the colour and the action."""
+    return event >> 2 & 7, (event & 1) - (event >> 1 & 1), event >> ACTION_SHIFT
+
+
+def array(events: Sequence[int]) -> Events:
+    return np.array(events, np.int32)
+
+
+def set_up(stones: Stones) -> Events:
+    points = np.flatnonzero(stones)
+    events: Events = (points << ACTION_SHIFT | STONE << 2 | stones.flat[points] % 3).astype(np.int32)
+    return events
+
+
+def are_moves(events: Events) -> np.typing.NDArray[np.bool_]:
+    return np.equal(events >> 2 & 7, MOVE)
+
+
+def moves(events: Events) -> list[tuple[int, int]]:
+    """Return the (player, action) of each move."""
+    played = events[are_moves(events)]
+    return list(zip((3 - 2 * (played & 3)).tolist(), (played >> ACTION_SHIFT).tolist(), strict=True))

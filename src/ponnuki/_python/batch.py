@@ -1,0 +1,101 @@
+"""Many games, stepped in a loop. batch.py checks the arguments."""
+
+from __future__ import annotations
+
+import math
+import threading
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki import _checks, _events, errors
+from ponnuki._python import flood
+from ponnuki._python.planes import legal_bytes, write_planes
+from ponnuki._seeds import WORD, mix
+from ponnuki.rules import bonus_for
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ponnuki._encodings import Encoding
+    from ponnuki._python.board import BoardCore
+    from ponnuki._python.game import Game
+    from ponnuki._types import Array
+
+    Row = tuple[Game, Game | None]  # the game being played, and the one that last ended
+
+
+class BatchCore:
+    """A stored game is never changed, only replaced, so an interrupted call leaves the batch as it was."""
+
+    def __init__(
+        self, count: int, blank: BoardCore, encoding: Encoding, autoreset: bool, threads: int, stream: int
+    ) -> None:
+        self._blank, self._encoding, self._autoreset, self._stream = blank, encoding, autoreset, stream
+        self._rows: list[Row] = [(blank._game, None)] * count
+        self._lock = threading.RLock()
+
+    def step(self, actions: Array, out: tuple[Array, ...]) -> None:
+        with self._lock:
+            moves = actions.tolist()
+            for row, (game, _) in enumerate(self._rows):
+                if not game.is_over:
+                    _checks.integer(f"actions[{row}]", moves[row], 0, game.area)
+                    if reason := game.objection(moves[row], game.state.player):
+                        raise errors.illegal_move(game.state.player, moves[row], game.shape, reason, row)
+            self._rows = [self._step_row(row, action, out) for row, action in enumerate(moves)]
+
+    def _step_row(self, row: int, action: int, out: tuple[Array, ...]) -> Row:
+        (game, finished), mover = self._rows[row], 0
+        if not game.is_over:
+            game, mover = game.copy(), game.state.player
+            game.apply(_events.pack(_events.MOVE, mover, action))
+            finished = game if game.is_over else finished
+        self._report_outcome(row, game, mover, out)
+        if game.is_over and self._autoreset:
+            game = self._blank._game
+        self._report_position(row, game, out)
+        return game, finished
+
+    def _report_outcome(self, row: int, game: Game, mover: int, out: tuple[Array, ...]) -> None:
+        *_, rewards, terminated, truncated, scores = out
+        score = math.nan
+        if game.is_over:
+            compensation = self._blank._komi + bonus_for(game.rules, game.handicap)
+            score = sum(flood.owners(game.cells, game.neighbors)) - compensation
+        rewards[row], scores[row] = mover * ((score > 0) - (score < 0)), score
+        terminated[row], truncated[row] = game.is_over, game.is_over and game.state.passes < 2
+
+    def _report_position(self, row: int, game: Game, out: tuple[Array, ...]) -> None:
+        planes, masks, players, *_ = out
+        write_planes(game, self._encoding, planes[row])
+        masks[row], players[row] = legal_bytes(game), game.state.player
+
+    def reset(self, rows: Array, out: tuple[Array, ...]) -> None:
+        with self._lock:
+            after = self._rows.copy()
+            for row in rows.tolist():
+                after[row] = self._blank._game, after[row][1]
+            for row, (game, _) in enumerate(after):
+                self._report_outcome(row, game, 0, out)
+                self._report_position(row, game, out)
+            self._rows = after
+
+    def sample(self, eyes: bool) -> Array:
+        with self._lock:
+            choices = [game.legal_actions(eyes) or [game.area] for game, _ in self._rows]
+            actions = [legal[mix(self._stream + row) % len(legal)] for row, legal in enumerate(choices)]
+            self._stream = self._stream + len(actions) & WORD
+        return np.array(actions, np.intp)
+
+    def read(self, rows: Iterable[int]) -> tuple[list[tuple[BoardCore | None, ...]], int]:
+        with self._lock:
+            games = [tuple(game and self._blank._twin(game.copy()) for game in self._rows[row]) for row in rows]
+            return games, self._stream
+
+    def write(self, row: int, board: BoardCore, is_finished: bool) -> None:
+        game = board._snapshot()
+        game.rules, game.cap = self._blank._rules, self._blank._cap
+        with self._lock:
+            current, finished = self._rows[row]
+            self._rows[row] = (current, game) if is_finished else (game, finished)

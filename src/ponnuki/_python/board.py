@@ -1,0 +1,219 @@
+"""The Python face of a game. A lock keeps each call atomic."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, Self, SupportsIndex
+
+import numpy as np
+
+from ponnuki import _checks, _events, errors
+from ponnuki._constants import BLACK, EMPTY
+from ponnuki._python import flood
+from ponnuki._python.arrays import write_mask
+from ponnuki._python.game import Game
+from ponnuki._python.ladders import laddered
+from ponnuki._python.pass_alive import pass_alive
+from ponnuki._python.playouts import Playout
+from ponnuki._seeds import mix
+from ponnuki.coordinates import to_action
+
+if TYPE_CHECKING:
+    from ponnuki._types import Array, Events, Mask, Move, Shape, Stones
+    from ponnuki.rules import Rules
+
+
+class BoardCore:
+    __slots__ = ("_adopted", "_komi", "_lock", "_rules")
+
+    @property
+    def _game(self) -> Game:
+        try:
+            return self._adopted
+        except AttributeError:
+            raise errors.not_initialized(self) from None
+
+    def _adopt(self, game: Game, komi: float) -> None:
+        if hasattr(self, "_adopted"):
+            raise errors.already_initialized(self)
+        self._rules, self._komi = game.rules, komi
+        self._lock = threading.RLock()
+        self._adopted: Game = game
+
+    def _snapshot(self) -> Game:
+        game = self._game
+        with self._lock:
+            return game.copy()
+
+    def _twin(self, game: Game) -> Self:
+        board = object.__new__(type(self))
+        board._adopt(game, self._komi)
+        return board
+
+    def _start(self, shape: Shape, rules: Rules, komi: float, handicap: int, cap: int) -> None:
+        self._adopt(Game(shape, rules, handicap, cap), komi)
+
+    def _apply(self, events: Events) -> None:
+        game = self._game
+        with self._lock:
+            for event in events.tolist():
+                if not game.is_valid(event):
+                    raise errors.bad_event(event)
+                game.apply(event)
+
+    def _events(self) -> Events:
+        return _events.array([entry.event for entry in self._game.history.copy()])
+
+    def _read_move(self, action: Move, player: SupportsIndex | None) -> tuple[int, int]:
+        """Return the action, and the player or 0 for whoever is to move."""
+        return to_action(action, self._game.shape), 0 if player is None else _checks.player(player)
+
+    def play(self, action: Move, player: SupportsIndex | None = None) -> int:
+        game, (point, mover) = self._game, self._read_move(action, player)
+        with self._lock:
+            mover = mover or game.state.player
+            if reason := game.objection(point, mover):
+                raise errors.illegal_move(mover, point, game.shape, reason)
+            before = self.captures(mover)
+            game.apply(_events.pack(_events.MOVE, mover, point))
+            return self.captures(mover) - before
+
+    def undo(self) -> int:
+        game = self._game
+        with self._lock:
+            if not game.state.move_count:
+                raise errors.nothing_to_undo()
+            return game.undo()
+
+    def copy(self) -> Self:
+        twin = self._twin(self._snapshot())
+        if hasattr(self, "__dict__"):
+            vars(twin).update(vars(self))
+        return twin
+
+    def is_legal(self, action: Move, player: SupportsIndex | None = None) -> bool:
+        game, (point, mover) = self._game, self._read_move(action, player)
+        with self._lock:
+            return game.objection(point, mover or game.state.player) is None
+
+    def legal_mask(self, *, eyes: bool = True, out: Mask | None = None) -> Mask:
+        game = self._game
+        with self._lock:
+            return write_mask(game.legal_actions(bool(eyes)), game.area, out)
+
+    def captures(self, player: SupportsIndex) -> int:
+        state = self._game.state
+        return state.black_captures if _checks.player(player) == BLACK else state.white_captures
+
+    @property
+    def shape(self) -> Shape:
+        """`(rows, cols)`."""
+        return self._game.shape
+
+    @property
+    def pass_action(self) -> int:
+        """The action that passes: `rows * cols`."""
+        return self._game.area
+
+    @property
+    def handicap(self) -> int:
+        """The number of handicap stones."""
+        return self._game.handicap
+
+    @property
+    def _cap(self) -> int:
+        return self._game.cap
+
+    @property
+    def player(self) -> int:
+        """BLACK or WHITE: who is to move."""
+        return self._game.state.player
+
+    @property
+    def move_count(self) -> int:
+        """The number of moves so far, passes included."""
+        return self._game.state.move_count
+
+    @property
+    def consecutive_passes(self) -> int:
+        """The passes since the last stone or `resume`: 0, 1 or 2."""
+        return self._game.state.passes
+
+    @property
+    def is_over(self) -> bool:
+        """Whether two passes or `max_moves` have ended the game."""
+        return self._game.is_over
+
+    @property
+    def ko_point(self) -> int | None:
+        """The action that would retake a ko at once, or None."""
+        return self._game.state.ko
+
+    @property
+    def last_move(self) -> int | None:
+        """The last action, or None."""
+        game = self._game
+        with self._lock:
+            entry = game.last_move_entry()
+        return None if entry is None else _events.unpack(entry.event)[2]
+
+    @property
+    def last_captured(self) -> list[int]:
+        """The points that the last move emptied, in order."""
+        game = self._game
+        with self._lock:
+            entry = game.last_move_entry()
+        return [] if entry is None else sorted(entry.emptied)
+
+    @property
+    def hash(self) -> int:
+        """A 64-bit Zobrist hash of the stones, the same on every backend, platform and release."""
+        return self._game.state.hash
+
+    @property
+    def key(self) -> int:
+        """A 64-bit hash of the stones, the player, the ko point and the passes."""
+        return self._game.key
+
+    def _cells(self) -> list[int]:
+        game = self._game
+        with self._lock:
+            return game.cells.copy()
+
+    @property
+    def stones(self) -> Stones:
+        """A new `int8[rows, cols]` array of BLACK, WHITE and EMPTY."""
+        return np.array(self._cells(), np.int8).reshape(self.shape)
+
+    def _chain(self, action: Move) -> tuple[int, list[int], list[int]]:
+        point, cells = to_action(action, self.shape), self._cells()
+        if point == len(cells) or cells[point] == EMPTY:
+            return EMPTY, [], []
+        stones, liberties = flood.chain_at(cells, self._game.neighbors, point)
+        return cells[point], sorted(stones), liberties
+
+    def liberty_counts(self) -> Array:
+        counts = np.zeros(self.shape, np.int32)
+        for stones, liberties in flood.all_chains(self._cells(), self._game.neighbors):
+            counts.put(stones, len(liberties))
+        return counts
+
+    def pass_alive(self) -> Stones:
+        marks = pass_alive(self._cells(), self._game.neighbors, self._rules.suicide)
+        return np.array(marks, np.int8).reshape(self.shape)
+
+    def _ladders(self, budget: int) -> Mask:
+        game, caught = self._snapshot(), np.zeros(self.shape, bool)
+        caught.put(laddered(game.cells, game.neighbors, game.state.ko, budget), True)
+        return caught
+
+    def _playouts(self, count: int, key: int) -> tuple[Array, Array, Array]:
+        game = self._snapshot()
+        areas, lengths, ownership = np.empty(count), np.empty(count, np.int32), np.zeros(game.area, np.int64)
+        for index in range(count):
+            playout = Playout(game, mix(key + index))
+            lengths[index] = playout.run()
+            owners = flood.owners(playout.cells, game.neighbors)
+            areas[index] = sum(owners)
+            ownership += owners
+        return areas, lengths, ownership

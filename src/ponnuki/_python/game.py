@@ -1,0 +1,211 @@
+"""A game: its stones, its history and which moves it allows."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from typing import TYPE_CHECKING, NamedTuple
+
+from ponnuki import _events
+from ponnuki._constants import BLACK, EMPTY, WHITE
+from ponnuki._python import flood
+from ponnuki._seeds import mix
+from ponnuki.coordinates import diagonals, neighbor_table
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ponnuki._types import Shape
+    from ponnuki.rules import Rules
+
+
+class State(NamedTuple):
+    """All about a game at one moment, but its stones."""
+
+    player: int = BLACK
+    passes: int = 0
+    ko: int | None = None
+    hash: int = 0
+    move_count: int = 0
+    black_captures: int = 0
+    white_captures: int = 0
+
+
+class Entry(NamedTuple):
+    event: int
+    before: State
+    old_cells: list[tuple[int, int]]  # (point, colour), in the order that they changed
+    emptied: list[int]
+
+
+@dataclasses.dataclass
+class Game:
+    shape: Shape
+    rules: Rules
+    handicap: int
+    cap: int
+
+    def __post_init__(self) -> None:
+        self.area = self.shape[0] * self.shape[1]
+        self.neighbors = neighbor_table(*self.shape)
+        self.cells = [EMPTY] * self.area
+        self.state = State()
+        self.history: list[Entry] = []
+        self.seen: dict[tuple[int, int], int] = {}  # how often a move was made from (hash, player to move)
+        self.held: set[tuple[int, int]] = set()  # each (point, colour) that there has ever been
+
+    def copy(self) -> Game:
+        twin = copy.copy(self)
+        twin.cells, twin.history = self.cells.copy(), self.history.copy()
+        twin.seen, twin.held = self.seen.copy(), self.held.copy()
+        return twin
+
+    @property
+    def is_over(self) -> bool:
+        return self.state.passes >= 2 or self.state.move_count >= self.cap
+
+    @property
+    def key(self) -> int:
+        player, passes, ko, stones_hash, *_ = self.state
+        barred = 0 if ko is None else self._walled_index(ko)
+        return stones_hash ^ mix(1 << 20 | barred << 4 | passes << 2 | player % 3)
+
+    def _walled_index(self, point: int) -> int:
+        cols = self.shape[1]
+        return point + point // cols + cols + 2
+
+    def _zobrist(self, point: int, color: int) -> int:
+        return mix(2 * self._walled_index(point) + color % 3) if color else 0
+
+    def objection(self, action: int, player: int) -> str | None:
+        """Return why a move is illegal, or None."""
+        if self.is_over:
+            return "game-over"
+        if action == self.area:
+            return None
+        if self.cells[action] != EMPTY:
+            return "occupied"
+        removed, is_suicide = flood.removals(self.cells, self.neighbors, action, player)
+        if is_suicide and flood.is_forbidden_suicide(removed, self.rules.suicide):
+            return "suicide"
+        if action == self.state.ko and removed and not is_suicide:
+            return "ko"
+        if self.rules.ko == "simple":
+            return None
+        after = self.state.hash ^ self._zobrist(action, player)
+        for point in removed:
+            after ^= self._zobrist(point, player if is_suicide else -player)
+        if (after, -player) in self.seen or (self.rules.ko == "positional" and (after, player) in self.seen):
+            return "superko"
+        return None
+
+    def legal_actions(self, eyes: bool) -> list[int]:
+        if self.is_over:
+            return []
+        cells, player = self.cells, self.state.player
+        actions = []
+        for point in sorted(flood.sound_points(cells, self.neighbors, player, self.rules.suicide)):
+            is_enclosed = all(cells[neighbor] for neighbor in self.neighbors[point])
+            if is_enclosed and not eyes and is_eye(cells, self.shape, point, player):
+                continue
+            # A stone that stays where its colour has never stood makes a new position.
+            is_new = (point, player) not in self.held and not (is_enclosed and self.rules.suicide)
+            if (is_new and point != self.state.ko) or self.objection(point, player) is None:
+                actions.append(point)
+        return [*actions, self.area]
+
+    def is_valid(self, event: int) -> bool:
+        kind, color, action = _events.unpack(event)
+        actions = {_events.MOVE: self.area + 1, _events.STONE: self.area, _events.KO: self.area}.get(kind, 1)
+        color_fits = kind == _events.STONE or bool(color) == (kind in (_events.MOVE, _events.TURN))
+        return kind <= _events.KO and event & 3 != 3 and color_fits and 0 <= action < actions
+
+    def apply(self, event: int) -> None:
+        """Carry out a valid event, legal or not."""
+        kind, color, action = _events.unpack(event)
+        entry = Entry(event, self.state, [], [])
+        self.history.append(entry)
+        if kind == _events.MOVE:
+            self._move(entry, color, action)
+        elif kind == _events.STONE:
+            self.state = self.state._replace(ko=None, hash=self.state.hash ^ self._put(entry, action, color))
+        elif kind == _events.TURN:
+            self.state = self.state._replace(ko=None, player=color)
+        elif kind == _events.RESUME:
+            self.state = self.state._replace(passes=0)
+        else:
+            self.state = self.state._replace(ko=action)
+
+    def _put(self, entry: Entry, point: int, color: int) -> int:
+        """Change one cell, and return the change to the hash."""
+        old, self.cells[point] = self.cells[point], color
+        entry.old_cells.append((point, old))
+        self.held.add((point, color))
+        return self._zobrist(point, old) ^ self._zobrist(point, color)
+
+    def _move(self, entry: Entry, player: int, action: int) -> None:
+        to_move, passes, _, stones_hash, move_count, black, white = self.state
+        self.seen[stones_hash, to_move] = self.seen.get((stones_hash, to_move), 0) + 1
+        captures, ko = {BLACK: black, WHITE: white}, None
+        if action < self.area:
+            stones_hash ^= self._put(entry, action, player)
+            removed, is_suicide = flood.removals(self.cells, self.neighbors, action, player)
+            if not is_suicide:
+                ko = ko_point(self.cells, self.neighbors, action, player, removed)
+            for point in removed:
+                stones_hash ^= self._put(entry, point, EMPTY)
+            entry.emptied.extend(removed)
+            captures[-player if is_suicide else player] += len(removed)
+        passes = 0 if action < self.area else min(passes + 1, 2)
+        self.state = State(-player, passes, ko, stones_hash, move_count + 1, captures[BLACK], captures[WHITE])
+
+    def undo(self) -> int:
+        """Take back the last move, which must exist, and whatever followed it. Return its action."""
+        while True:
+            entry = self.history.pop()
+            reverse(entry, self.cells)
+            self.state = entry.before
+            kind, _, action = _events.unpack(entry.event)
+            if kind == _events.MOVE:
+                situation = self.state.hash, self.state.player
+                self.seen[situation] -= 1
+                if not self.seen[situation]:
+                    del self.seen[situation]
+                return action
+
+    def last_move_entry(self) -> Entry | None:
+        return next((entry for entry in reversed(self.history) if is_move(entry)), None)
+
+    def positions(self) -> Iterator[list[int]]:
+        """Yield the cells now and before each move, newest first, in one list that keeps changing."""
+        cells = self.cells.copy()
+        yield cells
+        for entry in reversed(self.history):
+            reverse(entry, cells)
+            if is_move(entry):
+                yield cells
+
+
+def is_move(entry: Entry) -> bool:
+    return _events.unpack(entry.event)[0] == _events.MOVE
+
+
+def reverse(entry: Entry, cells: list[int]) -> None:
+    for point, color in reversed(entry.old_cells):
+        cells[point] = color
+
+
+def ko_point(
+    cells: list[int], neighbors: flood.Neighbors, point: int, player: int, taken: list[int]
+) -> int | None:
+    """Return the point that a stone bars by ko. `cells` still holds the stones that it takes."""
+    if len(taken) == 1 and all(cells[neighbor] == -player for neighbor in neighbors[point]):
+        return taken[0]
+    return None
+
+
+def is_eye(cells: list[int], shape: Shape, point: int, player: int) -> bool:
+    if any(cells[neighbor] != player for neighbor in neighbor_table(*shape)[point]):
+        return False
+    corners = [cells[corner] for corner in diagonals(point, shape)]
+    return corners.count(-player) + (len(corners) < 4) < 2

@@ -1,0 +1,62 @@
+"""Random playouts. The empty points are kept in the compiled core's order, so a seed gives the same games."""
+
+from ponnuki._constants import EMPTY
+from ponnuki._python import flood
+from ponnuki._python.game import Game, is_eye, ko_point
+from ponnuki._seeds import mix
+
+
+class Playout:
+    def __init__(self, game: Game, counter: int) -> None:
+        self.shape, self.neighbors, self.cells = game.shape, game.neighbors, game.cells.copy()
+        self.player, self.ko = game.state.player, game.state.ko
+        self.empty = [point for point, cell in enumerate(self.cells) if cell == EMPTY]
+        self.counter = counter
+
+    def run(self) -> int:
+        """Play to the end, and return the number of moves."""
+        moves = passes = 0
+        while passes < 2 and moves < 3 * len(self.cells):
+            passes = 0 if self.move() is not None else passes + 1
+            moves += 1
+        return moves
+
+    def move(self) -> int | None:
+        """Make one move, and return its point, or None for a pass."""
+        point, self.ko = self._choose(), None
+        if point is not None:
+            taken = flood.captures(self.cells, self.neighbors, point, self.player)
+            self.ko = ko_point(self.cells, self.neighbors, point, self.player, taken)
+            self.cells[point] = self.player
+            for stone in taken:
+                self.cells[stone] = EMPTY
+            self.empty += taken
+        self.player = -self.player
+        return point
+
+    def _choose(self) -> int | None:
+        empty = self.empty
+        for untried in range(len(empty), 0, -1):
+            index = self._draw(untried)
+            point = empty[index]
+            if self._is_playable(point):
+                empty[index] = empty[-1]
+                empty.pop()
+                return point
+            empty[index], empty[untried - 1] = empty[untried - 1], point
+        return None
+
+    def _is_playable(self, point: int) -> bool:
+        return any(self.cells[neighbor] == EMPTY for neighbor in self.neighbors[point]) or not (
+            point == self.ko
+            or is_eye(self.cells, self.shape, point, self.player)
+            or flood.removals(self.cells, self.neighbors, point, self.player)[1]
+        )
+
+    def _draw(self, bound: int) -> int:
+        """Return a number below `bound`, exactly uniform, by Lemire's method."""
+        while True:
+            self.counter += 1
+            number, remainder = divmod((mix(self.counter) >> 32) * bound, 2**32)
+            if remainder >= 2**32 % bound:
+                return number

@@ -1,0 +1,216 @@
+"""Many games, stepped in one call."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import os
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import numpy as np
+
+from ponnuki import _checks, _encodings, _pickles, _seeds
+from ponnuki._backend import core
+from ponnuki.board import Board
+from ponnuki.rules import DEFAULT, Rules
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ponnuki._types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Seed, Size
+
+_PICKLE_FORMAT = 1
+_MOST_GAMES = 2**30
+_MOST_THREADS = 1024
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class Timestep:
+    """What a `Batch` reports, with one row for each game.
+
+    `observation`, `legal_mask` and `player` describe the position to move from. The rest describe the move
+    just made: `reward` is for its player, `terminated` says that it ended the game, `truncated` that the cap
+    did so, and `score` is NaN until then.
+    """
+
+    observation: Array
+    legal_mask: Mask
+    player: NDArray[np.int8]
+    reward: NDArray[np.float32]
+    terminated: Mask
+    truncated: Mask
+    score: NDArray[np.float64]
+
+
+class Batch:
+    """`count` games of one size and one set of rules, which a single call steps and encodes.
+
+    The plane options are those of `Board.observe`. Games are scored by area. With `autoreset`, a row whose
+    game ends starts a new one within that step. Results do not depend on `threads`. `seed` is for `sample`.
+    """
+
+    def __init__(
+        self,
+        count: SupportsIndex,
+        size: Size = 19,
+        rules: Rules | str = DEFAULT,
+        *,
+        komi: float | None = None,
+        encoding: str = "alphazero",
+        history: int = 8,
+        dtype: DTypeLike = bool,
+        channels_last: bool = False,
+        max_moves: MaxMoves = "auto",
+        autoreset: bool = True,
+        threads: SupportsIndex = 1,
+        seed: Seed = None,
+    ) -> None:
+        blank = Board(size, rules, komi=komi, max_moves=max_moves)
+        recipe = _encodings.get(encoding, history, dtype, channels_last)
+        self._start(count, blank, recipe, bool(autoreset), threads, _seeds.key_for(seed))
+
+    def _start(
+        self, count: object, blank: Board, recipe: _encodings.Encoding, autoreset: bool, threads: object, key: int
+    ) -> None:
+        games = _checks.integer("count", count, 1, _MOST_GAMES)
+        workers = _checks.integer("threads", threads, 1, _MOST_THREADS)
+        if blank.is_over:
+            raise ValueError("max_moves must be at least 1 in a Batch, not 0")
+        _check_memory(games, blank.pass_action, recipe)
+        self._blank, self._encoding, self._count = blank, recipe, games
+        self._autoreset, self._threads = autoreset, workers
+        self._fields: dict[str, tuple[tuple[int, ...], DTypeLike]] = {
+            "observation": ((games, *recipe.shape_for(blank.shape)), recipe.dtype),
+            "legal_mask": ((games, blank.pass_action + 1), bool),
+            "player": ((games,), np.int8),
+            "reward": ((games,), np.float32),
+            "terminated": ((games,), bool),
+            "truncated": ((games,), bool),
+            "score": ((games,), np.float64),
+        }
+        self._core = core.BatchCore(games, blank, recipe, autoreset, workers, key)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __repr__(self) -> str:
+        rows, cols = self._blank.shape
+        return f"<Batch of {self._count} {rows}x{cols} games, {self._encoding.name} planes>"
+
+    def reset(self, where: ArrayLike | None = None) -> Timestep:
+        """Start new games, and report on all rows.
+
+        `where` is a bool mask or a list of rows; None means all. `reset([])` only reports.
+        """
+        rows = np.arange(self._count) if where is None else np.asarray(where)
+        if rows.ndim != 1 or (rows.dtype == bool and len(rows) != self._count):
+            expected = f"a bool mask of length {self._count} or a list of rows"
+            raise ValueError(f"where must be {expected}, not an array of shape {rows.shape}")
+        rows = np.flatnonzero(rows) if rows.dtype == bool else _checks.integers("where", rows, self._count - 1)
+        timestep, buffers = self._outputs(None)
+        self._core.reset(rows, buffers)
+        return timestep
+
+    def step(self, actions: ArrayLike, out: Timestep | None = None) -> Timestep:
+        """Play one action in each game. `out` is an earlier Timestep, whose arrays are written again.
+
+        One illegal action raises IllegalMoveError, which names its row, and no game advances.
+        """
+        array = np.asarray(actions)
+        if array.shape != (self._count,):
+            raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
+        if not np.can_cast(array.dtype, np.intp) or array.dtype == bool:
+            array = _checks.integers("actions", actions, self._blank.pass_action)
+        timestep, buffers = self._outputs(out)
+        self._core.step(np.require(array, np.intp, "CA"), buffers)
+        return timestep
+
+    def _outputs(self, out: Timestep | None) -> tuple[Timestep, tuple[Array, ...]]:
+        if out is None:
+            out = Timestep(**{name: np.empty(*form) for name, form in self._fields.items()})
+        elif not isinstance(out, Timestep):
+            raise TypeError(f"out must be a Timestep from an earlier call, not {type(out).__name__}")
+        planes, masks, player, reward, terminated, truncated, score = [
+            _checks.output(getattr(out, name), shape, dtype, "out." + name)
+            for name, (shape, dtype) in self._fields.items()
+        ]
+        grids = _encodings.as_bytes(planes), _encodings.as_bytes(masks)
+        return out, (*grids, player, reward, terminated.view(np.uint8), truncated.view(np.uint8), score)
+
+    def sample(self, *, eyes: bool = True) -> NDArray[np.intp]:
+        """Return an action for each game, uniform over its legal ones, the pass included.
+
+        `eyes=False` leaves out the mover's own eyes. A finished row gets a pass.
+        """
+        return self._core.sample(bool(eyes))
+
+    def board(self, i: SupportsIndex) -> Board:
+        """Return a copy of the game in row `i`."""
+        return self._read(i)[0]
+
+    def finished(self, i: SupportsIndex) -> Board:
+        """Return the game that last ended in row `i`, with its moves. Raises ValueError if none has."""
+        board = self._read(i)[1]
+        if board is None:
+            raise ValueError(f"no game has ended in row {i} yet")
+        return board
+
+    def _read(self, i: SupportsIndex) -> tuple[Board, Board | None]:
+        games: list[tuple[Board, Board | None]] = self._core.read([self._row(i)])[0]
+        return games[0]
+
+    def set_board(self, i: SupportsIndex, board: Board) -> None:
+        """Start row `i` from a board's position and history. The rules, komi and cap stay the batch's."""
+        row, position = self._row(i), self._same_shaped(board).copy()
+        if position.consecutive_passes >= 2 or position.move_count >= self._blank._cap:
+            cause = "two passes" if position.consecutive_passes >= 2 else f"max_moves, {self._blank._cap}"
+            raise ValueError(f"board must be a running game, but this one has reached {cause}")
+        self._core.write(row, position, False)
+
+    def _row(self, i: SupportsIndex) -> int:
+        return _checks.integer("i", i, 0, self._count - 1)
+
+    def _same_shaped(self, board: object) -> Board:
+        if not isinstance(board, Board):
+            raise TypeError(f"board must be a Board, not {_checks.show(board)}")
+        if board.shape != self._blank.shape:
+            raise ValueError(f"board must have the batch's shape {self._blank.shape}, not {board.shape}")
+        return board
+
+    def __getstate__(self) -> dict[str, Any]:
+        games, stream = self._core.read(range(self._count))
+        recipe = self._encoding
+        return {
+            "format": _PICKLE_FORMAT,
+            "blank": self._blank,
+            "encoding": (recipe.name, recipe.history, recipe.dtype.name, recipe.channels_last),
+            "autoreset": self._autoreset,
+            "threads": self._threads,
+            "stream": stream,
+            "games": games,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with _pickles.opened(state, "Batch", _PICKLE_FORMAT) as fields:
+            stored, games = fields["blank"], list(fields["games"])
+            blank = Board(stored.shape, stored.rules, komi=stored.komi, max_moves=stored._max_moves)
+            recipe = _encodings.get(*fields["encoding"])
+            key = _checks.integer("stream", fields["stream"], 0, _seeds.WORD)
+            self._start(len(games), blank, recipe, bool(fields["autoreset"]), fields["threads"], key)
+            for row, (current, finished) in enumerate(games):
+                self._core.write(row, self._same_shaped(current), False)
+                if finished is not None:
+                    self._core.write(row, self._same_shaped(finished), True)
+
+
+def _check_memory(games: int, area: int, recipe: _encodings.Encoding) -> None:
+    """Refuse now what the system would grant and then kill the process for."""
+    needed = games * (1000 + area * (22 + recipe.channels * recipe.dtype.itemsize + recipe.depth // 4))
+    try:
+        installed: float = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    except (AttributeError, OSError, ValueError):
+        installed = math.inf
+    if needed > installed > 0:
+        raise ValueError(
+            f"count of {games} needs about {needed / 1e9:.0f} GB, and this machine has {installed / 1e9:.0f} GB"
+        )

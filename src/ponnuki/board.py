@@ -1,0 +1,303 @@
+"""The Board: all that is not hot, on top of the backend's core."""
+
+from __future__ import annotations
+
+import copy
+import copyreg
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, SupportsIndex
+
+import numpy as np
+
+from ponnuki import _checks, _encodings, _events, _grids, _pickles, _seeds, scoring, svg, text
+from ponnuki._backend import core
+from ponnuki._constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
+from ponnuki._handicap import handicap_points
+from ponnuki.coordinates import to_action, to_vertex
+from ponnuki.planes import observe_one
+from ponnuki.rules import DEFAULT, Rules, as_rules, bonus_for, default_komi, fields_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ponnuki._types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Move, Seed, Size, Stones
+
+_PICKLE_FORMAT = 1
+_LADDER_BUDGET = 25_000
+_MOST_PLAYOUTS = 2**31 - 1
+
+
+class Group(NamedTuple):
+    """A chain of stones: its colour, and its stones and liberties as sorted lists of actions."""
+
+    color: int
+    stones: list[int]
+    liberties: list[int]
+
+
+class Playouts:
+    """The results of `Board.playouts`."""
+
+    __slots__ = {
+        "moves": "The length of each playout, passes included: int32[count].",
+        "ownership": "The mean owner of each point, from -1 (White) to 1 (Black): float64[rows, cols].",
+        "scores": "Each playout's area score, komi included: float64[count].",
+    }
+
+    def __init__(self, scores: Array, moves: Array, ownership: Array) -> None:
+        self.scores: NDArray[np.float64] = scores
+        self.moves: NDArray[np.int32] = moves
+        self.ownership: NDArray[np.float64] = ownership
+
+    def __repr__(self) -> str:
+        return f"<Playouts: {len(self.scores)}, Black wins {np.mean(self.scores > 0):.1%}>"
+
+
+class Board(core.BoardCore):
+    """A game of Go, with its rules and its whole history.
+
+    `size` is `n` or `(rows, cols)`. `handicap` is a count of stones, placed as GTP does, or a list of
+    points; White then moves first. `komi` defaults to the rules', or to 0.5 with a handicap. The game ends
+    at two passes in a row, or at `max_moves`.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        size: Size = 19,
+        rules: Rules | str = DEFAULT,
+        *,
+        komi: float | None = None,
+        handicap: SupportsIndex | Iterable[Move] = 0,
+        max_moves: MaxMoves = None,
+    ) -> None:
+        shape, rules = _checks.shape(size), as_rules(rules)
+        points = [] if type(handicap) is int and handicap == 0 else handicap_points(handicap, shape)
+        komi = default_komi(rules, len(points)) if komi is None else _checks.komi(komi)
+        self._start(shape, rules, komi, len(points), _checks.move_cap(max_moves, shape[0] * shape[1]))
+        if points:
+            stones = [_events.pack(_events.STONE, BLACK, point) for point in points]
+            self._apply(_events.array([*stones, _events.pack(_events.TURN, WHITE)]))
+
+    @classmethod
+    def from_array(
+        cls,
+        stones: ArrayLike,
+        player: SupportsIndex = BLACK,
+        rules: Rules | str = DEFAULT,
+        *,
+        komi: float | None = None,
+        ko_point: Move | None = None,
+        max_moves: MaxMoves = None,
+    ) -> Self:
+        """Return a board that starts from an array of -1, 0 and 1.
+
+        `ko_point` is a ko that `player` may not retake at once. A group without liberties is refused.
+        """
+        cells, mover = _grids.narrow(_grids.as_array(stones, "stones"), "stones"), _checks.player(player)
+        board = cls(cells.shape, rules, komi=komi, max_moves=max_moves)
+        board._apply(_events.set_up(cells))
+        if (smothered := np.flatnonzero((board.liberty_counts() == 0) & (cells != EMPTY))).size:
+            raise ValueError(f"the group at {to_vertex(smothered[0], cells.shape)} has no liberties")
+        board._set_player(mover)
+        if ko_point is not None:
+            point = to_action(ko_point, cells.shape, "ko_point")
+            if not _is_ko(cells, mover, point):
+                name = to_vertex(point, cells.shape)
+                raise ValueError(f"ko_point must be where {COLOR_NAMES[mover]} could take a ko, not {name}")
+            board._apply(_events.array([_events.pack(_events.KO, action=point)]))
+        return board
+
+    @classmethod
+    def from_text(
+        cls,
+        diagram: str,
+        player: SupportsIndex = BLACK,
+        rules: Rules | str = DEFAULT,
+        *,
+        komi: float | None = None,
+        ko_point: Move | None = None,
+        max_moves: MaxMoves = None,
+    ) -> Self:
+        """Like `from_array`, for what `str(board)` prints, or bare rows of `X O .` or `B W .`."""
+        stones = text.parse(diagram)
+        return cls.from_array(stones, player, rules, komi=komi, ko_point=ko_point, max_moves=max_moves)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules, as given. `komi` can differ from theirs."""
+        return self._rules
+
+    @property
+    def komi(self) -> float:
+        """The points added to White's score. It can be set at any time."""
+        return self._komi
+
+    @komi.setter
+    def komi(self, value: float) -> None:
+        self._komi = _checks.komi(value)
+
+    @property
+    def _max_moves(self) -> int | None:
+        return None if self._cap == NO_CAP else self._cap
+
+    @property
+    def moves(self) -> list[tuple[int, int]]:
+        """The `(player, action)` of each move so far."""
+        return _events.moves(self._events())
+
+    def resume(self) -> None:
+        """Play on after two passes. It does nothing in a running game, and cannot lift `max_moves`."""
+        if self.move_count >= self._cap:
+            raise ValueError(f"cannot resume: the game has reached max_moves, {self._cap}")
+        if self.is_over:
+            self._apply(_events.array([_events.pack(_events.RESUME)]))
+
+    def _set_player(self, player: int) -> None:
+        if player != self.player:
+            self._apply(_events.array([_events.pack(_events.TURN, player)]))
+
+    def legal_actions(self, *, eyes: bool = True) -> NDArray[np.intp]:
+        """Return the actions that `legal_mask` allows, in order, so the pass is last."""
+        return self.legal_mask(eyes=eyes).nonzero()[0]
+
+    def group(self, action: Move) -> Group:
+        """Return the chain that has a stone on this point. Raises ValueError if there is none."""
+        group = Group(*self._chain(action))
+        if group.color == EMPTY:
+            raise ValueError(f"there is no stone at {to_vertex(to_action(action, self.shape), self.shape)}")
+        return group
+
+    def score(self, dead: Iterable[Move] = ()) -> float:
+        """Return Black's points minus White's under the rules, komi and handicap bonus included.
+
+        A stone in `dead` names its whole group. All other stones count as alive.
+        """
+        if self._rules.scoring == "area":
+            stones = self.stones if type(dead) is tuple and not dead else self._living(dead)
+            return core.area_score(stones, self._compensation)
+        board = self.copy()
+        margin = scoring.territory_margin(board.stones, board._living(dead))
+        return margin + board.captures(BLACK) - board.captures(WHITE) - self._compensation
+
+    def ownership(self, dead: Iterable[Move] = ()) -> Stones:
+        """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
+        board = self.copy()
+        if self._rules.scoring == "area":
+            return core.area_owners(board._living(dead))
+        return scoring.territory_owners(board.stones, board._living(dead))
+
+    def _living(self, dead: Iterable[Move]) -> Stones:
+        return scoring.without_dead(self.stones, dead)
+
+    @property
+    def _compensation(self) -> float:
+        return self._komi + bonus_for(self._rules, self.handicap)
+
+    @property
+    def winner(self) -> int | None:
+        """BLACK, WHITE, or 0 for a draw, with every stone alive.
+
+        It is None until the game is over, and under territory scoring, where the dead must be named.
+        """
+        if not self.is_over or self._rules.scoring != "area":
+            return None
+        score = self.score()
+        return (score > 0) - (score < 0)
+
+    def ladders(self) -> Mask:
+        """Return which stones are in a chain of one or two liberties that a ladder catches.
+
+        Each chain is read alone, whoever is to move. Nets and superko play no part.
+        """
+        return self._ladders(_LADDER_BUDGET)
+
+    def playouts(self, count: SupportsIndex, seed: Seed = None) -> Playouts:
+        """Play `count` random games to the end from here, without filling own eyes, and leave the board be.
+
+        They use simple ko, no suicide and area scoring, whatever the rules. The GIL is released.
+        """
+        games = _checks.integer("count", count, 1, _MOST_PLAYOUTS)
+        scores, moves, owned = self._playouts(games, _seeds.key_for(seed))
+        scores -= self._compensation
+        return Playouts(scores, moves, (owned / games).reshape(self.shape))
+
+    def observe(
+        self,
+        encoding: str = "alphazero",
+        *,
+        history: int = 8,
+        dtype: DTypeLike = bool,
+        channels_last: bool = False,
+        symmetry: int = 0,
+        out: Array | None = None,
+    ) -> Array:
+        """Return input planes for a network: `(channels, rows, cols)` unless `channels_last`.
+
+        `encoding` is "alphazero", "pgx", "leela" or "openspiel", `history` the number of positions shown,
+        `dtype` bool, uint8 or float32, and `symmetry` a `k` of `ponnuki.symmetry`.
+        """
+        return observe_one(self, _encodings.get(encoding, history, dtype, channels_last), symmetry, out)
+
+    def to_svg(self, *, ownership: ArrayLike | None = None, policy: ArrayLike | None = None) -> str:
+        """Return a picture, with the last move marked.
+
+        `ownership` has a number from -1 to 1 for each point, and `policy` a weight for each point or action.
+        """
+        board = self.copy()
+        return svg.render(board.stones, board.last_move, ownership, policy)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def __str__(self) -> str:
+        return text.render(self.stones)
+
+    def __repr__(self) -> str:
+        rows, cols = self.shape
+        moves = f"{self.move_count} move{'s' * (self.move_count != 1)}"
+        turn = "over" if self.is_over else f"{COLOR_NAMES[self.player]} to play"
+        return f"<{type(self).__name__} {rows}x{cols}, komi {self._komi:g}, {moves}, {turn}>"
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = self.copy()
+        if hasattr(self, "__dict__"):
+            vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format": _PICKLE_FORMAT,
+            "shape": self.shape,
+            "rules": fields_of(self._rules),
+            "komi": self._komi,
+            "handicap": self.handicap,
+            "max_moves": self._max_moves,
+            "events": self._events().astype("<i4").tobytes(),
+            "attributes": getattr(self, "__dict__", None),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with _pickles.opened(state, "Board", _PICKLE_FORMAT) as fields:
+            rows, cols = _checks.shape(fields["shape"])
+            handicap = _checks.integer("handicap", fields["handicap"], 0, rows * cols)
+            cap = _checks.move_cap(fields["max_moves"], rows * cols)
+            events = np.frombuffer(fields["events"], "<i4").astype(np.int32)
+            self._start((rows, cols), Rules(*fields["rules"]), _checks.komi(fields["komi"]), handicap, cap)
+            self._apply(events)
+            if fields["attributes"]:
+                vars(self).update(fields["attributes"])
+
+
+def _is_ko(stones: Stones, player: int, point: int) -> bool:
+    if point == stones.size or stones.flat[point] != EMPTY:
+        return False
+    trial = Board.from_array(stones, player)
+    return trial.is_legal(point) and trial.play(point) == 1 and trial.ko_point is not None

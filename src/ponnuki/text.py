@@ -1,0 +1,58 @@
+"""Boards and results as text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ponnuki import _checks
+from ponnuki._constants import BLACK, EMPTY, WHITE
+from ponnuki.coordinates import column_name
+
+if TYPE_CHECKING:
+    from ponnuki._types import Stones
+
+_SYMBOLS = {BLACK: "X", WHITE: "O", EMPTY: "."}
+_COLORS = {"X": BLACK, "B": BLACK, "O": WHITE, "W": WHITE, ".": EMPTY, "+": EMPTY}
+
+
+def render(stones: Stones) -> str:
+    rows, cols = stones.shape
+    margin, width = len(str(rows)), len(column_name(cols - 1)) + 1
+    lines = [" " * margin + "".join(column_name(col).rjust(width) for col in range(cols))]
+    for number, row in zip(range(rows, 0, -1), stones.tolist(), strict=True):
+        lines.append(str(number).rjust(margin) + "".join(_SYMBOLS[cell].rjust(width) for cell in row))
+    return "\n".join(lines)
+
+
+def parse(diagram: str) -> list[list[int]]:
+    """Return the rows of a diagram. Column letters and row numbers are optional."""
+    if not isinstance(diagram, str):
+        raise TypeError(f"diagram must be a string, not {_checks.show(diagram)}")
+    lines = ("".join(line.split()) for line in diagram.splitlines())
+    rows = [line.strip("0123456789") for line in lines if line and not _is_heading(line.upper())]
+    if not rows:
+        raise ValueError("diagram has no rows: expected lines of X, O and .")
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise ValueError(f"diagram row {number} has {len(row)} points, but row 1 has {len(rows[0])}")
+        for symbol in row:
+            if symbol.upper() not in _COLORS:
+                raise ValueError(f"diagram row {number} holds {symbol!r}; expected X O . or B W .")
+    return [[_COLORS[symbol.upper()] for symbol in row] for row in rows]
+
+
+def _is_heading(line: str) -> bool:
+    return line[0] == "A" and "".join(map(column_name, range(min(len(line), 250)))).startswith(line)
+
+
+def printable(text: object) -> str:
+    """Return text on one line, with anything that could drive a terminal or a protocol spelled out."""
+    return "".join(
+        character if character.isprintable() else character.encode("unicode_escape").decode()
+        for character in str(text)
+    )
+
+
+def result_text(score: float) -> str:
+    """Return a score as SGF and GTP write it, such as "B+3.5" or "0"."""
+    return f"{'B' if score > 0 else 'W'}+{abs(score):.10g}" if score else "0"
