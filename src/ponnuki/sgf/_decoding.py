@@ -1,0 +1,94 @@
+"""Turns a file's bytes into text.
+
+A trail byte of Shift-JIS, GBK or Big5 can equal a backslash or a ']', so the charset decides where values
+end. The charset that leaves the most properties intact wins; `CA`, and then the likelier text, break ties.
+"""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+from ponnuki.sgf._charsets import SUPERSETS, by_likelihood
+from ponnuki.sgf._errors import SgfError
+from ponnuki.sgf._scanner import scan
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_DECLARATION = re.compile(rb"CA\s{0,9}\[\s{0,9}([\w.:-]{1,40})\s{0,9}\]")
+_RISKY_PAIR = re.compile(rb"[\x80-\xff][\\\]]")
+_WIDE_CHARACTER = re.compile("[\u0800-\U0010ffff]")
+
+
+def decode(data: bytes, encoding: str | None) -> str:
+    if encoding is not None:
+        try:
+            return data.decode(encoding)
+        except LookupError:
+            raise ValueError(f"encoding must name a text codec, not {encoding!r}") from None
+        except UnicodeError as error:
+            raise SgfError(f"the file is not in {encoding}: {error}") from None
+    for mark, codec in _BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return data.decode(codec, "replace")
+    if b"\0" in data[:2] and data.count(0, 0, 16) > 4 and data.count(0, 0, 16) < 9:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
+    if data.isascii() and b"\x1b$" not in data:
+        return data.decode("ascii")
+    return _guess(data.removeprefix(codecs.BOM_UTF8))
+
+
+def _guess(data: bytes) -> str:
+    declared = _declared_codec(data)
+    if data.isascii():
+        return _best(data, ["iso2022_kr", "iso2022_jp", "ascii"][b"\x1b$)C" not in data :])
+    is_utf8 = _decodes(data, "utf-8")
+    if is_utf8 and (declared == "utf-8" or _WIDE_CHARACTER.search(data.decode())):
+        return data.decode()
+    # A short name in a two-byte charset can be valid UTF-8 by chance, so a declaration outranks that.
+    trusted = [declared] if declared and declared != "cp1252" and _decodes(data, declared) else []
+    if is_utf8:
+        trusted.insert(len(trusted) if declared in SUPERSETS.values() else 0, "utf-8")
+    candidates = list(dict.fromkeys([*trusted, *by_likelihood(data, declared)]))
+    return _best(data, candidates if _RISKY_PAIR.search(data) else candidates[:1])
+
+
+def _best(data: bytes, candidates: list[str]) -> str:
+    return max((data.decode(codec, "replace") for codec in candidates), key=_intact_properties)
+
+
+def _intact_properties(text: str) -> int:
+    try:
+        return sum(
+            item.count(";") if isinstance(item, str) else len(item)
+            for scanned in scan(text)
+            for item in scanned.items
+        )
+    except SgfError:
+        return -1
+
+
+def _decodes(data: bytes, codec: str) -> bool:
+    try:
+        data.decode(codec)
+    except UnicodeError:
+        return False
+    return True
+
+
+def _declared_codec(data: bytes) -> str | None:
+    """Return the charset in `CA`, if it is one that could hold this file's ASCII syntax."""
+    if not (declaration := _DECLARATION.search(data)):
+        return None
+    try:
+        name = codecs.lookup(declaration[1].decode()).name
+    except LookupError:
+        return None
+    if name in ("ascii", "iso8859-1", "cp1252"):
+        return "cp1252"
+    is_charset = re.match(r"utf-8$|cp(8|9|12)|iso8859|koi8|euc|gb|big5|shift_jis|mac|tis|johab", name)
+    return SUPERSETS.get(name, name) if is_charset and name != "cp875" else None

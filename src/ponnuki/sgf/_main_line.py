@@ -1,0 +1,106 @@
+"""Reads a game's main line as the events of a board."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING
+
+from ponnuki import _checks, _events
+from ponnuki._constants import BLACK, EMPTY, WHITE
+from ponnuki.sgf import _values
+from ponnuki.sgf._errors import SgfError
+from ponnuki.sgf._scanner import MOST_ITEMS, Item, Properties
+
+if TYPE_CHECKING:
+    from ponnuki._types import Shape
+
+SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
+_PLAYERS = {"B": BLACK, "W": WHITE, "1": BLACK, "2": WHITE}
+_INFORMATION = frozenset(["AP", "GM", "HA", "KM", "RE", "RU", "SZ"])
+_NOT_PLAY = frozenset([*SET_UP, "PL"])
+_WHITESPACE = str.maketrans("", "", " \r\n")
+
+
+@functools.lru_cache(maxsize=16)
+def _events_by_node(shape: Shape) -> dict[str, int]:
+    return {
+        f"{letter}[{value}]": _events.pack(_events.MOVE, player, action)
+        for letter, player in _values.PLAYERS.items()
+        for value, action in _values.actions_by_value(shape).items()
+    }
+
+
+class MainLine:
+    def __init__(self, items: list[Item], doubts: list[str]) -> None:
+        self.doubts = doubts
+        nodes = [item for item in items[: items.index(")")] if item != "("]
+        # These belong in the root, but some programs put them further down.
+        self.information: Properties = {}
+        for node in nodes:
+            if isinstance(node, dict) and not _INFORMATION.isdisjoint(node):
+                for name in _INFORMATION.intersection(node):
+                    self.information.setdefault(name, []).extend(value.strip() for value in node[name])
+        self.shape = self._read_shape()
+        self.events: list[int] = []
+        self.move_count = 0
+        self._table = _events_by_node(self.shape)
+        for node in nodes:
+            if isinstance(node, str):
+                self._add_moves(node.translate(_WHITESPACE)[1:].split(";"))
+            else:
+                self._add_node(node)
+
+    def first(self, name: str) -> str:
+        """Return a piece of game information, or ""."""
+        values = self.information.get(name, [""])
+        if len(values) > 1 and len(set(values)) > 1:
+            self.doubts.append(f"{name} has several values, {_checks.show(values)}; the first is used")
+        return values[0]
+
+    def _read_shape(self) -> Shape:
+        for game in self.information.get("GM", ()):
+            if game not in ("1", ""):
+                raise SgfError(f"root: GM is {_checks.show(game)}, so this is not a game of Go, which is 1")
+        shapes = {_values.read_shape(value) for value in self.information.get("SZ", ()) if value}
+        if len(shapes) > 1:
+            raise SgfError(f"root: the size is ambiguous, for SZ is {_checks.show(self.information['SZ'])}")
+        return shapes.pop() if shapes else (19, 19)
+
+    def _add_moves(self, moves: list[str]) -> None:
+        try:
+            self.events += [self._table[move] for move in moves]
+        except KeyError as error:
+            number = self.move_count + moves.index(error.args[0]) + 1
+            raise self._off_the_board(f"move {number}", error.args[0]) from None
+        self.move_count += len(moves)
+
+    def _add_node(self, node: Properties) -> None:
+        if not _NOT_PLAY.isdisjoint(node):
+            self._add_set_up(node)
+        if self.move_count and ("GM" in node or "FF" in node):
+            self.doubts.append(f"another game seems to start after move {self.move_count}; is a ')' missing?")
+        moves = [f"{name}[{value.strip()}]" for name in node if name in ("B", "W") for value in node[name]]
+        if len(moves) > 1:
+            moves = list(dict.fromkeys(moves))
+            self.doubts.append(f"move {self.move_count + 1}: one node holds several moves, played in order")
+        self._add_moves(moves)
+
+    def _add_set_up(self, node: Properties) -> None:
+        place = f"set-up after move {self.move_count}" if self.move_count else "set-up"
+        for name, color in SET_UP.items():
+            for value in node.get(name, ()):
+                for rectangle in _values.split_points(value):
+                    points = _values.read_rectangle(rectangle, self.shape)
+                    if points is None:
+                        raise self._off_the_board(place, f"{name}[{rectangle}]")
+                    self.events += [_events.pack(_events.STONE, color, point) for point in points]
+                    if len(self.events) > MOST_ITEMS:
+                        raise SgfError(f"{place}: a game may have at most {MOST_ITEMS:,} moves and stones")
+        # Beside a move, PL may mean before it or after, and the move says who plays anyway.
+        for value in [] if "B" in node or "W" in node else node.get("PL", [])[:1]:
+            if player := _PLAYERS.get(value.strip()[:1].upper()):
+                self.events.append(_events.pack(_events.TURN, player))
+
+    def _off_the_board(self, place: str, text: str) -> SgfError:
+        rows, cols = self.shape
+        return SgfError(f"{place}: {_checks.show(text)} is not a point of the {rows}x{cols} board")

@@ -1,0 +1,79 @@
+"""The tree of a record. Servers nest one level a move, so nothing here recurses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ponnuki import _pickles
+from ponnuki.sgf._scanner import Item, Properties
+
+_PICKLE_FORMAT = 1
+
+
+class Node:
+    """One node of a record.
+
+    `properties` maps each name to its list of values, with escapes resolved. `children` lists the
+    continuations, the main line first. `node["C"]` and `node.get("C")` give a property's first value.
+    """
+
+    __slots__ = ("children", "properties")
+
+    def __init__(self, properties: Properties | None = None) -> None:
+        self.properties: Properties = {} if properties is None else properties
+        self.children: list[Node] = []
+
+    def __getitem__(self, name: str) -> str:
+        return self.properties[name][0]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.properties
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.properties)
+
+    def get(self, name: str, default: str | None = None) -> str | None:
+        """Return a property's first value, or `default`."""
+        return self[name] if name in self else default
+
+    def __repr__(self) -> str:
+        return f"<Node {self.properties!r}, {len(self.children)} children>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": _PICKLE_FORMAT, "items": list(flatten(self))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with _pickles.opened(state, "Node", _PICKLE_FORMAT) as fields:
+            root = build(fields["items"])
+            self.properties, self.children = root.properties, root.children
+
+
+def build(items: list[Item]) -> Node:
+    current = above_root = Node()
+    branch_points = []
+    for item in items:
+        if item == "(":
+            branch_points.append(current)
+        elif item == ")":
+            current = branch_points.pop()
+        else:
+            nodes = (
+                [{move[0]: [move[2:4]]} for move in item.split(";")[1:]] if isinstance(item, str) else [item]
+            )
+            for properties in nodes:
+                current.children.append(Node(properties))
+                current = current.children[-1]
+    return above_root.children[0]
+
+
+def flatten(root: Node) -> Iterator[Item]:
+    pending: list[Node | str] = [")", root, "("]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            yield node
+            continue
+        yield node.properties
+        for child in reversed(node.children):
+            pending += [child] if len(node.children) == 1 else [")", child, "("]

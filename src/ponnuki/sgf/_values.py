@@ -1,0 +1,124 @@
+"""The meaning of single property values, in both directions."""
+
+from __future__ import annotations
+
+import functools
+import re
+import string
+from typing import TYPE_CHECKING, Any
+
+from ponnuki import _checks
+from ponnuki._constants import BLACK, WHITE
+from ponnuki.rules import NAMED, Rules
+from ponnuki.sgf._errors import SgfError
+
+if TYPE_CHECKING:
+    from ponnuki._types import Shape
+
+LETTERS = string.ascii_lowercase + string.ascii_uppercase
+PLAYERS = {"B": BLACK, "W": WHITE}
+
+_SIZE = re.compile(r"([0-9]{1,9})(?:\s*[:x]\s*([0-9]{1,9}))?")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:[.,][0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?")
+_FOX_KOMI: dict[float, float] = {375: 7.5, 750: 7.5, 325: 6.5, 650: 6.5}
+_RULE_SPELLINGS = {
+    **{name.replace("-", ""): name for name in NAMED},
+    **{"jp": "japanese", "jpn": "japanese", "cn": "chinese", "kr": "korean", "nz": "new-zealand"},
+}
+_RULE_NAMES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS"}
+# KataGo's spelling, which can say what no name does.
+_RULE_STRING = re.compile(
+    r"ko(simple|positional|situational)score(area|territory).*?sui([01])(?:.*?whb(n1|n))?"
+)
+_WINNERS = {
+    BLACK: re.compile(r"(?:b|black)\s*(?:\+|wins|won)|.*[黒黑흑][^白백]*[勝胜승]"),
+    WHITE: re.compile(r"(?:w|white)\s*(?:\+|wins|won)|.*[白백][^黒黑흑]*[勝胜승]"),
+    0: re.compile(r"0$|draw|jigo|持碁|ジゴ|和棋|무승부"),
+}
+
+
+def read_shape(value: str) -> Shape:
+    if not (match := _SIZE.fullmatch(value.strip())):
+        raise SgfError(f"SZ must be a number or columns:rows, not {_checks.show(value)}")
+    return checked_shape((int(match[2] or match[1]), int(match[1])))
+
+
+def checked_shape(shape: Shape) -> Shape:
+    if min(shape) < 1 or max(shape) > len(LETTERS):
+        raise SgfError(f"SGF allows board sides from 1 to {len(LETTERS)}, not {shape[0]}x{shape[1]}")
+    return shape
+
+
+def write_shape(shape: Shape) -> str:
+    rows, cols = checked_shape(shape)
+    return str(rows) if rows == cols else f"{cols}:{rows}"
+
+
+def write_point(action: int, shape: Shape) -> str:
+    row, col = divmod(action, shape[1])
+    return "" if row == shape[0] else LETTERS[col] + LETTERS[row]
+
+
+@functools.lru_cache(maxsize=16)
+def actions_by_value(shape: Shape) -> dict[str, int]:
+    area = shape[0] * shape[1]
+    actions = {write_point(action, shape): action for action in range(area + 1)}
+    return {**actions, "pass": area, **({"tt": area} if max(shape) <= 19 else {})}
+
+
+def split_points(value: str) -> list[str]:
+    """Return the points and rectangles in one value of a list. Some programs join them with commas."""
+    return value.replace(",", " ").split()
+
+
+def read_rectangle(value: str, shape: Shape) -> list[int] | None:
+    """Return the points of "aa" or "aa:cc", or None if it is not on the board."""
+    rows, cols = shape
+    corners = [actions_by_value(shape).get(corner, rows * cols) for corner in value.split(":")]
+    if len(corners) > 2 or rows * cols in corners:
+        return None
+    top, bottom = sorted(corner // cols for corner in (corners[0], corners[-1]))
+    left, right = sorted(corner % cols for corner in (corners[0], corners[-1]))
+    return [row * cols + col for row in range(top, bottom + 1) for col in range(left, right + 1)]
+
+
+def read_komi(value: str, applications: list[str]) -> float | None:
+    if not _NUMBER.fullmatch(value):
+        return None
+    komi = float(value.replace(",", "."))
+    if abs(komi) >= 100 and any("foxwq" in name for name in applications):
+        # Fox counts in hundredths, of a point or, under Chinese rules, of a stone.
+        return komi / 50 if komi % 50 else komi / 100
+    return komi if any("ponnuki" in name for name in applications) else _FOX_KOMI.get(komi, komi)
+
+
+@functools.lru_cache(maxsize=64)
+def read_rules(value: str) -> Rules | None:
+    spelling = re.sub(r"[^a-z0-9]", "", value.lower()).removesuffix("rules")
+    if spelling in _RULE_SPELLINGS:
+        return NAMED[_RULE_SPELLINGS[spelling]]
+    if not (match := _RULE_STRING.match(spelling)):
+        return None
+    ko, scoring, suicide, bonus = match.groups("none")
+    fields: list[Any] = [
+        ko,
+        suicide == "1",
+        scoring,
+        7.5 if scoring == "area" else 6.5,
+        bonus.replace("1", "-1"),
+    ]
+    return Rules(*fields)
+
+
+def write_rules(rules: Rules) -> str:
+    for name, named in NAMED.items():
+        if named == Rules(rules.ko, rules.suicide, rules.scoring, named.komi, rules.handicap_bonus):
+            return _RULE_NAMES.get(name, name.title())
+    tax = "NONE" if rules.scoring == "area" else "SEKI"
+    bonus = "" if rules.handicap_bonus == "none" else f"whb{rules.handicap_bonus.upper()}"
+    return f"ko{rules.ko.upper()}score{rules.scoring.upper()}tax{tax}sui{rules.suicide:d}{bonus}"
+
+
+def read_winner(result: str) -> int | None:
+    text = result[:100].lower()
+    return next((winner for winner, pattern in _WINNERS.items() if pattern.match(text)), None)
