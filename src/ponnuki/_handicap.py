@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ponnuki import _checks
 from ponnuki.coordinates import to_action, to_vertex
 
@@ -48,8 +50,22 @@ def handicap_points(handicap: object, shape: Shape) -> list[int]:
     for move in handicap:
         point = to_action(move, shape, "handicap point")
         if point in points or point == rows * cols:
-            raise ValueError(f"handicap must list distinct points, but has an extra {to_vertex(point, shape)}")
+            raise ValueError(
+                f"handicap must list distinct points, but has an extra {to_vertex(point, shape)}"
+            )
         points[point] = None
     if len(points) == rows * cols:
         raise ValueError(f"handicap must leave a liberty, but fills all {rows * cols} points")
     return list(points)
+
+
+def spread_out(shape: Shape, points: list[int], count: int) -> list[int]:
+    """Add points up to `count`, each as far as can be from the others and from the edges."""
+    rows, cols = np.indices(shape).reshape(2, -1)
+    room = np.minimum.reduce([rows + 1, cols + 1, shape[0] - rows, shape[1] - cols]) * 1.5
+    chosen: list[int] = []
+    while len(chosen) < count:
+        point = points[len(chosen)] if len(chosen) < len(points) else int(room.argmax())
+        room = np.minimum(room, np.hypot(rows - rows[point], cols - cols[point]))
+        chosen.append(point)
+    return chosen

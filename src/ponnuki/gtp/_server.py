@@ -1,0 +1,96 @@
+"""The loop that reads commands and writes answers."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import io
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from typing import TextIO, TypeAlias
+
+from ponnuki import _checks
+from ponnuki._version import __version__
+from ponnuki.board import Board
+from ponnuki.gtp._commands import Dead, GameCommands, GenMove
+from ponnuki.gtp._protocol import GtpError, format_response, parse_command
+from ponnuki.rules import DEFAULT, Rules, as_rules
+
+Handler: TypeAlias = Callable[..., object]
+
+
+def serve(
+    genmove: GenMove,
+    *,
+    name: str = "ponnuki",
+    rules: Rules | str = DEFAULT,
+    dead: Dead | None = None,
+    commands: Mapping[str, Callable[[Board, list[str]], object]] | None = None,
+    version: str = __version__,
+    stdin: Iterable[str] | None = None,
+    stdout: TextIO | None = None,
+) -> None:
+    """Be a GTP engine until `quit` or the end of the input.
+
+    `genmove(board, clock)` returns a move or "resign". `dead(board)` returns the dead stones, for scoring.
+    `commands` adds or replaces commands: `handler(board, arguments)` returns the answer's text, or None.
+    Each gets its own copy of the board. What they print goes to standard error, and what they raise
+    becomes a failed command.
+    """
+    game = GameCommands(genmove, dead, as_rules(rules))
+    handlers: dict[str, Handler] = {
+        "protocol_version": lambda: 2,
+        "name": lambda: name,
+        "version": lambda: version,
+        "known_command": lambda command: str(command in handlers).lower(),
+        "list_commands": lambda: "\n".join(handlers),
+        "quit": lambda: None,
+        **{command: getattr(game, command) for command in vars(GameCommands) if command[0] != "_"},
+    }
+    for command, handler in (commands or {}).items():
+        if not re.fullmatch(r"(?![0-9]+$)[!-\"$-~]+", command):
+            raise ValueError(f"commands must be named by single words, not {_checks.show(command)}")
+        handlers[command] = _with_board(handler, game)
+
+    output = stdout or _tolerant(sys.stdout)
+    with contextlib.redirect_stdout(sys.stderr):
+        for line in _tolerant(sys.stdin) if stdin is None else stdin:
+            identifier, words = parse_command(line)
+            if identifier or words:
+                mark, text = _execute(handlers, words)
+                output.write(format_response(mark, identifier, text))
+                output.flush()
+                if words == ["quit"]:
+                    return
+
+
+def _with_board(handler: Callable[[Board, list[str]], object], game: GameCommands) -> Handler:
+    return lambda *words: handler(game.board.copy(), list(words))
+
+
+def _tolerant(stream: TextIO) -> TextIO:
+    """Keep bytes that are not text from ending the game."""
+    if isinstance(stream, io.TextIOWrapper):
+        with contextlib.suppress(io.UnsupportedOperation):
+            stream.reconfigure(errors="backslashreplace", newline="\n")
+    return stream
+
+
+def _execute(handlers: dict[str, Handler], words: list[str]) -> tuple[str, str]:
+    if not words or words[0] not in handlers:
+        return "?", "unknown command"
+    handler, arguments = handlers[words[0]], words[1:]
+    try:
+        inspect.signature(handler).bind(*arguments)
+    except TypeError:
+        return "?", f"syntax error: {words[0]} does not take {len(arguments)} arguments"
+    try:
+        answer = handler(*arguments)
+    except GtpError as error:
+        return "?", str(error)
+    except Exception as error:
+        traceback.print_exc()
+        return "?", f"{type(error).__name__}: {error}"
+    return "=", "" if answer is None else str(answer)

@@ -1,0 +1,130 @@
+import io
+
+import pytest
+from helpers import run_python
+
+
+def first_legal(board, clock):
+    return board.legal_actions()[0]
+
+
+def converse(go, script, genmove=first_legal, **options):
+    """Return the answers to commands separated by semicolons."""
+    output = io.StringIO()
+    lines = io.StringIO(script.replace("; ", "\n") + "\n")
+    go.gtp.serve(genmove, **{"name": "test", "rules": "chinese", **options}, stdin=lines, stdout=output)
+    assert output.getvalue().endswith("\n\n")
+    return [answer.rstrip() for answer in output.getvalue().split("\n\n")[:-1]]
+
+
+def test_the_wire_format(go):
+    script = "7 play WHITE PASS; # note; \t; na\x01me\r; 8\tprotocol_version # why; 9; nonsense; quit; name"
+    assert converse(go, script) == ["=7", "= test", "=8 2", "?9 unknown command", "? unknown command", "="]
+
+
+def test_every_command_is_listed_and_known(go):
+    names = """protocol_version name version known_command list_commands quit boardsize clear_board komi play
+        genmove undo fixed_handicap place_free_handicap set_free_handicap time_settings time_left final_score
+        final_status_list loadsgf showboard""".split()
+    assert sorted(converse(go, "list_commands")[0][2:].split("\n")) == sorted(names)
+    assert converse(go, "known_command undo; known_command board") == ["= true", "= false"]
+
+
+def test_a_game(go):
+    script = "boardsize 3; komi 0.5; play b b3; genmove W; play B A2; play b pass; play w pass; genmove b"
+    assert converse(go, script + "; final_score; undo; komi 9; final_score; showboard")[3:] == [
+        *["= A3", "=", "=", "=", "= A3", "= B+8.5", "=", "=", "= 0"],
+        "= \n  A B C\n3 . X .\n2 X . .\n1 . . .",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        *[(f"boardsize {size}", "unacceptable size") for size in (0, 26, -3)],
+        *[(f"play w {vertex}", "illegal move") for vertex in ("A1", "Z9", "I3", "resign")],
+        *[
+            (text, "syntax error")
+            for text in ("play", "play x A2", "komi nan", "komi x", "boardsize 9.0", "name 1")
+        ],
+        *[
+            (text, "syntax error")
+            for text in ("final_status_list x", "time_settings -1 0 0", "time_left b 1")
+        ],
+        *[(text, "board not empty") for text in ("fixed_handicap 2", "set_free_handicap C3 D4")],
+        ("loadsgf missing.sgf", "cannot load file"),
+    ],
+)
+def test_a_failed_command_changes_nothing(go, command, answer):
+    commands = {"state": lambda board, _: f"{board!r} {board.hash}"}
+    script = f"boardsize 9; play b A1; play w pass; play b pass; state; {command}; state"
+    *_, before, refusal, after = converse(go, script, commands=commands)
+    assert (refusal.partition(":")[0], after) == (f"? {answer}", before)
+
+
+def test_handicaps(go):
+    script = "fixed_handicap 10; fixed_handicap 3; undo; final_score; clear_board; set_free_handicap A1"
+    script += "; set_free_handicap A1 a1; set_free_handicap A1 B2; boardsize 5; place_free_handicap 25"
+    assert converse(go, script) == [
+        *["? invalid number of stones", "= D4 Q16 D16", "? cannot undo", "= B+350.5", "="],
+        *["? bad vertex list", "? bad vertex list", "=", "=", "? invalid number of stones"],
+    ]
+    for size, count in [(19, 2), (19, 13), (5, 24)]:
+        answer = converse(go, f"boardsize {size}; place_free_handicap {count}")[1]
+        assert len(set(answer.split()[1:])) == count
+
+
+def test_dead_stones(go):
+    script = "boardsize 3; komi 0; play b B2; play w A1; play w A2; final_status_list dead"
+    script += "; final_status_list alive; final_status_list seki; final_score"
+    assert converse(go, script, dead=lambda board: ["A1"])[5:] == ["= A2 A1", "= B2", "=", "= B+9"]
+    assert converse(go, "final_score", dead=lambda board: ["A1"]) == ["? cannot score"]
+
+
+def test_loadsgf_stops_before_a_move(go, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "game.sgf").write_text("(;SZ[3]KM[2];B[aa];W[bb];B[cc])")
+    (tmp_path / "large.sgf").write_text("(;SZ[26])")
+    script = "loadsgf game.sgf 2; final_score; loadsgf game.sgf; undo; final_score; loadsgf large.sgf"
+    assert converse(go, script) == ["= white", "= B+7", "= white", "=", "= W+2", "? cannot load file"]
+
+
+def test_an_engine_s_faults_and_prints_do_not_break_the_protocol(go, capsys):
+    moves = iter([lambda: 1 / 0, lambda: "A19", lambda: "A19", lambda: 999, lambda: "Resign"])
+
+    def genmove(board, clock):
+        print("thinking")
+        board.play("K10")
+        return next(moves)()
+
+    commands = {
+        "echo": lambda board, words: "\n\n\x1b".join(words),
+        "count": lambda board, _: board.move_count,
+    }
+    answers = converse(go, "genmove b; " * 5 + "echo a =b; count", genmove, commands=commands)
+    assert [answer[:14] for answer in answers] == [
+        *["? ZeroDivision", "= A19", "? illegal move", "? ValueError: ", "= resign", "= a\n\\x1b=b", "= 1"]
+    ]
+    assert capsys.readouterr().out == ""
+    with pytest.raises(ValueError, match="single words"):
+        converse(go, "name", commands={"two words": print})
+
+
+def test_the_clock(go):
+    clocks = []
+
+    def genmove(board, clock):
+        clocks.append(clock)
+        return "pass"
+
+    script = "genmove b; time_settings 600 30 2; genmove b; time_left b 20 2; genmove b; genmove b; genmove b"
+    converse(go, script + "; time_settings 0 10 1; genmove w; time_settings 0 1 0; genmove w", genmove)
+    assert [clock.stones for clock in clocks] == [0, 0, 2, 1, 2, 1, 0]
+    assert [clock.budget(10) for clock in clocks] == [None, 60, 10, pytest.approx(20, abs=5), 15, 10, None]
+    converse(go, "time_settings 100 30 2; time_left b 0 0; genmove b; genmove b", genmove)
+    assert [(clock.stones, clock.budget(10) > 10) for clock in clocks[-2:]] == [(0, True), (1, True)]
+
+
+def test_bytes_that_are_not_text(go):
+    result = run_python("-m", "ponnuki", "gtp", input="\udcff\r\nname\r\n", errors="surrogateescape")
+    assert (result.returncode, result.stdout) == (0, "? unknown command\n\n= ponnuki\n\n")
