@@ -1,0 +1,54 @@
+"""`ponnuki dataset`."""
+
+from __future__ import annotations
+
+import argparse
+import concurrent.futures
+import contextlib
+import multiprocessing
+import signal
+
+from ponnuki import dataset
+from ponnuki._encodings import ENCODINGS
+from ponnuki.cli._common import at_least, complain, progress, say
+
+SUMMARY = "Turn records into training data. Run it again to resume."
+EXAMPLES = """
+  ponnuki dataset records/ -o data/
+  ponnuki dataset records/ -o data/ --encoding leela --jobs 8
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="FOLDER", help="folders to search, or SGF files")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the folder for the shards")
+    parser.add_argument("--encoding", choices=ENCODINGS, default="alphazero", help="default: %(default)s")
+    parser.add_argument("--history", type=at_least(1), default=8, metavar="N", help="positions shown (8)")
+    parser.add_argument("--jobs", type=at_least(1), default=1, metavar="N", help="processes to use (1)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with contextlib.ExitStack() as stack:
+        executor = None
+        if arguments.jobs > 1:
+            # Ctrl-C reaches the whole process group, and only the parent should answer it.
+            context, deaf = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+            executor = concurrent.futures.ProcessPoolExecutor(arguments.jobs, context, signal.signal, deaf)
+            stack.callback(executor.shutdown, cancel_futures=True)
+        manifest = dataset.build(
+            arguments.paths,
+            arguments.output,
+            encoding=arguments.encoding,
+            history=arguments.history,
+            executor=executor,
+            progress=stack.enter_context(progress("file")),
+        )
+    for warning in manifest["warnings"]:
+        complain(f"warning: {warning}")
+    for skipped in manifest["skipped"]:
+        complain(f"skipped: {skipped['error']}")
+    counts = f"{manifest['positions']} positions from {manifest['games']} games"
+    say(
+        f"{arguments.output}: {counts} in {len(manifest['shards'])} shards; {len(manifest['skipped'])} skipped"
+    )
+    return 0 if manifest["positions"] else 1

@@ -1,0 +1,145 @@
+"""Plans a build, hands out its tasks, and gathers the manifest."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import dataclasses
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ponnuki import _checks, _encodings, _files
+from ponnuki.dataset import _folder
+from ponnuki.dataset._task import Options, Task, run
+
+if TYPE_CHECKING:
+    from ponnuki._types import FilePath
+
+_FILES_A_TASK = 64
+_TASKS_IN_FLIGHT = 1024
+_OWN_FILE = re.compile(r"shard-\d{6,}-\d{3,}\.npz|\.shard-.*\.tmp")
+
+
+def build(
+    paths: FilePath | Iterable[FilePath],
+    folder: FilePath,
+    *,
+    encoding: str = "alphazero",
+    executor: concurrent.futures.Executor | None = None,
+    history: int = 8,
+    channels_last: bool = False,
+    shard_size: int = 16_384,
+    progress: Callable[[int, int], object] | None = None,
+) -> dict[str, Any]:
+    """Turn SGF files and folders into shards of at most `shard_size` positions, and return the manifest.
+
+    Bad files are skipped and listed there. Running it again does only the work that is missing or whose
+    files have changed. An `executor`'s workers must see the same files. `progress(done, total)` counts files.
+    """
+    _encodings.get(encoding, history, bool, channels_last)
+    options = Options(
+        encoding, int(history), bool(channels_last), _checks.integer("shard_size", shard_size, 1)
+    )
+    files = _files.find_records(paths)
+    if not any(os.path.lexists(file) for file in files):
+        raise ValueError(f"paths must name at least one SGF file, but {_checks.show(paths)} has none")
+    target = Path(folder).absolute()
+    _claim(target, options)
+
+    tasks = [
+        _plan(number, files[start : start + _FILES_A_TASK], target, options)
+        for number, start in enumerate(range(0, len(files), _FILES_A_TASK))
+    ]
+    pending = [task for task in tasks if not _is_finished(task)]
+    done = len(files) - sum(len(task.files) for task in pending)
+    if pending:
+        # A manifest vouches for a whole data set, so there is none while shards change.
+        (target / _folder.MANIFEST).unlink(missing_ok=True)
+    for task in pending:
+        task.receipt_path.unlink(missing_ok=True)
+    report = progress or (lambda done, total: None)
+    report(done, len(files))
+    for task in _run_all(pending, executor):
+        done += len(task.files)
+        report(done, len(files))
+
+    manifest = _gather(tasks, options)
+    _folder.write_json(target / _folder.MANIFEST, manifest)
+    listed = {shard["file"] for shard in manifest["shards"]}
+    for path in target.iterdir():
+        if _OWN_FILE.fullmatch(path.name) and path.name not in listed:
+            path.unlink()
+    return manifest
+
+
+def _claim(folder: Path, options: Options) -> None:
+    """Refuse a folder that holds other data than this build would write."""
+    path = folder / _folder.RECEIPTS / "options.json"
+    wanted = {"format": _folder.FORMAT, **dataclasses.asdict(options)}
+    found = _folder.read_json(path)
+    if found is None and ((folder / _folder.MANIFEST).exists() or any(folder.glob("shard-*.npz"))):
+        raise ValueError(f"{folder} holds shards or a manifest that this build cannot resume; choose another")
+    if found is not None and found != wanted:
+        raise ValueError(f"{folder} holds a data set with other options, {found}; choose another folder")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _folder.write_json(path, wanted)
+
+
+def _plan(number: int, files: list[Path], folder: Path, options: Options) -> Task:
+    fingerprint = hashlib.sha256()
+    for file in files:
+        try:
+            status = file.stat()
+            version = status.st_size, status.st_mtime_ns, os.access(file, os.R_OK)
+        except OSError:
+            version = None
+        fingerprint.update(ascii((str(file), version)).encode())
+    names = [(str(file), str(file.absolute())) for file in files]
+    return Task(number, names, fingerprint.hexdigest(), str(folder), options)
+
+
+def _is_finished(task: Task) -> bool:
+    receipt = _folder.read_json(task.receipt_path)
+    if receipt is None or receipt.get("fingerprint") != task.fingerprint:
+        return False
+    sizes = {Path(task.folder, shard["file"]): shard["bytes"] for shard in receipt["shards"]}
+    return all(path.is_file() and path.stat().st_size == size for path, size in sizes.items())
+
+
+def _run_all(tasks: list[Task], executor: concurrent.futures.Executor | None) -> Iterator[Task]:
+    """Yield each task once it has run."""
+    if executor is None:
+        for task in tasks:
+            run(task)
+            yield task
+        return
+    waiting, running = tasks[::-1], {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < _TASKS_IN_FLIGHT:
+                task = waiting.pop()
+                running[executor.submit(run, task)] = task
+            finished, _ = concurrent.futures.wait(running, return_when=concurrent.futures.FIRST_COMPLETED)
+            for future in finished:
+                future.result()
+                yield running.pop(future)
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _gather(tasks: list[Task], options: Options) -> dict[str, Any]:
+    totals: dict[str, Any] = {"games": 0, "shards": [], "skipped": [], "warnings": []}
+    for task in tasks:
+        receipt = _folder.read_json(task.receipt_path)
+        if receipt is None:
+            raise RuntimeError(
+                f"{task.receipt_path} is missing: do the executor's workers share this folder?"
+            )
+        for name in totals:
+            totals[name] += receipt[name]
+    positions = sum(shard["positions"] for shard in totals["shards"])
+    return {"format": _folder.FORMAT, **dataclasses.asdict(options), "positions": positions, **totals}

@@ -1,0 +1,58 @@
+"""The files of a data set: their names, and how they are written and read."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ponnuki import _files
+
+if TYPE_CHECKING:
+    from ponnuki._types import Array, FilePath
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+RECEIPTS = ".receipts"  # the options, and a file for each finished task, which is what lets a run resume
+
+
+def write_json(path: Path, content: object) -> None:
+    with _files.written_atomically(path) as file:
+        file.write(json.dumps(content, indent=1).encode() + b"\n")
+
+
+def read_json(path: Path) -> dict[str, Any] | None:
+    """Return None for a file that is missing or is not a JSON object."""
+    try:
+        content = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    return content if isinstance(content, dict) else None
+
+
+def write_shard(path: Path, arrays: dict[str, Array]) -> None:
+    # What np.savez_compressed writes, but at the quickest level and with no date in it.
+    with (
+        _files.written_atomically(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def read(folder: FilePath) -> Iterator[dict[str, Array]]:
+    """Yield the arrays of each shard of a finished data set, by name."""
+    path = Path(folder, MANIFEST)
+    manifest = read_json(path)
+    if manifest is None or not isinstance(manifest.get("format"), int) or "shards" not in manifest:
+        raise ValueError(f"{path} is missing or damaged; if the build was interrupted, run it again")
+    if manifest["format"] > FORMAT:
+        raise ValueError(f"{path} has format {manifest['format']}, and this ponnuki reads up to {FORMAT}")
+    for shard in manifest["shards"]:
+        with np.load(Path(folder, Path(shard["file"]).name)) as arrays:
+            yield dict(arrays)

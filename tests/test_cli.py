@@ -1,0 +1,125 @@
+import json
+import shlex
+import sys
+import xml.etree.ElementTree as ET
+
+import pytest
+from helpers import run_python
+
+ENGINE = f"{shlex.quote(sys.executable)} -m ponnuki gtp --seed 1"
+RANDOM = f"{ENGINE} --random"
+
+
+@pytest.fixture
+def cli(go, capsys, tmp_path, monkeypatch):
+    from ponnuki.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "records").mkdir()
+    (tmp_path / "records" / "bad.sgf").write_text("(;SZ[9];B[")
+    (tmp_path / "records" / "ko.sgf").write_text(
+        "(;SZ[5]PB[\x1b[2J]RE[B+\nR]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc];W[aa])"
+    )
+
+    def run(*arguments):
+        try:
+            status = main(arguments)
+        except SystemExit as exit:
+            status = exit.code
+        output = capsys.readouterr()
+        assert "\x1b" not in output.out + output.err
+        return status, output.out, output.err
+
+    return run
+
+
+def test_version_and_help(go, cli):
+    assert (
+        run_python("-m", "ponnuki", "--version").stdout
+        == f"ponnuki {go.__version__} ({go.BACKEND} backend)\n"
+    )
+    for command in ("replay", "show", "dataset", "gtp", "match"):
+        status, out, _ = cli(command, "--help")
+        assert (status, f"examples:\n  ponnuki {command}" in out) == (0, True)
+
+
+def test_replay_carries_on_past_a_bad_file(cli):
+    status, out, err = cli("replay", "records")
+    assert (status, "bad.sgf: line 1, column 9: the file is cut off" in err) == (1, True)
+    assert out.endswith(
+        "ko.sgf: 5x5, 3 moves, captures B 1 W 1, result B+\\nR; illegal: move 2 (ko), move 3 (out-of-turn)\n"
+    )
+    bad, good = map(json.loads, cli("replay", "records", "--json")[1].splitlines())
+    assert ("cut off" in bad["error"], good["result"], good["captures"]) == (True, "B+\nR", [1, 1])
+    assert good["breaches"][0] == {"move": 2, "reason": "ko"}
+    assert cli("replay", "records/ko.sgf")[0] == 0
+
+
+def test_show(cli):
+    status, out, _ = cli("show", "records/ko.sgf", "--move", "1", "--svg", "ko.svg")
+    assert (status, "3 . X . X O\n" in out, "Move 1 of 3: Black D3." in out) == (0, True, True)
+    assert len(ET.parse("ko.svg").findall("*[@class='stone']")) == 7
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_dataset(go, cli, jobs):
+    status, out, err = cli("dataset", "records", "-o", "data", "--encoding", "leela", "--jobs", jobs)
+    assert (status, out, "bad.sgf" in err) == (
+        0,
+        "data: 3 positions from 1 games in 1 shards; 1 skipped\n",
+        True,
+    )
+    assert next(go.dataset.read("data"))["planes"].shape == (3, 18, 5, 5)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("", 2, "COMMAND"),
+        ("replay missing.sgf", 1, "missing.sgf: No such file"),
+        ("show records/bad.sgf", 1, "cut off"),
+        ("show records/ko.sgf --move 4", 1, "from 0 to 3"),
+        ("show records/ko.sgf --move -1", 2, "at least 0"),
+        ("show records/ko.sgf --svg missing/ko.svg", 1, "missing/ko.svg: No such file"),
+        ("dataset missing -o data", 1, "at least one SGF file"),
+        ("gtp --rules ing", 2, "must be one of"),
+        ("match a b --size 26", 1, "at most 25"),
+        ("match a b --timeout 0", 2, "positive"),
+        ("match no-such-engine b", 1, "cannot start no-such-engine"),
+    ],
+)
+def test_user_errors(cli, arguments, status, message):
+    found, out, err = cli(*arguments.split())
+    assert (found, out, message in err) == (status, "", True)
+
+
+def test_the_engine_beats_a_random_player_with_either_colour(compiled, capsys, tmp_path):
+    from ponnuki.cli import main
+
+    assert main(["match", f"{ENGINE} --simulations 200", RANDOM, "--size", "7", "-o", str(tmp_path)]) == 0
+    assert capsys.readouterr().out.endswith("A (ponnuki) won 2, B (ponnuki-random) won 0, 0 drawn\n")
+    games = [compiled.sgf.load(path) for path in sorted(tmp_path.iterdir())]
+    assert [(game.root["PB"][0], game.winner) for game in games] == [("A", 1), ("B", -1)]
+
+
+def test_whole_games_against_gnugo(go, cli, gnugo):
+    opponent = shlex.join([*gnugo, "--chinese-rules", "--positional-superko", "--never-resign"])
+    assert cli("match", f"{RANDOM} --simulations 1", opponent, "--size", "6", "--komi", "0.5")[0] == 0
+    for number in (1, 2):
+        game = go.sgf.load(f"match/game-00{number}.sgf")
+        assert game.board(strict=True).is_over
+        assert game.root["PB" if game.winner == go.BLACK else "PW"] == "B (GNU Go)"
+
+
+@pytest.mark.parametrize(
+    ("genmove", "results"),
+    [("'resign'", "+R"), ("os._exit(1)", "+F"), ("1 / 0", "+F"), ("time.sleep(99)", "+T")],
+)
+def test_forfeits(go, cli, genmove, results):
+    script = f"import os, time, ponnuki; ponnuki.gtp.serve(lambda board, clock: {genmove})"
+    games, timeout = ("1", "4") if results == "+T" else ("2", "60")
+    status, out, _ = cli(
+        "match", RANDOM, shlex.join([sys.executable, "-c", script]), "--games", games, "--timeout", timeout
+    )
+    assert (status, f"won {games}, B (ponnuki) won 0" in out) == (0, True)
+    assert go.sgf.load("match/game-001.sgf").result == "B" + results

@@ -1,0 +1,126 @@
+import json
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import SAMPLES, naive_planes, random_board
+
+
+@pytest.fixture
+def records(go, tmp_path):
+    """Enough files for three tasks, of two sizes, with a collection, a bad file and one that is cut off."""
+    folder, rng = tmp_path / "records", np.random.default_rng(0)
+    (folder / "deep").mkdir(parents=True)
+    for number in range(140):
+        board = random_board(go, rng, (3, 4) if number % 10 else 3, 5)
+        go.sgf.dump(board, folder / f"{number:03}.sgf", RE=["B+R", "W+1", "0", None][number % 4])
+    (folder / "deep" / "two.SGF").write_text("(;SZ[3]RE[W+R];W[aa];W[bb])(;SZ[3];B[cc])(;SZ[99])")
+    (folder / "cut.sgf").write_text("(;SZ[3];B[aa]")
+    (folder / "bad.sgf").write_text("nonsense")
+    (folder / "notes.txt").write_text("not a record")
+    return folder
+
+
+def contents(go, folder):
+    return [{name: array.tolist() for name, array in shard.items()} for shard in go.dataset.read(folder)]
+
+
+@pytest.mark.filterwarnings("ignore:.*cut off")
+def test_every_row_matches_its_source(go, records, tmp_path):
+    manifest = go.dataset.build(records, tmp_path / "data", encoding="leela", history=2, shard_size=97)
+    assert manifest == json.loads((tmp_path / "data" / "manifest.json").read_text())
+    assert (manifest["format"], manifest["games"], manifest["positions"]) == (1, 143, 704)
+    assert [(entry["path"][-7:], entry["games_kept"]) for entry in manifest["skipped"]] == [
+        ("bad.sgf", 0),
+        ("two.SGF", 2),
+    ]
+    assert ["cut.sgf" in warning for warning in manifest["warnings"]] == [True]
+    seen = set()
+    for shard in go.dataset.read(tmp_path / "data"):
+        assert len(shard["planes"]) <= 97
+        for row, (source, move) in enumerate(zip(shard["game"], shard["move"], strict=True)):
+            path, index = shard["source_path"][source], shard["source_index"][source]
+            games = go.sgf.load_all(path)
+            game = [next(games) for _ in range(index + 1)][-1]
+            player, action = game.moves[move]
+            past = [game.board(number).stones for number in range(move + 1)]
+            assert np.array_equal(shard["planes"][row], naive_planes(past, player, "leela", 2))
+            assert [shard[name][row] for name in ("player", "action", "outcome", "outcome_known")] == [
+                *[player, action, player * (game.winner or 0), game.result is not None]
+            ]
+            seen.add((path, index, move))
+    assert len(seen) == 704
+
+
+def test_an_interrupted_build_resumes(go, records, tmp_path):
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    def files_done_at_the_start():
+        reports = []
+        go.dataset.build(records, folder, progress=lambda *report: reports.append(report))
+        assert reports[-1][0] == reports[-1][1]
+        return reports[0][0]
+
+    folder = tmp_path / "data"
+    with pytest.raises(KeyboardInterrupt):
+        go.dataset.build(records, folder, progress=interrupt)
+    with pytest.raises(ValueError, match="run it again"):
+        contents(go, folder)
+    assert [files_done_at_the_start(), files_done_at_the_start()] == [64, 143]
+    (folder / "shard-000001-000.npz").write_bytes(b"cut")
+    (records / "bad.sgf").write_text("(;SZ[3];B[bb])")
+    assert files_done_at_the_start() == 64
+    go.dataset.build(records, tmp_path / "fresh")
+    assert contents(go, folder) == contents(go, tmp_path / "fresh")
+    manifest = go.dataset.build([records / "001.sgf"], folder)
+    assert [path.name for path in folder.glob("*.npz")] == [shard["file"] for shard in manifest["shards"]]
+
+
+def test_a_process_pool_gives_the_same_shards(go, records, tmp_path):
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        go.dataset.build(records, tmp_path / "pool", executor=pool)
+    go.dataset.build(records, tmp_path / "serial")
+    assert contents(go, tmp_path / "pool") == contents(go, tmp_path / "serial")
+
+
+def test_a_dask_cluster_gives_the_same_shards(go, records, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        distributed.LocalCluster(n_workers=2, scheduler_kwargs={"dashboard": False}, **local) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        go.dataset.build(records, tmp_path / "dask", executor=client.get_executor())
+    go.dataset.build(records, tmp_path / "serial")
+    assert contents(go, tmp_path / "dask") == contents(go, tmp_path / "serial")
+
+
+def test_other_data_is_never_overwritten(go, records, tmp_path):
+    go.dataset.build(records / "000.sgf", tmp_path / "data")
+    with pytest.raises(ValueError, match="other options"):
+        go.dataset.build(records, tmp_path / "data", encoding="pgx")
+    (tmp_path / "manifest.json").write_text('{"format": 2, "shards": []}')
+    with pytest.raises(ValueError, match="cannot resume"):
+        go.dataset.build(records, tmp_path)
+    with pytest.raises(ValueError, match="format 2"):
+        contents(go, tmp_path)
+    for paths, options in [([], {}), (tmp_path / "missing", {}), (records, {"encoding": "other"})]:
+        with pytest.raises(ValueError, match="must"):
+            go.dataset.build(paths, tmp_path / "unmade", **options)
+    assert not (tmp_path / "unmade").exists()
+
+
+def test_a_stored_data_set_of_format_1_reads(go):
+    (shard,) = contents(go, SAMPLES / "dataset-format-1")
+    assert np.array(shard.pop("planes")).sum(axis=(2, 3)).tolist() == [[0, 0, 9], [0, 1, 0]]
+    assert shard == {
+        **{"action": [4, 9], "player": [1, -1], "outcome": [1, -1], "outcome_known": [True, True]},
+        **{"move": [0, 1], "game": [0, 0], "source_path": ["game.sgf"], "source_index": [0]},
+    }
