@@ -1,0 +1,84 @@
+"""What both environments share: a board, its planes, its result and its pictures."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ponnuki import _checks, _encodings, _pickles
+from ponnuki.arrays import area_score
+from ponnuki.board import Board
+from ponnuki.envs._picture import draw
+
+if TYPE_CHECKING:
+    from ponnuki._types import Array, DTypeLike, MaxMoves, Size
+    from ponnuki.rules import Rules
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+_PICKLE_FORMAT = 1
+
+
+class EnvGame:
+    def __init__(
+        self,
+        size: Size,
+        rules: Rules | str,
+        *,
+        komi: float | None = None,
+        handicap: Any = 0,
+        max_moves: MaxMoves = "auto",
+        encoding: str = "alphazero",
+        history: int = 8,
+        dtype: DTypeLike = bool,
+        channels_last: bool = False,
+    ) -> None:
+        self.start = Board(size, rules, komi=komi, handicap=handicap, max_moves=max_moves)
+        if self.start._cap < 2:
+            raise ValueError(f"max_moves must give each player a move, not be {max_moves}")
+        self.board = self.start.copy()
+        recipe = _encodings.get(encoding, history, dtype, channels_last)
+        self.plane_shape, self.dtype = recipe.shape_for(self.board.shape), recipe.dtype
+        self._plane_options = encoding, recipe.history, recipe.dtype.name, recipe.channels_last
+
+    def restart(self) -> None:
+        self.board = self.start.copy()
+
+    def planes(self, player: int) -> Array:
+        """Return the planes with `player`'s stones as its own, whoever is to move."""
+        encoding, history, dtype, channels_last = self._plane_options
+        view = self.board.copy()
+        view._set_player(player)
+        return view.observe(encoding, history=history, dtype=dtype, channels_last=channels_last)
+
+    def action_mask(self, player: int) -> Array:
+        return (self.board.legal_mask() & (player == self.board.player)).astype(np.int8)
+
+    @property
+    def is_truncated(self) -> bool:
+        return self.board.is_over and self.board.consecutive_passes < 2
+
+    def result_for(self, player: int) -> tuple[float, dict[str, Any]]:
+        """Return the reward and the info."""
+        if not self.board.is_over:
+            return 0.0, {}
+        score = area_score(self.board.stones, self.board._compensation)
+        return float(player * ((score > 0) - (score < 0))), {"score": score}
+
+    def render(self, mode: str | None) -> Any:
+        if mode == "human":
+            print(self.board)
+        elif mode is not None:
+            return str(self.board) if mode == "ansi" else draw(self.board)
+        return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": _PICKLE_FORMAT, **vars(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with _pickles.opened(state, "environment", _PICKLE_FORMAT) as fields:
+            vars(self).update({name: value for name, value in fields.items() if name != "format"})
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    return None if mode is None else _checks.choice("render_mode", mode, RENDER_MODES)

@@ -1,0 +1,87 @@
+"""The Gymnasium environment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from ponnuki import _checks
+from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
+from ponnuki.errors import IllegalMoveError
+
+if TYPE_CHECKING:
+    from ponnuki._types import Array, Mask, Move
+    from ponnuki.board import Board
+
+
+class GoEnv(gymnasium.Env[Any, Any]):
+    """Go for one agent against a fixed opponent. `envs.gymnasium_env` makes one."""
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: EnvGame,
+        opponent: Callable[[Board], Move] | None,
+        player: int,
+        illegal: str,
+        render_mode: str | None,
+    ) -> None:
+        if opponent is not None and not callable(opponent):
+            raise TypeError(f"opponent must be a function of a Board, or None, not {_checks.show(opponent)}")
+        self._game, self._opponent, self._player = game, opponent, _checks.player(player)
+        self._illegal_loses = _checks.choice("illegal", illegal, ("raise", "lose")) == "lose"
+        self.render_mode = checked_render_mode(render_mode)
+        self.action_space = gymnasium.spaces.Discrete(game.board.pass_action + 1)
+        self.observation_space = gymnasium.spaces.Box(0, 1, game.plane_shape, game.dtype.type)  # type: ignore[arg-type]
+        self._is_running = False
+
+    @property
+    def board(self) -> Board:
+        """A copy of the game."""
+        return self._game.board.copy()
+
+    def action_masks(self) -> Mask:
+        """Return the legal actions, under the name that maskable algorithms look for."""
+        return self._game.board.legal_mask()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._game.board, self._is_running = self._answered(self._game.start.copy()), True
+        return self._game.planes(self._player), {"action_mask": self._game.action_mask(self._player)}
+
+    def step(self, action: Move) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if not self._is_running:
+            raise gymnasium.error.ResetNeeded("call reset() to start a game")
+        game, board = self._game, self.board
+        try:
+            board.play(action)
+        except IllegalMoveError as error:
+            if not self._illegal_loses:
+                raise
+            reward, info, self._is_running = -1.0, {"illegal": error.reason}, False
+        else:
+            game.board = self._answered(board)
+            (reward, info), self._is_running = game.result_for(self._player), not game.board.is_over
+        if self.render_mode == "human":
+            self.render()
+        mask = {"action_mask": game.action_mask(self._player)}
+        return game.planes(self._player), reward, not self._is_running, game.is_truncated, info | mask
+
+    def _answered(self, board: Board) -> Board:
+        """Let the opponent move, if it is its turn."""
+        if board.is_over or board.player == self._player:
+            return board
+        if self._opponent is not None:
+            board.play(self._opponent(board.copy()))
+        else:
+            stones = board.legal_actions(eyes=False)[:-1]
+            board.play(self.np_random.choice(stones) if stones.size else board.pass_action)
+        return board
+
+    def render(self) -> Any:
+        return self._game.render(self.render_mode)
