@@ -9,13 +9,13 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CORE = "src/ponnuki/_cython"
-MODULES = {"ponnuki._cython.core": f"{CORE}/core.pyx"}
+MODULES = {"ponnuki._cython.core": f"{CORE}/core.pyx", "ponnuki.capi": "src/ponnuki/capi.pyx"}
 
 # "release", "sanitize" or "coverage": see CONTRIBUTING.md.
 MODE = os.environ.get("PONNUKI_BUILD", "release")
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
 COMPILE_FLAGS = {
-    "release": ["-O3", "-g0"],
+    "release": ["-O3", "-g0", "-Wno-unused-function"],
     "sanitize": ["-O1", "-g", "-fno-wrapv", "-fno-omit-frame-pointer", *SANITIZERS],
     "coverage": ["-O1", "-g0", "-DCYTHON_TRACE_NOGIL=1", "-DCYTHON_USE_SYS_MONITORING=0"],
 }[MODE]

@@ -176,7 +176,9 @@ def test_playouts_match_libego(go, size, moves, wins, table_error):
     count = (10_000_000 if go.BACKEND == "cython" else 20_000) // size**2
     result = go.Board(size).playouts(count, seed=0)
     assert abs((result.scores > 0).mean() - wins) < 3.5 * math.hypot(table_error, 0.5 / count**0.5)
-    assert abs(result.moves.mean() - moves) < 3.5 * result.moves.std() * (count**-0.5 + 2 * table_error) + 0.05
+    assert (
+        abs(result.moves.mean() - moves) < 3.5 * result.moves.std() * (count**-0.5 + 2 * table_error) + 0.05
+    )
 
 
 def test_playouts_ignore_the_rules_and_the_end_of_the_game(go):

@@ -136,7 +136,11 @@ def test_a_copy_goes_on_alike(go, clone):
 
 def test_a_stored_pickle_of_format_1_loads(go):
     batch = pickle.loads((SAMPLES / "batch-format-1.pickle").read_bytes())
-    assert (len(batch), batch.finished(0).moves, batch.board(1).moves) == (2, [(1, 9), (-1, 9)], [(1, 4), (-1, 0)])
+    assert (len(batch), batch.finished(0).moves, batch.board(1).moves) == (
+        2,
+        [(1, 9), (-1, 9)],
+        [(1, 4), (-1, 0)],
+    )
     assert batch.sample().tolist() == [7, 3]
     assert batch.reset([]).observation.shape == (2, 3, 3, 6)
 
@@ -161,7 +165,12 @@ def test_a_refused_step_changes_nothing(go, threads):
         (TypeError, "out must be a Timestep", good, out.observation),
         (ValueError, "out.observation must have shape", good, go.Batch(40, 4).reset()),
         (ValueError, "out.score must have dtype", good, dataclasses.replace(out, score=out.reward)),
-        (ValueError, "out.player must be C-contiguous", good, dataclasses.replace(out, player=out.player[::-1])),
+        (
+            ValueError,
+            "out.player must be C-contiguous",
+            good,
+            dataclasses.replace(out, player=out.player[::-1]),
+        ),
     ]:
         with pytest.raises(error, match=message):
             batch.step(actions, out=target)
@@ -188,7 +197,11 @@ def test_other_bad_input(go):
         (ValueError, "max_moves", lambda: batch.set_board(0, play(go.Board(3), "bA1 wB1 bC1"))),
         (AttributeError, "_core", lambda: go.Batch.__new__(go.Batch).sample()),
         (ValueError, "format 2", lambda: batch.__setstate__({"format": 2})),
-        (ValueError, "damaged", lambda: go.Batch(1).__setstate__({**batch.__getstate__(), "games": [(1, 2)]})),
+        (
+            ValueError,
+            "damaged",
+            lambda: go.Batch(1).__setstate__({**batch.__getstate__(), "games": [(1, 2)]}),
+        ),
     ]:
         with pytest.raises(error, match=message):
             call()

@@ -15,7 +15,13 @@ KO = """
 
 def test_a_new_board(go):
     board = go.Board((2, 3))
-    assert (board.shape, board.pass_action, board.player, board.komi, board.handicap) == ((2, 3), 6, 1, 7.5, 0)
+    assert (board.shape, board.pass_action, board.player, board.komi, board.handicap) == (
+        (2, 3),
+        6,
+        1,
+        7.5,
+        0,
+    )
     assert (board.last_move, board.last_captured, board.ko_point, board.moves) == (None, [], None, [])
     assert (board.is_over, board.winner, board.stones.dtype) == (False, None, np.int8)
     assert board.legal_actions().tolist() == list(range(7))

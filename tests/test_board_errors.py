@@ -54,7 +54,10 @@ def test_a_call_that_raises_changes_nothing(go):
     board = play(go.Board(3), "bB3 wC1 bA2")
     before = snapshot(board)
     for error, call, arguments in [
-        *[(ValueError, board.play, [move]) for move in (-1, 10, 2**64, "A3", "B3", "D1", (0, 3), (-1, 0), (1,))],
+        *[
+            (ValueError, board.play, [move])
+            for move in (-1, 10, 2**64, "A3", "B3", "D1", (0, 3), (-1, 0), (1,))
+        ],
         *[(TypeError, board.play, [move]) for move in (4.0, None, True, (1.0, 1), b"B2")],
         (ValueError, board.play, [4, 0]),
         (ValueError, board.is_legal, [10]),
@@ -100,7 +103,10 @@ def test_new_without_init(go):
         ("rules", ("ko",), "damaged"),
         ("handicap", -1, "damaged"),
         ("events", b"abc", "damaged"),
-        *[("events", np.array([event], "<i4").tobytes(), "damaged") for event in (0, 3, -31, 321, 292, 20, 41)],
+        *[
+            ("events", np.array([event], "<i4").tobytes(), "damaged")
+            for event in (0, 3, -31, 321, 292, 20, 41)
+        ],
     ],
 )
 def test_a_damaged_or_newer_pickle(go, field, value, message):

@@ -20,10 +20,15 @@ def test_play_undo_copy_and_pickle(go):
             suicide=st.booleans(),
         )
         def start(self, shape, ko, suicide):
-            self.board, self.model = go.Board(shape, go.Rules(ko, suicide)), reference.Game(shape, ko, suicide)
+            self.board, self.model = (
+                go.Board(shape, go.Rules(ko, suicide)),
+                reference.Game(shape, ko, suicide),
+            )
             self.shelved = []
 
-        @rule(moves=st.lists(st.tuples(st.integers(0, 16), st.sampled_from([None] * 6 + [1, -1])), min_size=3))
+        @rule(
+            moves=st.lists(st.tuples(st.integers(0, 16), st.sampled_from([None] * 6 + [1, -1])), min_size=3)
+        )
         def play(self, moves):
             for number, player in moves:
                 action = number % (self.board.pass_action + 1)
@@ -63,7 +68,11 @@ def test_play_undo_copy_and_pickle(go):
             board, now = self.board, self.model.now
             assert reference.from_array(board.stones) == now["position"]
             assert (board.player, board.consecutive_passes) == (now["player"], now["passes"])
-            assert (board.captures(1), board.captures(-1), board.last_captured) == (now[1], now[-1], now["emptied"])
+            assert (board.captures(1), board.captures(-1), board.last_captured) == (
+                now[1],
+                now[-1],
+                now["emptied"],
+            )
             assert board.legal_mask().tolist() == self.model.mask()
             assert board.legal_mask(eyes=False).tolist() == self.model.mask(eyes=False)
             assert board.hash == go.Board.from_array(board.stones).hash
@@ -92,7 +101,12 @@ def test_the_backends_agree_on_unchecked_events(use_backend, seed):
             else:
                 board.play(rng.choice(board.legal_actions()))
             assert go.BACKEND == "python" or board._is_consistent()
-            arrays = board.observe(history=11), board.pass_alive(), board.ladders(), board.playouts(2, 0).scores
+            arrays = (
+                board.observe(history=11),
+                board.pass_alive(),
+                board.ladders(),
+                board.playouts(2, 0).scores,
+            )
             yield snapshot(board), [array.tolist() for array in arrays]
 
     with use_backend("cython") as go:

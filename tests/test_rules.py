@@ -23,7 +23,9 @@ def reason(go, board, vertex):
     return found
 
 
-@pytest.mark.parametrize(("ko", "expected"), [("simple", None), ("situational", None), ("positional", "superko")])
+@pytest.mark.parametrize(
+    ("ko", "expected"), [("simple", None), ("situational", None), ("positional", "superko")]
+)
 def test_sending_two_and_returning_one(go, ko, expected):
     assert reason(go, play(go.Board(5, go.Rules(ko)), TRIPLE), "B1") == expected
 

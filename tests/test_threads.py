@@ -16,7 +16,9 @@ def in_threads(work, count=4):
     sys.setswitchinterval(1e-5)
     try:
         with ThreadPoolExecutor(count) as pool:
-            return list(pool.map(lambda seed: (barrier.wait(), work(np.random.default_rng(seed)))[1], range(count)))
+            return list(
+                pool.map(lambda seed: (barrier.wait(), work(np.random.default_rng(seed)))[1], range(count))
+            )
     finally:
         sys.setswitchinterval(interval)
 
@@ -24,8 +26,20 @@ def in_threads(work, count=4):
 def test_threads_that_share_a_board(go):
     board = go.Board(5, "chinese")
     readers = [
-        *[board.legal_mask, board.liberty_counts, board.pass_alive, board.ladders, board.observe, board.score],
-        *[lambda: board.playouts(1), lambda: board.last_captured, lambda: board.moves, lambda: board.copy().key],
+        *[
+            board.legal_mask,
+            board.liberty_counts,
+            board.pass_alive,
+            board.ladders,
+            board.observe,
+            board.score,
+        ],
+        *[
+            lambda: board.playouts(1),
+            lambda: board.last_captured,
+            lambda: board.moves,
+            lambda: board.copy().key,
+        ],
     ]
 
     def work(rng):

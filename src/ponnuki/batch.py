@@ -70,7 +70,13 @@ class Batch:
         self._start(count, blank, recipe, bool(autoreset), threads, _seeds.key_for(seed))
 
     def _start(
-        self, count: object, blank: Board, recipe: _encodings.Encoding, autoreset: bool, threads: object, key: int
+        self,
+        count: object,
+        blank: Board,
+        recipe: _encodings.Encoding,
+        autoreset: bool,
+        threads: object,
+        key: int,
     ) -> None:
         games = _checks.integer("count", count, 1, _MOST_GAMES)
         workers = _checks.integer("threads", threads, 1, _MOST_THREADS)
@@ -106,7 +112,9 @@ class Batch:
         if rows.ndim != 1 or (rows.dtype == bool and len(rows) != self._count):
             expected = f"a bool mask of length {self._count} or a list of rows"
             raise ValueError(f"where must be {expected}, not an array of shape {rows.shape}")
-        rows = np.flatnonzero(rows) if rows.dtype == bool else _checks.integers("where", rows, self._count - 1)
+        rows = (
+            np.flatnonzero(rows) if rows.dtype == bool else _checks.integers("where", rows, self._count - 1)
+        )
         timestep, buffers = self._outputs(None)
         self._core.reset(rows, buffers)
         return timestep

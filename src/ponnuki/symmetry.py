@@ -41,7 +41,9 @@ def policy(x: ArrayLike, k: ArrayLike, size: Size) -> Array:
     rows, cols = _checks.shape(size)
     array, area = np.asarray(x), rows * cols
     if array.shape[-1:] not in ((area,), (area + 1,)):
-        raise ValueError(f"x must have {area + 1} or {area} entries on its last axis, not shape {array.shape}")
+        raise ValueError(
+            f"x must have {area + 1} or {area} entries on its last axis, not shape {array.shape}"
+        )
     result, points = array.copy(), array[..., :area]
     result[..., :area] = planes(points.reshape(*array.shape[:-1], rows, cols), k).reshape(points.shape)
     return result

@@ -90,7 +90,9 @@ class BatchCore:
 
     def read(self, rows: Iterable[int]) -> tuple[list[tuple[BoardCore | None, ...]], int]:
         with self._lock:
-            games = [tuple(game and self._blank._twin(game.copy()) for game in self._rows[row]) for row in rows]
+            games = [
+                tuple(game and self._blank._twin(game.copy()) for game in self._rows[row]) for row in rows
+            ]
             return games, self._stream
 
     def write(self, row: int, board: BoardCore, is_finished: bool) -> None:

@@ -1,0 +1,37 @@
+"""A tree search plays itself on a small board.
+
+The search is `ponnuki/search.py`, which also drives `ponnuki gtp`. It uses only the public interface:
+`play` and `undo` to walk the tree, `legal_mask` to expand it and `playouts` to judge its leaves. Copy it to
+start your own.
+
+Run it with:  python examples/tree_search.py --size 7 --simulations 500
+"""
+
+import argparse
+
+import ponnuki
+from ponnuki.search import TreeSearch
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Let a tree search play itself.")
+    parser.add_argument("--size", type=int, default=7)
+    parser.add_argument("--simulations", type=int, default=500)
+    parser.add_argument("-o", "--output", help="an SGF file to write")
+    arguments = parser.parse_args()
+
+    board = ponnuki.Board(arguments.size, "chinese-ogs", max_moves="auto")
+    search = TreeSearch(arguments.simulations, seed=1)
+    while not board.is_over:
+        action = search.choose(board)
+        board.play(action)
+        print(ponnuki.to_vertex(action, board.shape), end=" ", flush=True)
+
+    score = board.score(dead=search.dead_stones(board))
+    print(f"\n{board}\nBlack minus White: {score:+}")
+    if arguments.output:
+        ponnuki.sgf.dump(board, arguments.output, RE=f"{'B' if score > 0 else 'W'}+{abs(score)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""The C-level interface, for `cimport`. capi.pxd declares it; there is nothing here for Python."""
+
+include "_cython/flood.pxi"
+
+
+cdef inline int check_board(const signed char* board, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
+    if not (1 <= rows <= LONGEST_SIDE and 1 <= cols <= LONGEST_SIDE):
+        return BAD_SIZE
+    if board == NULL:
+        return BAD_POINTER
+    return OK if pn_cells_are_valid(board, rows * cols, 1, False) else BAD_CELL
+
+
+cdef int step(
+    signed char* board, Py_ssize_t rows, Py_ssize_t cols, int player, Py_ssize_t action, bint suicide
+) noexcept nogil:
+    cdef Flood flood
+    cdef int status = check_board(board, rows, cols)
+    if status != OK:
+        return status
+    if player != 1 and player != -1:
+        return BAD_PLAYER
+    if not 0 <= action <= rows * cols:
+        return BAD_ACTION
+    if not flood_open(&flood, rows, cols):
+        return NO_MEMORY
+    status = play_flat(&flood, <int8_t*>board, <int8_t*>board, action, player, suicide)
+    flood_close(&flood)
+    return status
+
+
+cdef int legal_mask(
+    const signed char* board,
+    Py_ssize_t rows,
+    Py_ssize_t cols,
+    int player,
+    const signed char* history,
+    Py_ssize_t history_count,
+    bint suicide,
+    unsigned char* mask,
+) noexcept nogil:
+    cdef Flood flood
+    cdef Py_ssize_t index
+    cdef int status = check_board(board, rows, cols)
+    for index in range(history_count):
+        if status != OK:
+            break
+        status = check_board(history + index * rows * cols, rows, cols)
+    if status != OK:
+        return status
+    if player != 1 and player != -1:
+        return BAD_PLAYER
+    if mask == NULL or history_count < 0:
+        return BAD_POINTER
+    cdef int8_t* trial = <int8_t*>malloc(rows * cols)
+    if trial == NULL or not flood_open(&flood, rows, cols):
+        free(trial)
+        return NO_MEMORY
+    mask_flat(&flood, <int8_t*>board, player, suicide, mask)
+    for index in range(history_count):
+        mask_repeat(&flood, <int8_t*>board, <int8_t*>history + index * flood.area, player, trial, mask)
+    flood_close(&flood)
+    free(trial)
+    return OK
+
+
+cdef int area_score(
+    const signed char* board, Py_ssize_t rows, Py_ssize_t cols, double komi, double* score
+) noexcept nogil:
+    cdef Flood flood
+    cdef int status = BAD_POINTER if score == NULL else check_board(board, rows, cols)
+    if status != OK:
+        return status
+    if not flood_open(&flood, rows, cols):
+        return NO_MEMORY
+    score[0] = area_flat(&flood, <int8_t*>board, NULL) - komi
+    flood_close(&flood)
+    return OK

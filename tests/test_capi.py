@@ -1,0 +1,64 @@
+"""A separate extension, built against the installed package."""
+
+import importlib.util
+import os
+import shutil
+
+import numpy as np
+import pytest
+from conftest import using
+from helpers import ROOT, random_board, run_python
+
+pytest.importorskip("Cython")
+pytest.importorskip("setuptools")
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("engine")
+    shutil.copy(ROOT / "examples" / "cython_engine.pyx", folder)
+    environment = {**os.environ, "CFLAGS": "-O0"}
+    result = run_python(
+        "-m", "Cython.Build.Cythonize", "-i", "cython_engine.pyx", cwd=folder, env=environment
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    (library,) = [*folder.glob("*.so"), *folder.glob("*.pyd")]
+    spec = importlib.util.spec_from_file_location("cython_engine", library)
+    with using("cython"):
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    return module
+
+
+@pytest.mark.parametrize("size", [(2, 3), 9, 40])
+def test_whole_games_without_the_gil(compiled, engine, size):
+    game = random_board(compiled, np.random.default_rng(0), size, 1800, compiled.Rules())
+    board, mask = np.zeros(game.shape, np.int8), np.empty(game.pass_action + 1, np.uint8)
+    captured = engine.replay(board, 1, np.array([action for _, action in game.moves], np.intp))
+    assert (board.tolist(), captured) == (game.stones.tolist(), game.captures(1) + game.captures(-1))
+    history, rewound = [], game.copy()
+    while rewound.move_count:
+        rewound.undo()
+        history.append(rewound.stones)
+    assert engine.survey(board, game.player, np.array(history), mask) == game.score()
+    assert mask.tolist() == game.legal_mask().tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "player", "action", "status"),
+    [
+        *[
+            ([[0, -1, 0]], 1, 1, -1),
+            ([[0, -1, 0]], 1, 0, -2),
+            ([[0] * 251], 1, 0, -10),
+            ([[0, 2]], 1, 0, -11),
+        ],
+        *[([[0, 0]], 0, 0, -12), ([[0, 0]], 1, 3, -13), ([[0, 0]], 1, -1, -13)],
+    ],
+)
+def test_statuses(engine, cells, player, action, status):
+    board = np.array(cells, np.int8)
+    assert (engine.replay(board, player, np.array([action], np.intp)), board.tolist()) == (status, cells)
+    if -13 < status <= -10:
+        with pytest.raises(ValueError, match=f"status {status}"):
+            engine.survey(board, player, board[None], np.empty(board.size + 1, np.uint8))

@@ -1,0 +1,77 @@
+"""Every native call, and its error paths, gives back all that it takes."""
+
+import contextlib
+import ctypes
+import gc
+import pickle
+import sys
+
+import numpy as np
+import pytest
+from helpers import random_board
+
+REPEATS = 400
+
+
+def heap_bytes():
+    """Return what malloc has handed out, where the C library tells."""
+    libc = ctypes.CDLL(None) if sys.platform == "linux" else None
+    if not hasattr(libc, "mallinfo2"):
+        return 0
+    libc.mallinfo2.restype = type(
+        "Info", (ctypes.Structure,), {"_fields_": [("sizes", ctypes.c_size_t * 10)]}
+    )
+    sizes = libc.mallinfo2().sizes
+    return sizes[4] + sizes[7]
+
+
+def calls(go, board, stones):
+    batch, point = go.Batch(9, board.shape, threads=2, max_moves=20), int(board.legal_actions()[0])
+    taken, wrong, letters = board.last_move, stones + 2, ["B.", "WB"]
+    yield from [
+        lambda: go.step(stones, 1, point, 1000, 1000),
+        lambda: go.step(stones.T * 1.0, 1, stones.size, out=stones * 1.0),
+        lambda: go.step(stones, 1, taken),
+        lambda: go.step(stones, 1, -1),
+        lambda: go.step(stones, 1, point, out=wrong[1:]),
+        lambda: go.step(wrong, 1, point),
+        lambda: go.captured_stones(letters, 0, 1, "W"),
+        lambda: go.captured_stones(stones, *divmod(taken, len(stones)), board.player),
+        lambda: go.legal_mask(stones, 1, history=[stones, stones.T]),
+        lambda: go.legal_mask(stones, 1, history=[stones, wrong]),
+        lambda: go.area_score(stones),
+        lambda: go.area_score(stones, np.nan),
+        lambda: (board.play(point), board.last_captured, board.undo()),
+        lambda: board.play(taken),
+        lambda: go.Board(3).undo(),
+        lambda: board.__init__(),
+        lambda: pickle.loads(pickle.dumps(board.copy())),
+        lambda: go.Board.__new__(go.Board).__setstate__({**board.__getstate__(), "events": b"\xff" * 4}),
+        lambda: (board.legal_mask(), board.liberty_counts(), board.stones, board.key, board.group(taken)),
+        lambda: board.group(point),
+        lambda: (board.pass_alive(), board.ladders(), board.playouts(1), board.score()),
+        lambda: go.observe([board, board], symmetry=[1, 2]),
+        lambda: (batch.reset(), batch.set_board(0, go.Board(board.shape)), batch.board(0)),
+        lambda: batch.step([-1] * 9),
+        lambda: batch.step([0] * 9),
+        lambda: [used.step(used.sample()) for used in [go.Batch(9, 3, threads=2)] * 20],
+    ]
+
+
+@pytest.mark.parametrize("size", [9, 33])
+def test_nothing_leaks(compiled, size):
+    board = random_board(compiled, np.random.default_rng(0), size, 64)
+    stones = board.stones
+
+    def usage_after(call, repeats):
+        for _ in range(repeats):
+            with contextlib.suppress(ValueError, IndexError, RuntimeError):
+                call()
+        gc.collect(1)
+        references = sum(map(sys.getrefcount, (board, stones, board.rules, stones.dtype)))
+        return np.array([heap_bytes() // 32, sys.getallocatedblocks(), references])
+
+    for number, call in enumerate(calls(compiled, board, stones)):
+        # Caches fill once, but a leak grows every time.
+        usages = [usage_after(call, repeats) for repeats in (20, REPEATS, REPEATS)]
+        assert (np.diff(usages, axis=0).min(axis=0) < REPEATS // 2).all(), (number, usages)

@@ -1,0 +1,117 @@
+import re
+
+import numpy as np
+import pytest
+from conftest import using
+from helpers import run_python
+
+numba = pytest.importorskip("numba")
+
+
+@pytest.fixture(scope="module")
+def jitted():
+    with using("cython"):
+        from ponnuki.numba import area_score, legal_mask, step
+
+    class Functions:
+        plain_step = staticmethod(numba.njit(lambda board, player, action: step(board, player, action)))
+        full_step = staticmethod(numba.njit(lambda b, p, a, c, n, m, s, o: step(b, p, a, c, n, m, s, o)))
+        mask = staticmethod(numba.njit(lambda b, p, h: legal_mask(b, p, history=h, suicide=True)))
+        mask_into = staticmethod(numba.njit(lambda b, out: legal_mask(b, 1, history=None, out=out)))
+        score = staticmethod(numba.njit(lambda board, komi: area_score(board, komi)))
+
+    return Functions
+
+
+def test_results_match_the_python_functions(compiled, jitted):
+    go, rng = compiled, np.random.default_rng(0)
+    board, player, passes, past = np.zeros((3, 4), np.int8), 1, 0, []
+    for count in range(120):
+        mask = go.legal_mask(board, player, history=past, suicide=True)
+        assert np.array_equal(jitted.mask(board, player, np.array(past, np.int8).reshape(-1, 3, 4)), mask)
+        if past:
+            assert np.array_equal(jitted.mask(board, player, numba.typed.List(past)), mask)
+            expected = go.legal_mask(board, player, history=past[-1], suicide=True)
+            assert np.array_equal(jitted.mask(board, player, past[-1]), expected)
+        assert jitted.score(board.T, 0.5) == go.area_score(board, 0.5)
+        action, cap = rng.choice(np.flatnonzero(mask)), ["auto", None, 60][count % 3]
+        expected = go.step(board, player, action, passes, count, max_moves=cap, suicide=True)
+        source = board.copy()
+        out = source if count % 2 else np.empty_like(board)
+        found = jitted.full_step(source, player, action, passes, count, cap, True, out)
+        assert (found[0].tolist(), out.tolist(), found[1:]) == (*[expected[0].tolist()] * 2, expected[1:])
+        past.append(board)
+        board, player, _, passes, *_ = expected
+
+
+def test_a_new_board_leaves_the_old_one(compiled, jitted):
+    board = np.array([[1, -1, 0]], np.int8)
+    after, *rest = jitted.plain_step(board, 1, 2)
+    assert (after.tolist(), rest, board.tolist()) == ([[1, 0, 1]], [-1, 1, 0, 1, False], [[1, -1, 0]])
+
+
+def test_errors_match_the_python_functions(compiled, jitted):
+    go, board = compiled, np.array([[0, -1, 0]], np.int8)
+    wrong_out, wrong_mask = np.zeros((2, 2), np.int8), np.zeros(3, bool)
+    pairs = [
+        (jitted.plain_step, go.step, arguments)
+        for arguments in [
+            *[(board, 1, action) for action in (0, 1, -1, 4, 2**32)],
+            *[(board, player, 3) for player in (0, 2**32 + 1)],
+            *[(bad, 1, 0) for bad in (board + 2, board[:0], np.zeros((1, 251), np.int8))],
+        ]
+    ]
+    pairs += [
+        (jitted.full_step, lambda *a: go.step(*a[:5], max_moves=a[5], out=a[7]), (board, -1, 0, *rest))
+        for rest in [(-1, 0, 9, True, board), (0, 0, "never", True, board), (0, 0, 9, True, wrong_out)]
+    ]
+    pairs += [
+        (jitted.mask, lambda b, p, h: go.legal_mask(b, p, history=h), (board, player, history))
+        for player, history in [
+            (0, board),
+            (1, board + 2),
+            (1, wrong_out),
+            (1, numba.typed.List([wrong_out])),
+        ]
+    ]
+    pairs += [
+        (jitted.mask_into, lambda b, out: go.legal_mask(b, 1, history=None, out=out), (board, wrong_mask)),
+        (jitted.score, go.area_score, (board, np.nan)),
+        (jitted.score, go.area_score, (board + 2, 0.0)),
+    ]
+    for from_numba, from_python, arguments in pairs:
+        with pytest.raises(ValueError) as expected:
+            from_python(*arguments)
+        with pytest.raises(expected.type, match=f"^{re.escape(str(expected.value))}$") as found:
+            from_numba(*arguments)
+        assert vars(found.value) == vars(expected.value)
+    assert board.tolist() == [[0, -1, 0]]
+
+
+def test_wrong_types_are_refused_when_compiling(compiled, jitted):
+    with pytest.raises(numba.TypingError, match="board must be a 2-D int8 array"):
+        jitted.plain_step(np.zeros((3, 3)), 1, 0)
+    with pytest.raises(numba.TypingError, match="action must be an integer"):
+        jitted.plain_step(np.zeros((3, 3), np.int8), 1, 0.0)
+
+
+def test_caching_across_processes(compiled, tmp_path):
+    script = tmp_path / "engine.py"
+    script.write_text("""if True:
+        import numba, numpy as np
+        from ponnuki.numba import area_score, legal_mask, step
+
+        @numba.njit(cache=True, nogil=True)
+        def play(board, action):
+            step(board, 1, action, out=board)
+            return area_score(board), legal_mask(board, -1, history=None).sum()
+
+        board = np.zeros((3, 3), np.int8)
+        print(play(board, 4), len(play.stats.cache_hits))
+        try:
+            play(board, 4)
+        except ValueError as error:
+            print(error)
+    """)
+    outputs = [run_python("-W", "error", script).stdout for _ in range(2)]
+    assert outputs == [f"(9.0, 9) {hits}\nBlack cannot play B2: occupied\n" for hits in (0, 1)]
