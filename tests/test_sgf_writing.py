@@ -52,7 +52,7 @@ def test_a_failed_dump_leaves_the_old_file(go, tmp_path, monkeypatch):
     go.sgf.dump(board, path, PB="黒")
     before = path.read_bytes()
     for error, message, game, properties in [
-        (go.sgf.SgfError, "1 to 52", go.Board(53), {}),
+        (go.sgf.SgfError, "1 to 52", play(go.Board(53), "bA1"), {}),
         (TypeError, "Game or a Board", board.stones, {}),
         (ValueError, "capital letters", board, {"pb": "x"}),
         (ValueError, "SZ cannot be set", board, {"SZ": 13}),

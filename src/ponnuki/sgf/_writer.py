@@ -60,6 +60,7 @@ def dump(game_or_board: Game | Board, path: FilePath, /, **root_properties: obje
 
 
 def _nodes_of(board: Board) -> list[Properties]:
+    _values.checked_shape(board.shape)
     root = {"AP": [f"ponnuki:{__version__}"], "RU": [_values.write_rules(board.rules)]}
     root["KM"] = _as_values("KM", board.komi)
     root["HA"] = [str(board.handicap)] if board.handicap else []

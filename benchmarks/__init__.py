@@ -1,0 +1,1 @@
+"""Speed, as ratios to peers and floors. Run `python -m benchmarks --help`."""

@@ -1,0 +1,140 @@
+"""Batch.step, beside filling its outputs, OpenSpiel in a loop, envpool and pgx."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import ponnuki
+from benchmarks.games import Game, replayer, spiel_stones
+from benchmarks.harness import FALLBACK, OURS, Contestant, Result, fallback, peer, race
+
+_COUNT = 1024
+_PEER_COUNT = 16
+
+
+def script(games: list[Game], count: int) -> Any:
+    """Return the actions for each step and row: whole games, each ended by two passes, one after another."""
+    steps = max(len(game.actions) for game in games) + 2
+    rows = []
+    for row in range(count):
+        rest = itertools.islice(itertools.cycle(games), row % len(games), None)
+        actions = itertools.chain.from_iterable([*game.actions, *[game.size**2] * 2] for game in rest)
+        rows.append(list(itertools.islice(actions, steps)))
+    return np.array(rows).T.copy()
+
+
+def stepping(
+    name: str, games: list[Game], count: int = _COUNT, reuse: bool = True, package: Any = ponnuki, **options: Any
+) -> Contestant:
+    batch, actions = package.Batch(count, games[0].size, max_moves=None, **options), script(games, count)
+    out = batch.reset() if reuse else None
+
+    def run() -> Any:
+        batch.reset()
+        for row in actions:
+            timestep = batch.step(row, out=out)
+        return timestep
+
+    def check(timestep: Any) -> bool:
+        planes, masks = package.observe(map(batch.board, range(count)), channels_last="channels_last" in options)
+        ended = [batch.finished(row).stones.tolist() for row in range(count)]
+        return (
+            np.array_equal(timestep.observation, planes)
+            and np.array_equal(timestep.legal_mask, masks)
+            and all(stones in [game.final for game in games] for stones in ended)
+        )
+
+    return Contestant(name, run, actions.size, check)
+
+
+def filling(size: int) -> Contestant:
+    out = ponnuki.Batch(_COUNT, size).reset()
+
+    def run() -> Any:
+        for _ in range(100):
+            out.observation.fill(True)
+            out.legal_mask.fill(True)
+        return out
+
+    return Contestant("`fill` of its outputs", run, 100 * _COUNT, lambda out: out.observation.all(), True)
+
+
+def openspiel(games: list[Game]) -> Contestant | None:
+    if not peer("pyspiel"):
+        return None
+    rules = peer("pyspiel").load_game("go", {"board_size": games[0].size})
+    observer = peer("open_spiel.python.observation").make_observation(rules)
+    planes, mask = np.empty(observer.tensor.shape, bool), np.empty(rules.num_distinct_actions(), bool)
+
+    def play(game: Game) -> Any:
+        state = rules.new_initial_state()
+        for action in game.actions:
+            state.apply_action(action)
+            observer.set_from(state, 0)
+            planes[:], mask[:] = observer.tensor, False
+            mask[state.legal_actions()] = True
+        return state
+
+    return replayer("OpenSpiel in a loop", games[::4], play, spiel_stones)
+
+
+def _common_start(games: list[Game]) -> tuple[Any, list[Any]]:
+    """Return the actions of the longest games while all of them run, and the stones after that."""
+    chosen = sorted(games, key=lambda game: -len(game.actions))[:_PEER_COUNT]
+    steps = len(chosen[-1].actions)
+    stones = [game.board(moves=steps).stones.tolist() for game in chosen]
+    return np.array([game.actions[:steps] for game in chosen], np.int32).T.copy(), stones
+
+
+def envpool(games: list[Game]) -> Contestant | None:
+    if not peer("envpool"):
+        return None
+    (actions, stones), size = _common_start(games), games[0].size
+    pool = peer("envpool").make_gymnasium(f"Go{size}x{size}-v1", num_envs=len(stones), num_threads=1)
+
+    def run() -> Any:
+        pool.reset()
+        for row in actions:
+            info = pool.step(row)[4]
+        return info["board"]
+
+    return Contestant("envpool", run, actions.size, lambda boards: boards.tolist() == stones)
+
+
+def pgx(games: list[Game]) -> Contestant | None:
+    if not peer("pgx"):
+        return None
+    (actions, stones), size, jax = _common_start(games), games[0].size, peer("jax")
+    env = peer("pgx").make(f"go_{size}x{size}")
+    start = jax.vmap(env.init)(jax.random.split(jax.random.PRNGKey(0), len(stones)))
+    step = jax.jit(jax.vmap(env.step))
+    step(start, actions[0])
+
+    def run() -> Any:
+        state = start
+        for row in actions:
+            state = step(state, row)
+        planes = np.asarray(state.observation).astype(int)
+        return (planes[..., 0] - planes[..., 1]) * (-1) ** len(actions)
+
+    return Contestant("pgx, on this CPU", run, actions.size, lambda boards: boards.tolist() == stones)
+
+
+def run(games: dict[int, list[Game]]) -> Iterator[Result]:
+    for size in (19, 9):
+        some = games[size]
+        ours, slow = stepping(OURS, some), stepping(FALLBACK, some, 4, package=fallback())
+        peers = [openspiel(some), envpool(some), pgx(some)]
+        yield race(f"`Batch.step`, {size}x{size}", "game step", [ours, filling(size), *peers, slow])
+    full = games[19]
+    variants: dict[str, dict[str, Any]] = {"channels last": {"channels_last": True}, "fresh outputs": {"reuse": False}}
+    for title, options in variants.items():
+        yield race(f"`Batch.step`, {title}", "game step", [stepping(OURS, full, **options), filling(19)])
+    one = stepping("itself on one thread", full)
+    yield race("`Batch.step`, two threads", "game step", [stepping(OURS, full, threads=2), one])
+    one.name = "itself with 1,024"
+    yield race("`Batch.step`, 10,240 games", "game step", [stepping(OURS, full, 10_240), one])

@@ -1,0 +1,81 @@
+"""Times contestants on the same work, in turns, and checks what they return."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import importlib
+import importlib.util
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+OURS, FALLBACK = "ponnuki", "ponnuki's fallback"
+_ROUNDS = 7
+_SECONDS_A_ROUND = 0.2
+_MOST_SECONDS = 4.0
+
+
+@dataclasses.dataclass
+class Contestant:
+    """`run` does `units` of the work, and `check` says whether what it returned is right."""
+
+    name: str
+    run: Callable[[], Any]
+    units: float
+    check: Callable[[Any], object]
+    is_floor: bool = False
+
+
+@dataclasses.dataclass
+class Result:
+    work: str
+    unit: str
+    seconds: dict[str, float]  # for one unit, by contestant; the first is ours
+    floors: list[str]
+
+
+def race(work: str, unit: str, contestants: Sequence[Contestant | None]) -> Result:
+    """Return each contestant's best time. Taking turns spreads the machine's moods over them all."""
+    present = [contestant for contestant in contestants if contestant is not None]
+    times: dict[str, list[float]] = {contestant.name: [] for contestant in present}
+    for _ in range(_ROUNDS):
+        for contestant in present:
+            taken = times[contestant.name]
+            goal = min(sum(taken) + _SECONDS_A_ROUND, _MOST_SECONDS)
+            while sum(taken) < goal or len(taken) < 2:
+                started = time.perf_counter()
+                outcome = contestant.run()
+                taken.append(time.perf_counter() - started)
+                if len(taken) == 1 and not contestant.check(outcome):
+                    raise AssertionError(f"{contestant.name} gave a wrong result for: {work}")
+                del outcome
+    seconds = {contestant.name: min(times[contestant.name]) / contestant.units for contestant in present}
+    return Result(work, unit, seconds, [contestant.name for contestant in present if contestant.is_floor])
+
+
+@functools.cache
+def peer(name: str) -> Any:
+    """Return an optional module, or None after saying that it is missing."""
+    if importlib.util.find_spec(name.partition(".")[0]) is None:
+        print(f"{name} is not installed, so its rows are left out; the bench extra has it", file=sys.stderr)
+        return None
+    return importlib.import_module(name)
+
+
+@functools.cache
+def fallback() -> Any:
+    """Return a second copy of the package, on the pure-Python backend."""
+
+    def take() -> dict[str, Any]:
+        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.startswith("ponnuki")}
+
+    compiled, os.environ["PONNUKI_PURE_PYTHON"] = take(), "1"
+    package = importlib.import_module("ponnuki")
+    importlib.import_module("ponnuki.sgf")
+    take()
+    sys.modules.update(compiled)
+    del os.environ["PONNUKI_PURE_PYTHON"]
+    return package

@@ -1,0 +1,97 @@
+"""Memory: what objects take, and that long runs take no more. It reads Linux's /proc."""
+
+from __future__ import annotations
+
+import contextlib
+import multiprocessing
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import ponnuki
+from benchmarks.batches import script
+from benchmarks.games import Game
+from benchmarks.records import write_records
+
+
+def resident(field: str = "VmRSS") -> int:
+    return 1024 * int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def retained_copies(games: list[Game]) -> str:
+    board, before = games[0].board(), resident()
+    copies = [board.copy() for _ in range(50_000)]
+    return f"{(resident() - before) / len(copies) / 1000:.2f} kB each"
+
+
+def growth(work: Callable[[], object], warm_up: int, repeats: int) -> str:
+    for _ in range(warm_up):
+        work()
+    before = resident()
+    for _ in range(repeats):
+        work()
+    return f"{(resident() - before) / 1000:+.0f} kB"
+
+
+def many_steps(games: list[Game]) -> str:
+    board = np.array(games[0].final, np.int8)
+    taken = int(np.flatnonzero(board)[0])
+
+    def work() -> None:
+        for action in [361] * 8 + [taken, -1]:
+            with contextlib.suppress(ValueError):
+                ponnuki.step(board, 1, action, 0, 1000)
+
+    return growth(work, 1000, 1_000_000)
+
+
+def batch_runner(games: list[Game], count: int) -> tuple[Callable[[], None], int]:
+    actions = script(games, count)
+    state: list[Any] = []
+
+    def work() -> None:
+        if not state:
+            batch = ponnuki.Batch(count, max_moves=None)
+            state.extend([batch, batch.reset()])
+        state[0].reset()
+        for row in actions:
+            state[0].step(row, out=state[1])
+
+    return work, actions.size
+
+
+def many_batch_steps(games: list[Game]) -> str:
+    work, steps = batch_runner(games, 1024)
+    return growth(work, 3, 10**8 // steps + 1)
+
+
+def batch_size(games: list[Game], count: int) -> str:
+    (work, _), before = batch_runner(games, count), resident()
+    work()
+    return f"{(resident() - before) / count / 1000:.1f} kB a game"
+
+
+def dataset_peak(games: list[Game], times: int) -> str:
+    with tempfile.TemporaryDirectory() as records, tempfile.TemporaryDirectory() as output:
+        write_records(games * times, Path(records))
+        ponnuki.dataset.build(records, output)
+    return f"{resident('VmHWM') / 1e6:.0f} MB at the peak"
+
+
+def run(games: list[Game]) -> Iterator[tuple[str, str]]:
+    jobs: dict[str, tuple[Any, ...]] = {
+        "retained copies of a 19x19 `Board`": (retained_copies,),
+        "growth over ten million `step` calls, a fifth of them errors": (many_steps,),
+        "growth over a hundred million `Batch` steps": (many_batch_steps,),
+        **{f"a `Batch` of {count:,}, with outputs and histories": (batch_size, count) for count in (1024, 10_240)},
+        **{f"`dataset.build`, {times * len(games):,} games": (dataset_peak, times) for times in (1, 10)},
+    }
+    for title, (measure, *arguments) in jobs.items() if Path("/proc/self/status").exists() else ():
+        # A fresh process has no freed memory to hide growth in.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            yield title, pool.submit(measure, games, *arguments).result()

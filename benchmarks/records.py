@@ -1,0 +1,71 @@
+"""Reading and replaying SGF, beside sgfmill, and building data sets."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import ponnuki
+from benchmarks.games import Game, replayer
+from benchmarks.harness import FALLBACK, OURS, Contestant, Result, fallback, peer, race
+
+_COMMENT = rb"Win rate 53.1%, lead 0.7 [1600 visits\]." + b" The left side is still open." * 6
+_NOTES = b"BL[1712.4]C[" + _COMMENT + b"]LB[dd:A][pp:B][dp:C]TR[qq]"
+
+
+def annotated(game: Game) -> Game:
+    """Give every move a clock, a comment and marks, as review programs do."""
+    text = re.sub(rb";[BW]\[[a-s]{2}\]", lambda move: move[0] + _NOTES, game.sgf)
+    return dataclasses.replace(game, sgf=text)
+
+
+def sgfmill_replay(game: Game) -> Any:
+    board, moves = peer("sgfmill.sgf_moves").get_setup_and_moves(peer("sgfmill.sgf").Sgf_game.from_bytes(game.sgf))
+    for color, point in moves:
+        if point is not None:
+            board.play(*point, color)
+    return board
+
+
+def sgfmill_stones(board: Any) -> Any:
+    return [[{"b": 1, "w": -1, None: 0}[color] for color in row] for row in reversed(board.board)]
+
+
+def readers(games: list[Game]) -> list[Contestant]:
+    contestants = [
+        replayer(OURS, games, lambda game: ponnuki.sgf.loads(game.sgf).board()),
+        *([replayer("sgfmill", games, sgfmill_replay, sgfmill_stones)] if peer("sgfmill") else []),
+        replayer(FALLBACK, games, lambda game: fallback().sgf.loads(game.sgf).board()),
+    ]
+    return [dataclasses.replace(contestant, units=len(games)) for contestant in contestants]
+
+
+def write_records(games: list[Game], folder: Path) -> int:
+    """Return the number of moves written."""
+    for number, game in enumerate(games):
+        (folder / f"{number:05}.sgf").write_bytes(game.sgf)
+    return sum(len(ponnuki.sgf.loads(game.sgf).moves) for game in games)
+
+
+def building(name: str, games: list[Game], folder: Path) -> Contestant:
+    folder.mkdir()
+    moves = write_records(games, folder)
+
+    def run() -> Any:
+        with tempfile.TemporaryDirectory() as output:
+            return ponnuki.dataset.build(folder, output)
+
+    return Contestant(name, run, moves, lambda manifest: manifest["positions"] == moves)
+
+
+def run(games: dict[int, list[Game]]) -> Iterator[Result]:
+    full = games[19]
+    yield race("SGF read and replay", "game", readers(full))
+    yield race("SGF read and replay, annotated", "game", readers([annotated(game) for game in full[::4]]))
+    with tempfile.TemporaryDirectory() as folder:
+        large, small = building(OURS, full * 10, Path(folder, "a")), building("itself on a tenth", full, Path(folder, "b"))
+        yield race(f"`dataset.build`, {10 * len(full):,} games", "position", [large, small])
