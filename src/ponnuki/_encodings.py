@@ -18,17 +18,24 @@ _TABLE_WIDTH = 32  # PN_BLOCK in the compiled core
 
 
 class Channel(NamedTuple):
-    """The exclusive or of the chosen colours' stones `age` moves ago, and of `invert`."""
+    """The stones of no colour, one or both (`sources`), at one age. Only one colour's are never inverted.
 
-    black: bool = False
-    white: bool = False
-    age: int = 0
+    Ages are kept eight to a byte, so the age is `lane // 2 * 8 + bit`, and an odd lane is White's.
+    """
+
+    sources: int = 0
+    lane: int = 0
+    bit: int = 0
     invert: bool = False
+
+
+def _stones(is_black: bool, age: int = 0) -> Channel:
+    return Channel(1, age // 8 * 2 + (not is_black), age % 8)
 
 
 def _own_and_opponent(black_moves: bool, history: int) -> list[Channel]:
     colors = (black_moves, not black_moves)
-    return [Channel(is_black, not is_black, age) for age in range(history) for is_black in colors]
+    return [_stones(is_black, age) for age in range(history) for is_black in colors]
 
 
 def _alphazero(black_moves: bool, history: int) -> list[Channel]:
@@ -45,8 +52,7 @@ def _leela(black_moves: bool, history: int) -> list[Channel]:
 
 
 def _openspiel(black_moves: bool, history: int) -> list[Channel]:
-    empty = Channel(black=True, white=True, invert=True)
-    return [Channel(black=True), Channel(white=True), empty, Channel(invert=not black_moves)]
+    return [_stones(True), _stones(False), Channel(2, invert=True), Channel(invert=not black_moves)]
 
 
 ENCODINGS: dict[str, Callable[[bool, int], list[Channel]]] = {
@@ -63,16 +69,27 @@ class Encoding:
         # Indexed by the player to move (Black first), the channel and the Channel's field.
         self.recipes = np.array([ENCODINGS[name](black, history) for black in (True, False)], np.int32)
         self.channels: int = self.recipes.shape[1]
-        self.depth = int(self.recipes[..., 2].max()) + 1
-        self.tables = self._tabulate() if channels_last and self.depth <= 8 else None
+        sources, lanes, bits, self.inverts = np.moveaxis(self.recipes, -1, 0)
+        self.ages = lanes // 2 * 8 + bits
+        self.shows_black, self.shows_white = (sources > lanes % 2), (sources + lanes % 2 > 1)
+        self.depth = int(self.ages.max()) + 1
+        has_tables = channels_last and self.depth <= 8
+        self.tables = np.stack([self._tabulate(0), self._tabulate(1)]) if has_tables else None
 
-    def _tabulate(self) -> Array:
-        """Return a point's channels for each player, colour, and byte of that colour's last eight ages."""
-        black, white, age, invert = np.moveaxis(self.recipes[:, None], -1, 0)
-        stood = np.arange(256)[:, None] >> age & 1
-        tables = np.zeros((2, 2, 256, _TABLE_WIDTH), np.uint8)
-        tables[..., : self.channels] = np.stack([stood & black ^ invert, stood & white], axis=1)
-        return tables
+    def _tabulate(self, turn: int) -> Array:
+        """Return the rows from which the compiled core writes channels last.
+
+        First, for each byte of Black's last eight ages and then of White's, its share of a point's channels.
+        Then, for a vector that starts at each channel, three rows: which of eight points' bytes each place
+        takes, the bit to keep, and what that must equal.
+        """
+        ages, black, white, invert = (a[turn] for a in (self.ages, self.shows_black, self.shows_white, self.inverts))
+        stood = np.arange(256)[:, None] >> ages & 1
+        shares = np.pad(np.vstack([stood & black ^ invert, stood & white]), ((0, 0), (0, _TABLE_WIDTH - self.channels)))
+        point, channel = np.divmod(np.arange(self.channels)[:, None] + np.arange(_TABLE_WIDTH), self.channels)
+        bits = (black | white) << ages
+        patterns = [point + 8 * white[channel], bits[channel], np.where(bits, bits, 1 - invert)[channel]]
+        return np.vstack([shares, np.stack(patterns, axis=1).reshape(-1, _TABLE_WIDTH)]).astype(np.uint8)
 
     def shape_for(self, board_shape: Shape) -> tuple[int, int, int]:
         return (*board_shape, self.channels) if self.channels_last else (self.channels, *board_shape)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _PICKLE_FORMAT = 1
 _MOST_GAMES = 2**30
 _MOST_THREADS = 1024
+_SCALAR_FIELDS = {"player": "i1", "reward": "f4", "terminated": "?", "truncated": "?", "score": "f8"}
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
@@ -85,14 +86,10 @@ class Batch:
         _check_memory(games, blank.pass_action, recipe)
         self._blank, self._encoding, self._count = blank, recipe, games
         self._autoreset, self._threads = autoreset, workers
-        self._fields: dict[str, tuple[tuple[int, ...], DTypeLike]] = {
+        self._fields: dict[str, tuple[tuple[int, ...], np.dtype[Any]]] = {
             "observation": ((games, *recipe.shape_for(blank.shape)), recipe.dtype),
-            "legal_mask": ((games, blank.pass_action + 1), bool),
-            "player": ((games,), np.int8),
-            "reward": ((games,), np.float32),
-            "terminated": ((games,), bool),
-            "truncated": ((games,), bool),
-            "score": ((games,), np.float64),
+            "legal_mask": ((games, blank.pass_action + 1), np.dtype(bool)),
+            **{name: ((games,), np.dtype(dtype)) for name, dtype in _SCALAR_FIELDS.items()},
         }
         self._core = core.BatchCore(games, blank, recipe, autoreset, workers, key)
 
@@ -127,10 +124,10 @@ class Batch:
         array = np.asarray(actions)
         if array.shape != (self._count,):
             raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
-        if not np.can_cast(array.dtype, np.intp) or array.dtype == bool:
+        if not np.can_cast(array.dtype, np.intp) or array.dtype.kind == "b":
             array = _checks.integers("actions", actions, self._blank.pass_action)
         timestep, buffers = self._outputs(out)
-        self._core.step(np.require(array, np.intp, "CA"), buffers)
+        self._core.step(array.astype(np.intp), buffers)
         return timestep
 
     def _outputs(self, out: Timestep | None) -> tuple[Timestep, tuple[Array, ...]]:
@@ -138,12 +135,11 @@ class Batch:
             out = Timestep(**{name: np.empty(*form) for name, form in self._fields.items()})
         elif not isinstance(out, Timestep):
             raise TypeError(f"out must be a Timestep from an earlier call, not {type(out).__name__}")
-        planes, masks, player, reward, terminated, truncated, score = [
+        planes, *rest = [
             _checks.output(getattr(out, name), shape, dtype, "out." + name)
             for name, (shape, dtype) in self._fields.items()
         ]
-        grids = _encodings.as_bytes(planes), _encodings.as_bytes(masks)
-        return out, (*grids, player, reward, terminated.view(np.uint8), truncated.view(np.uint8), score)
+        return out, (_encodings.as_bytes(planes), *rest)
 
     def sample(self, *, eyes: bool = True) -> NDArray[np.intp]:
         """Return an action for each game, uniform over its legal ones, the pass included.

@@ -14,7 +14,6 @@ cdef inline int check_board(const signed char* board, Py_ssize_t rows, Py_ssize_
 cdef int step(
     signed char* board, Py_ssize_t rows, Py_ssize_t cols, int player, Py_ssize_t action, bint suicide
 ) noexcept nogil:
-    cdef Flood flood
     cdef int status = check_board(board, rows, cols)
     if status != OK:
         return status
@@ -22,11 +21,7 @@ cdef int step(
         return BAD_PLAYER
     if not 0 <= action <= rows * cols:
         return BAD_ACTION
-    if not flood_open(&flood, rows, cols):
-        return NO_MEMORY
-    status = play_flat(&flood, <int8_t*>board, <int8_t*>board, action, player, suicide)
-    flood_close(&flood)
-    return status
+    return step_flat(<int8_t*>board, <int8_t*>board, rows, cols, action, player, suicide)
 
 
 cdef int legal_mask(

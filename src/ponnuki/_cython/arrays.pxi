@@ -77,24 +77,20 @@ cdef inline int open_for(Flood* flood, cnp.ndarray stones) except -1:
 cdef inline int play_array(
     cnp.ndarray board, void* result, int rows, int cols, int action, int player, bint suicide
 ) except? -100:
-    cdef Flood flood
     cdef void* cells = data_of(board)
     cdef int captured, kind = cnp.PyArray_TYPE(board), width = cnp.PyArray_ITEMSIZE(board)
-    if not flood_open(&flood, rows, cols):
-        raise MemoryError
     if width == 1:
-        captured = play_flat(&flood, <int8_t*>cells, <int8_t*>result, action, player, suicide)
+        captured = step_flat(<int8_t*>cells, <int8_t*>result, rows, cols, action, player, suicide)
     elif kind == cnp.NPY_FLOAT:
-        captured = play_flat(&flood, <float*>cells, <float*>result, action, player, suicide)
+        captured = step_flat(<float*>cells, <float*>result, rows, cols, action, player, suicide)
     elif kind == cnp.NPY_DOUBLE:
-        captured = play_flat(&flood, <double*>cells, <double*>result, action, player, suicide)
+        captured = step_flat(<double*>cells, <double*>result, rows, cols, action, player, suicide)
     elif width == 8:
-        captured = play_flat(&flood, <int64_t*>cells, <int64_t*>result, action, player, suicide)
+        captured = step_flat(<int64_t*>cells, <int64_t*>result, rows, cols, action, player, suicide)
     elif width == 4:
-        captured = play_flat(&flood, <int32_t*>cells, <int32_t*>result, action, player, suicide)
+        captured = step_flat(<int32_t*>cells, <int32_t*>result, rows, cols, action, player, suicide)
     else:
-        captured = play_flat(&flood, <int16_t*>cells, <int16_t*>result, action, player, suicide)
-    flood_close(&flood)
+        captured = step_flat(<int16_t*>cells, <int16_t*>result, rows, cols, action, player, suicide)
     if captured < 0:
         raise refusal(-captured, player, action, rows, cols)
     return captured

@@ -5,10 +5,6 @@ from libc.math cimport NAN
 cdef extern from "dispatch.h" nogil:
     void pn_prefetch(const void* address)
 
-cdef enum:
-    OFF_THE_BOARD = 100
-    NO_MEMORY = 101
-
 # Where one call writes its results.
 cdef struct Outputs:
     uint8_t* planes
@@ -74,9 +70,9 @@ cdef inline int vet(Table* table, long row) noexcept nogil:
     if game_is_over(game):
         return LEGAL
     if not 0 <= table.actions[row] <= game.chains.area:
-        return OFF_THE_BOARD
+        return IS_OFF_THE_BOARD
     if not reserve(&game.history):
-        return NO_MEMORY
+        return LACKS_MEMORY
     return judge(game, point_or_pass(game, table.actions[row]), game.color)
 
 
@@ -99,33 +95,56 @@ cdef inline void report_outcome(Table* table, long row, int mover) noexcept nogi
     table.outputs.rewards[row] = mover * (<int>(score > 0) - <int>(score < 0))
 
 
-cdef inline void report_position(Table* table, Workspace* workspace, long row) noexcept nogil:
+cdef inline void report_position(Table* table, long row) noexcept nogil:
     cdef Game* game = game_in(table, row)
     cdef Format* form = &table.form
     table.outputs.players[row] = player_of(game.color)
-    write_mask(game, True, table.outputs.masks + row * (form.area + 1), workspace.flood.queue)
+    write_mask(game, True, table.outputs.masks + row * (form.area + 1))
     write_planes(form, trail_in(table, row), game.color, table.outputs.planes + row * form.plane_bytes)
+
+
+cdef inline void prefetch(const void* start, size_t length) noexcept nogil:
+    cdef size_t line
+    for line in range((length + 63) // 64):
+        pn_prefetch(<const char*>start + 64 * line)
+
+
+cdef inline void prefetch_row(const Table* table, long row) noexcept nogil:
+    """Start loading a row while the one before is played, since a batch outgrows the nearer caches."""
+    cdef const Chains* chains = &table.blank.chains
+    cdef char* game = <char*>game_in(table, row)
+    if table.row_bytes < 8192:
+        prefetch(game, sizeof(Game))
+        prefetch(game + (<char*>chains.root - <char*>table.blank), 3 * chains.points)
+        prefetch(trail_in(table, row), table.form.trail_bytes)
+
+
+cdef inline void play_row(Table* table, Workspace* workspace, long row) noexcept nogil:
+    cdef Game* game = game_in(table, row)
+    cdef int removed, action = table.actions[row], color = 0
+    if not game_is_over(game):
+        color = game.color
+        removed = advance(game, point_or_pass(game, action), color)
+        extend_trail(&table.form, &game.chains, trail_in(table, row), action, color, removed)
+        if game_is_over(game):
+            score_row(table, workspace, row)
+            replace_game(finished_in(table, row), game)
+    report_outcome(table, row, player_of(color))
+    if table.autoreset and game_is_over(game):
+        restart(table, row)
 
 
 cdef void step_rows(void* context, int thread, long first, long end) noexcept nogil:
     cdef Table* table = <Table*>context
-    cdef Workspace* workspace = table.workspaces + thread
-    cdef Game* game
     cdef long row
-    cdef int action, color, removed
-    for row in range(first, end):
-        game, color = game_in(table, row), 0
-        if not game_is_over(game):
-            action, color = table.actions[row], game.color
-            removed = advance(game, point_or_pass(game, action), color)
-            extend_trail(&table.form, &game.chains, trail_in(table, row), action, color, removed)
-            if game_is_over(game):
-                score_row(table, workspace, row)
-                replace_game(finished_in(table, row), game)
-        report_outcome(table, row, player_of(color))
-        if table.autoreset and game_is_over(game):
-            restart(table, row)
-        report_position(table, workspace, row)
+    # Each row is reported one turn after it is played, so its stores have landed before vectors read them.
+    for row in range(first, end + 1):
+        if row + 1 < table.count:
+            prefetch_row(table, row + 1)
+        if row < end:
+            play_row(table, table.workspaces + thread, row)
+        if row > first:
+            report_position(table, row - 1)
 
 
 cdef void report_rows(void* context, int thread, long first, long end) noexcept nogil:
@@ -133,7 +152,7 @@ cdef void report_rows(void* context, int thread, long first, long end) noexcept 
     cdef long row
     for row in range(first, end):
         report_outcome(table, row, 0)
-        report_position(table, table.workspaces + thread, row)
+        report_position(table, row)
 
 
 cdef inline int nth_set(const uint8_t* mask, int area, uint64_t random) noexcept nogil:
@@ -159,7 +178,7 @@ cdef void sample_rows(void* context, int thread, long first, long end) noexcept 
     cdef Workspace* workspace = table.workspaces + thread
     cdef long row
     for row in range(first, end):
-        write_mask(game_in(table, row), table.keeps_eyes, <uint8_t*>workspace.bytes, workspace.flood.queue)
+        write_mask(game_in(table, row), table.keeps_eyes, <uint8_t*>workspace.bytes)
         table.actions[row] = nth_set(<uint8_t*>workspace.bytes, table.form.area, mix(table.stream + row))
 
 
@@ -172,7 +191,7 @@ cdef inline char* align_to_line(char* memory) noexcept:
 cdef class BatchCore:
     cdef Table table
     cdef Pool pool
-    cdef char* memory
+    cdef object memory
     cdef long is_busy
     cdef BoardCore blank
     cdef object encoding
@@ -190,15 +209,17 @@ cdef class BatchCore:
         threads = max(1, min(threads, (count + ROWS_PER_CLAIM - 1) // ROWS_PER_CLAIM))
         cdef size_t spare_bytes = chains.area + 128
 
-        self.memory = <char*>calloc(
-            1,
+        # NumPy asks for huge pages, which spare a TLB miss for each game.
+        self.memory = np.full(
             64 + count * (table.row_bytes + table.game_bytes + sizeof(double) + sizeof(Py_ssize_t))
             + threads * (sizeof(Workspace) + spare_bytes),
+            0,
+            np.uint8,
         )
         self.pool.workers = <Worker*>calloc(threads, sizeof(Worker))
-        if self.memory == NULL or self.pool.workers == NULL:
+        if self.pool.workers == NULL:
             raise MemoryError
-        table.rows = align_to_line(self.memory)
+        table.rows = align_to_line(<char*>data_of(self.memory))
         table.finished = table.rows + count * table.row_bytes
         table.final_scores = <double*>(table.finished + count * table.game_bytes)
         table.actions = <Py_ssize_t*>(table.final_scores + count)
@@ -219,7 +240,6 @@ cdef class BatchCore:
         for row in range(self.table.count):
             release(game_in(&self.table, row).history.older)
             release(finished_in(&self.table, row).history.older)
-        free(self.memory)
 
     cdef int enter(self) except -1:
         if not pn_replace(&self.is_busy, 0, 1):
@@ -257,9 +277,9 @@ cdef class BatchCore:
         cdef int verdict
         for row in range(table.count):
             verdict = vet(table, row)
-            if verdict == OFF_THE_BOARD:
+            if verdict == IS_OFF_THE_BOARD:
                 _checks.integer(f"actions[{row}]", table.actions[row], 0, chains.area)
-            elif verdict != LEGAL and verdict != NO_MEMORY:
+            elif verdict != LEGAL:
                 player = player_of(game_in(table, row).color)
                 raise refusal(verdict, player, table.actions[row], chains.rows, chains.cols, row)
         raise MemoryError
@@ -268,7 +288,6 @@ cdef class BatchCore:
         self.enter()
         try:
             self.aim_at(out[0], out[1], out[2], out[3], out[4], out[5], out[6])
-            # A private copy, so that what was vetted is what is played.
             memcpy(self.table.actions, &actions[0], self.table.count * sizeof(Py_ssize_t))
             self.table.refusals = 0
             with nogil:

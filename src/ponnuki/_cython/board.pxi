@@ -1,7 +1,9 @@
 # The Python face of a game. Each method reads its arguments first, since that can run Python code, and
 # then does its work in a critical section, which keeps it atomic where there is no GIL.
 
-from cpython.object cimport Py_TYPE
+from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
+
+cdef tuple NO_ARGUMENTS = ()
 
 
 cdef inline Game* copy_or_raise(const Game* source) except NULL:
@@ -22,19 +24,6 @@ cdef Game* new_game(object shape, object rules, int handicap, long long cap) exc
     game.ko_rule, game.allows_suicide, game.cap = ko_rule, allows_suicide, cap
     game.handicap, game.bonus = handicap, bonus
     return game
-
-
-cdef inline int mask_for(Game* game, bint eyes, uint8_t* mask) except -1:
-    cdef uint16_t on_stack[SMALL_AREA + 1]
-    cdef uint16_t* doubts = &on_stack[0]
-    if game.chains.area > SMALL_AREA:
-        doubts = <uint16_t*>malloc((game.chains.area + 1) * sizeof(uint16_t))
-        if doubts == NULL:
-            raise MemoryError
-    write_mask(game, eyes, mask, doubts)
-    if game.chains.area > SMALL_AREA:
-        free(doubts)
-    return 0
 
 
 cdef list sorted_actions(const Chains* chains, int first, int end):
@@ -68,7 +57,7 @@ cdef class BoardCore:
         """Return a board like this one that holds `game`, or free that."""
         cdef BoardCore board
         try:
-            board = BoardCore.__new__(type(self))
+            board = <BoardCore>(<PyTypeObject*>BoardCore).tp_new(type(self), <PyObject*>NO_ARGUMENTS, NULL)
         except BaseException:
             game_free(game)
             raise
@@ -155,7 +144,7 @@ cdef class BoardCore:
         cdef bint keeps_eyes = eyes
         mask = mask_output(out, self.ready().chains.area)
         with cython.critical_section(self):
-            mask_for(self.game, keeps_eyes, <uint8_t*>data_of(mask))
+            write_mask(self.game, keeps_eyes, <uint8_t*>data_of(mask))
         return mask
 
     def captures(self, player):

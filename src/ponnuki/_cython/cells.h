@@ -11,23 +11,28 @@
 #define PN_FLOAT32_FAULT(type, x) PN_FLOAT_FAULT(type, x, 0x3F800000u, 23)
 #define PN_FLOAT64_FAULT(type, x) PN_FLOAT_FAULT(type, x, 0x3FF0000000000000u, 52)
 
-#define PN_DEFINE_CHECK(name, type, FAULT)                                                        \
-    PN_INLINE type name##_run(const char *cells, size_t count) {                                  \
-        type faults = 0, x;                                                                       \
-        for (size_t i = 0; i < count; i++) {                                                      \
-            memcpy(&x, cells + i * sizeof x, sizeof x);                                           \
-            faults |= FAULT(type, x);                                                             \
-        }                                                                                         \
-        return faults;                                                                            \
-    }                                                                                             \
-    PN_INLINE void name##_portable(const char *cells, size_t count, int *valid) {                 \
-        const size_t block = PN_BLOCK / sizeof(type);                                             \
-        if (count < block)                                                                        \
-            *valid = !name##_run(cells, count);                                                   \
-        else /* The last block overlaps the others, which spares a scalar tail. */                \
-            *valid = !(name##_run(cells, count & ~(block - 1)) |                                  \
-                       name##_run(cells + (count - block) * sizeof(type), block));                \
-    }                                                                                             \
+#define PN_DEFINE_CHECK(name, type, FAULT)                                                       \
+    PN_INLINE void name##_block(const char *cells, size_t count, type *faults) {                 \
+        for (size_t i = 0; i < count; i++) {                                                     \
+            type x;                                                                              \
+            memcpy(&x, cells + i * sizeof x, sizeof x);                                          \
+            faults[i] |= FAULT(type, x);                                                         \
+        }                                                                                        \
+    }                                                                                            \
+    PN_INLINE void name##_portable(const char *cells, size_t count, int *valid) {                \
+        const size_t block = PN_BLOCK / sizeof(type);                                            \
+        type faults[PN_BLOCK / sizeof(type)] = {0};                                              \
+        uint64_t words[PN_BLOCK / 8];                                                            \
+        if (count < block) {                                                                     \
+            for (size_t i = 0; i < count; i++) name##_block(cells + i * sizeof(type), 1, faults);\
+        } else { /* The last block overlaps the others, which spares a scalar tail. */           \
+            for (size_t i = 0; i < count - block; i += block)                                    \
+                name##_block(cells + i * sizeof(type), block, faults);                           \
+            name##_block(cells + (count - block) * sizeof(type), block, faults);                 \
+        }                                                                                        \
+        memcpy(words, faults, PN_BLOCK);                                                         \
+        *valid = !(words[0] | words[1] | words[2] | words[3]);                                   \
+    }                                                                                            \
     PN_CLONE(name, (const char *cells, size_t count, int *valid), (cells, count, valid))
 
 PN_DEFINE_CHECK(pn_check_int8, uint8_t, PN_INTEGER_FAULT)

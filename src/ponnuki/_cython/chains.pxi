@@ -9,6 +9,12 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
+cdef extern from "sides.h" nogil:
+    int pn_sides_with(const uint8_t* cell, Py_ssize_t stride, int bits)
+    int pn_sides_in_atari(const uint16_t* root, Py_ssize_t stride, const uint32_t* tally, int contacts)
+    int pn_count_of(int sides)
+    int pn_lowest_bit(uint32_t bits)
+
 # The bits of a cell. The lowest two are also how the core names a colour.
 cdef enum:
     BLACK_STONE = 1
@@ -153,28 +159,39 @@ cdef void unite_around(Chains* chains, int point) noexcept nogil:
             relabel(chains, smaller, larger)
 
 
-cdef inline bint add_stone(Chains* chains, int point, int color) noexcept nogil:
-    """Put a stone on an empty point, capturing nothing. Tell whether a chain may now lack liberties."""
-    cdef Around around
+cdef inline void add_contacts_around(Chains* chains, Py_ssize_t point, int amount) noexcept nogil:
+    cdef const uint16_t* at = chains.root + point
     cdef uint32_t* tally = chains.tally
-    cdef int side, root = point
-    cdef bint bridges = False, smothers = False
-    survey(chains, point, &around)
-    for side in range(4):
-        root ^= (root ^ around.roots[side]) & -<int>(around.cells[side] == color)
-        tally[around.roots[side]] -= 1
+    cdef Py_ssize_t stride = chains.stride
+    tally[at[-stride]] += amount
+    tally[at[LEFT]] += amount
+    tally[at[1]] += amount
+    tally[at[stride]] += amount
+
+
+cdef inline bint add_stone(Chains* chains, Py_ssize_t point, int color) noexcept nogil:
+    """Put a stone on an empty point, capturing nothing. Tell whether a chain may now lack liberties."""
+    cdef uint8_t* at = chains.cells + point
+    cdef uint16_t* roots = chains.root + point
+    cdef uint32_t* tally = chains.tally
+    cdef Py_ssize_t stride = chains.stride
+    cdef int liberties = 15 ^ pn_sides_with(at, stride, FILLED), friends = pn_sides_with(at, stride, color)
+    cdef int victims = pn_sides_with(at, stride, STONE ^ color) & pn_sides_in_atari(roots, stride, tally, CONTACTS)
+    # On a side with no friend these read the point's own root, which spares four unpredictable branches.
+    cdef Py_ssize_t up = -stride * (friends & 1), left = -(friends >> 1 & 1)
+    cdef Py_ssize_t right = friends >> 2 & 1, down = stride * (friends >> 3)
+    roots[0] = 0
+    cdef int root = max(roots[up], roots[left], roots[right], roots[down])
+    root |= point & -<int>(friends == 0)
+    roots[0] = root
+    add_contacts_around(chains, point, -1)
     tally[point] = 0
-    tally[root] += ONE_STONE + count_sides(around.cells, 0)
-    for side in range(4):
-        bridges |= (around.cells[side] == color) & (around.roots[side] != root)
-        smothers |= (around.cells[side] == STONE ^ color) & (tally[around.roots[side]] & CONTACTS == 0)
-    smothers |= tally[root] & CONTACTS == 0
-    chains.root[point] = root
+    tally[root] += ONE_STONE + pn_count_of(liberties)
     chains.hash ^= zobrist(point, color)
-    chains.cells[point] |= color | color << HELD_SHIFT
-    if bridges:
+    at[0] |= color | color << HELD_SHIFT
+    if (roots[up] ^ root) | (roots[left] ^ root) | (roots[right] ^ root) | (roots[down] ^ root):
         unite_around(chains, point)
-    return smothers
+    return (victims != 0) | (tally[roots[0]] & CONTACTS == 0)
 
 
 cdef inline int repaint(Chains* chains, int start, int toggle, int tail) noexcept nogil:
@@ -211,12 +228,6 @@ cdef inline void unmark(Chains* chains, int count) noexcept nogil:
     cdef int index
     for index in range(count):
         chains.cells[chains.queue[index]] &= ~MARKED
-
-
-cdef inline void add_contacts_around(Chains* chains, int point, int amount) noexcept nogil:
-    cdef int side
-    for side in range(4):
-        chains.tally[chains.root[point + step_to(chains.stride, side)]] += amount
 
 
 cdef int remove_chain(Chains* chains, int start, int head) noexcept nogil:
@@ -324,18 +335,14 @@ cdef inline int take_back(Chains* chains, int point, int color, int outcome) noe
     return restored
 
 
-cdef inline int foresee(const Chains* chains, int point, int color, Around* around) noexcept nogil:
+cdef inline int foresee(const Chains* chains, Py_ssize_t point, int color) noexcept nogil:
     """Return the outcome that a stone on this empty point would have. A chain may show on several sides."""
-    cdef int side, captures = 0
-    cdef bint is_last, lives = False
-    survey(chains, point, around)
-    for side in range(4):
-        is_last = <int>(chains.tally[around.roots[side]] & CONTACTS) == count_sides(
-            around.roots, around.roots[side]
-        )
-        lives |= (around.cells[side] == 0) | (around.cells[side] == color) & (not is_last)
-        captures |= <int>((around.cells[side] == STONE ^ color) & is_last) << side
-    return captures if captures | lives else SELF_CAPTURE
+    cdef const uint8_t* at = chains.cells + point
+    cdef int in_atari = pn_sides_in_atari(chains.root + point, chains.stride, chains.tally, CONTACTS)
+    cdef int captures = pn_sides_with(at, chains.stride, STONE ^ color) & in_atari
+    cdef int breaths = pn_sides_with(at, chains.stride, color) & ~in_atari
+    breaths |= 15 ^ pn_sides_with(at, chains.stride, FILLED)
+    return captures + SELF_CAPTURE * (captures | breaths == 0)
 
 
 cdef inline bint is_eye(const uint8_t* at, int stride, int color) noexcept nogil:

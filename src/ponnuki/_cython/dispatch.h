@@ -8,7 +8,8 @@
 
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
 #define PN_INLINE static inline __attribute__((always_inline, unused))
-#define pn_prefetch(address) __builtin_prefetch(address)
+/* Without the empty statement, GCC drops a function that only prefetches as having no effect. */
+#define pn_prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #else
 #define PN_INLINE static inline
 #define pn_prefetch(address) ((void)(address))
@@ -16,6 +17,17 @@
 
 /* Kernels work on blocks of this many bytes, a length that compilers turn into whole vectors. */
 #define PN_BLOCK 32
+#define PN_ONES 0x0101010101010101u
+
+PN_INLINE int pn_lowest_bit(uint32_t bits) {
+#if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
+    return __builtin_ctz(bits);
+#else
+    int place = 0;
+    while (!(bits >> place & 1)) place++;
+    return place;
+#endif
+}
 
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32) && !defined(PONNUKI_PLAIN_C)
 #include <immintrin.h>

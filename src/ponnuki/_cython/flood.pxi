@@ -22,9 +22,11 @@ cdef enum:
     LONGEST_SIDE = 250
     SMALL_AREA = 1024
 
-# In the order of errors.REASONS.
 cdef enum Verdict:
-    LEGAL, IS_OCCUPIED, IS_SUICIDE, IS_KO, IS_SUPERKO, IS_GAME_OVER
+    LEGAL
+    IS_OCCUPIED, IS_SUICIDE, IS_KO, IS_SUPERKO, IS_GAME_OVER  # as in errors.REASONS
+    IS_OFF_THE_BOARD
+    LACKS_MEMORY = 20  # negated, these are the statuses of capi.pxd
 
 cdef enum:
     UNSEEN, SMOTHERED, BREATHING
@@ -155,7 +157,28 @@ cdef Verdict judge_enclosed(
     return LEGAL if suicide and has_friend else IS_SUICIDE
 
 
-cdef inline int play_flat(
+cdef inline bint is_quiet(const cell_t* cells, int rows, int cols, unsigned action, int player) noexcept nogil:
+    """Tell, without a branch, whether a stone here and each opposing neighbour has an empty point beside it."""
+    cdef int row = action // <unsigned>cols, col = action - row * cols
+    # A step off the board has length 0, so it lands on the point that it started from.
+    cdef int up = -cols * (row > 0), down = cols * (row < rows - 1), left = -(col > 0), right = col < cols - 1
+    cdef const cell_t* at = cells + action
+    cdef bint up_left = at[up + left] == 0, up_right = at[up + right] == 0
+    cdef bint down_left = at[down + left] == 0, down_right = at[down + right] == 0
+    return (
+        (at[0] == 0)
+        & ((at[up] != -player) | up_left | up_right | (at[up - cols * (row > 1)] == 0))
+        & ((at[down] != -player) | down_left | down_right | (at[down + cols * (row < rows - 2)] == 0))
+        & ((at[left] != -player) | up_left | down_left | (at[left - (col > 1)] == 0))
+        & ((at[right] != -player) | up_right | down_right | (at[right + (col < cols - 2)] == 0))
+        & (
+            (at[up] == 0) & (up != 0) | (at[down] == 0) & (down != 0)
+            | (at[left] == 0) & (left != 0) | (at[right] == 0) & (right != 0)
+        )
+    )
+
+
+cdef int play_flat(
     Flood* flood, const cell_t* cells, cell_t* result, int action, int player, bint suicide
 ) noexcept nogil:
     """Write the next position, and return the stones captured; or write nothing and return -Verdict."""
@@ -175,6 +198,24 @@ cdef inline int play_flat(
     for stone in range(flood.smothered):
         result[index_of(flood, flood.queue[stone])] = 0
     return 0 if dies else flood.smothered
+
+
+cdef inline int step_flat(
+    const cell_t* cells, cell_t* result, int rows, int cols, int action, int player, bint suicide
+) noexcept nogil:
+    """Do what `play_flat` does, and make its scratch memory only for the few moves that need it."""
+    cdef Flood flood
+    cdef int captured
+    if action < rows * cols and is_quiet(cells, rows, cols, action, player):
+        if result != cells:
+            memcpy(result, cells, rows * cols * sizeof(cell_t))
+        result[action] = player
+        return 0
+    if not flood_open(&flood, rows, cols):
+        return -<int>LACKS_MEMORY
+    captured = play_flat(&flood, cells, result, action, player, suicide)
+    flood_close(&flood)
+    return captured
 
 
 cdef void mask_flat(

@@ -132,7 +132,6 @@ cdef int assess(Reader* reader, int depth) noexcept nogil:
 cdef int search(Reader* reader) noexcept nogil:
     """Read from the defender's turn, and leave the chains as they were."""
     cdef Chains* chains = reader.chains
-    cdef Around around
     cdef Ply* ply
     cdef int color, emptied, depth = 0, played = 0
     reader.line[0].ko = 0
@@ -152,7 +151,7 @@ cdef int search(Reader* reader) noexcept nogil:
         else:
             ply.point = reader.moves[ply.next]
             ply.next += 1
-            if ply.point != ply.ko and foresee(chains, ply.point, color, &around) != SELF_CAPTURE:
+            if ply.point != ply.ko and foresee(chains, ply.point, color) != SELF_CAPTURE:
                 ply.outcome = place(chains, ply.point, color, &emptied)
                 depth += 1
                 played += 1
@@ -163,7 +162,6 @@ cdef int search(Reader* reader) noexcept nogil:
 
 cdef int read_chain(Reader* reader, int game_ko) noexcept nogil:
     cdef Chains* chains = reader.chains
-    cdef Around around
     cdef uint16_t liberties[3]
     cdef int index, point, outcome, emptied, result = ESCAPES, attacker = STONE ^ reader.defender
     cdef int count = few_liberties(chains, reader.target, 2, liberties)
@@ -171,7 +169,7 @@ cdef int read_chain(Reader* reader, int game_ko) noexcept nogil:
         return search(reader)
     for index in range(2 if count == 2 else 0):
         point = liberties[index]
-        if result == ESCAPES and point != game_ko and foresee(chains, point, attacker, &around) != SELF_CAPTURE:
+        if result == ESCAPES and point != game_ko and foresee(chains, point, attacker) != SELF_CAPTURE:
             outcome = place(chains, point, attacker, &emptied)
             result = search(reader)
             take_back(chains, point, attacker, outcome)

@@ -6,8 +6,11 @@
 
 cdef extern from "mask.h" nogil:
     int pn_easy_mask(
-        const uint8_t* cells, int rows, int cols, uint8_t suspect, uint8_t* mask, uint16_t* doubts
+        const uint8_t* cells, int rows, int cols, uint8_t suspect, uint8_t* mask, uint64_t* doubts
     )
+
+cdef enum:
+    MOST_RUNS = 256  # a run can be as short as 8 points, so the kernel gets a band of rows at a time
 
 
 cdef inline bint is_anchor(const Chains* chains, const Entry* entry) noexcept nogil:
@@ -46,10 +49,9 @@ cdef bint repeats(Game* game, int point, int color, int outcome) noexcept nogil:
 
 
 cdef Verdict judge_closely(Game* game, int point, int color) noexcept nogil:
-    cdef Around around
-    cdef int outcome = foresee(&game.chains, point, color, &around)
+    cdef int outcome = foresee(&game.chains, point, color)
     if outcome == SELF_CAPTURE:
-        if not game.allows_suicide or count_sides(around.cells, color) == 0:
+        if not game.allows_suicide or not pn_sides_with(game.chains.cells + point, game.chains.stride, color):
             return IS_SUICIDE
     elif point == game.ko and outcome:
         return IS_KO
@@ -65,10 +67,7 @@ cdef inline Verdict judge(Game* game, int point, int color) noexcept nogil:
         return IS_GAME_OVER
     if at[0] & FILLED:
         return IS_OCCUPIED if point else LEGAL
-    if (at[0] & color << HELD_SHIFT == 0) & (
-        (at[-stride] & FILLED == 0) | (at[LEFT] & FILLED == 0)
-        | (at[1] & FILLED == 0) | (at[stride] & FILLED == 0)
-    ):
+    if (at[0] & color << HELD_SHIFT == 0) & (pn_sides_with(at, stride, FILLED) != 15):
         return LEGAL
     return judge_closely(game, point, color)
 
@@ -92,18 +91,44 @@ cdef inline bint may_repeat(const Game* game) noexcept nogil:
     return False
 
 
-cdef void write_mask(Game* game, bint eyes, uint8_t* mask, uint16_t* doubts) noexcept nogil:
-    """Write the legal actions. `doubts` is scratch for one more number than there are points."""
+cdef void write_mask(Game* game, bint eyes, uint8_t* mask) noexcept nogil:
     cdef Chains* chains = &game.chains
-    cdef int index, row, col, point, count, color = game.color, stride = chains.stride
+    cdef const uint8_t* cells = chains.cells
+    cdef const uint16_t* roots = chains.root
+    cdef const uint32_t* tally = chains.tally
+    cdef uint64_t doubts[MOST_RUNS + 1]
+    cdef uint64_t run
+    cdef Py_ssize_t runs, index, row, col, point, top = 0, cols = chains.cols
+    cdef int in_atari, color = game.color, band = MOST_RUNS >> (2 if cols <= 32 else 5)
+    cdef bint is_legal
     if game_is_over(game):
         memset(mask, 0, chains.area + 1)
         return
     cdef int suspect = color << HELD_SHIFT if game.ko_rule != KO_SIMPLE and may_repeat(game) else 0
-    count = pn_easy_mask(chains.cells + stride + 1, chains.rows, chains.cols, suspect, mask, doubts)
-    for index in range(count):
-        row, col = doubts[index] >> 8, doubts[index] & 255
-        point = (row + 1) * stride + col + 1
-        if eyes or not is_eye(chains.cells + point, stride, color):
-            mask[row * chains.cols + col] = judge_closely(game, point, color) == LEGAL
+    cdef bint is_special = suspect | game.ko | game.allows_suicide or not eyes
+    while top < chains.rows:
+        runs = pn_easy_mask(
+            cells + (top + 1) * (cols + 1) + 1, min(band, chains.rows - top), cols, suspect,
+            mask + top * cols, doubts,
+        )
+        # One flat loop with no branch on the answer, since neither could be predicted.
+        index = 0
+        while index < runs:
+            run = doubts[index]
+            row, col = top + <int>(run >> 40), <int>(run >> 32 & 255) + pn_lowest_bit(<uint32_t>run)
+            doubts[index] = run & run - 1
+            index += <uint32_t>(run & run - 1) == 0
+            point = (row + 1) * (cols + 1) + col + 1
+            # A friend with another liberty, or a foe with none, lets an enclosed stone live.
+            in_atari = pn_sides_in_atari(roots + point, cols + 1, tally, CONTACTS)
+            is_legal = (
+                pn_sides_with(cells + point, cols + 1, color) & ~in_atari
+                | pn_sides_with(cells + point, cols + 1, STONE ^ color) & in_atari
+            ) != 0
+            if is_special:
+                if (point == game.ko) | (cells[point] & suspect != 0) | game.allows_suicide & (not is_legal):
+                    is_legal = judge_closely(game, point, color) == LEGAL
+                is_legal &= eyes or not is_eye(cells + point, cols + 1, color)
+            mask[row * cols + col] = is_legal
+        top += band
     mask[chains.area] = True

@@ -7,22 +7,21 @@
 
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
 typedef uint64_t pn_word __attribute__((vector_size(PN_BLOCK)));
+typedef int8_t pn_bytes __attribute__((vector_size(PN_BLOCK)));
+/* Vector shifts share a pipe with stores, so comparing is quicker. */
+#define PN_BIT_OF(word, bit) ((pn_word)((((pn_bytes)(word) & (int8_t)(1 << (bit))) == 0) + 1))
 #else
 typedef uint64_t pn_word;
+#define PN_BIT_OF(word, bit) ((word) >> (bit) & PN_ONES)
 #endif
-#define PN_ONES 0x0101010101010101u
 
-/* A channel is the exclusive or of the chosen colours' bits at one age, and of `invert`. */
-typedef struct { int32_t black, white, age, invert; } pn_channel;
+/* As _encodings.Channel. A trail's lanes alternate: Black's, White's, then each one's eight older moves. */
+typedef struct { int32_t sources, lane, bit, invert; } pn_channel;
 
-/* Ages a trail of one lane for each colour. `size` is a multiple of PN_BLOCK. */
+/* Ages a trail of one lane for each colour. Each is a multiple of PN_BLOCK long. */
 PN_INLINE void pn_age_portable(uint8_t *trail, size_t size) {
-    for (size_t at = 0; at < size; at += sizeof(pn_word)) {
-        pn_word word;
-        memcpy(&word, trail + at, sizeof word);
-        word = (word << 1 & ~PN_ONES) | (word & PN_ONES);
-        memcpy(trail + at, &word, sizeof word);
-    }
+    for (uint8_t *end = trail + size; trail < end; trail += 2 * PN_BLOCK)
+        for (size_t at = 0; at < 2 * PN_BLOCK; at++) trail[at] = (uint8_t)(2 * trail[at] | (trail[at] & 1));
 }
 PN_CLONE(pn_age, (uint8_t *trail, size_t size), (trail, size))
 
@@ -31,7 +30,7 @@ PN_INLINE void pn_expand_word(uint8_t *out, const uint8_t *first, const uint8_t 
     pn_word word = {0}, other;
     if (sources > 0) memcpy(&word, first, sizeof word);
     if (sources > 1) memcpy(&other, second, sizeof other), word ^= other;
-    word = (word >> bit & PN_ONES) ^ invert;
+    word = PN_BIT_OF(word, bit) ^ invert;
     memcpy(out, &word, sizeof word);
 }
 
@@ -48,38 +47,40 @@ PN_INLINE void pn_write_slowly(uint8_t *out, const uint8_t *trail, size_t pitch,
                                size_t count, size_t area, size_t channel_step, size_t point_step) {
     for (size_t c = 0; c < count; c++) {
         const pn_channel channel = channels[c];
-        const uint8_t *black = trail + 2 * pitch * (size_t)(channel.age >> 3), *white = black + pitch;
-        for (size_t p = 0; p < area; p++)
-            out[c * channel_step + p * point_step] = (uint8_t)(
-                (black[p] >> (channel.age & 7) & channel.black) ^ (white[p] >> (channel.age & 7) & channel.white) ^
-                channel.invert);
+        const uint8_t *source = trail + pitch * (size_t)channel.lane;
+        for (size_t p = 0; p < area; p++) {
+            const int stood = (channel.sources > 0 ? source[p] : 0) ^ (channel.sources > 1 ? source[pitch + p] : 0);
+            out[c * channel_step + p * point_step] = (uint8_t)((stood >> channel.bit & 1) ^ channel.invert);
+        }
+    }
+}
+
+PN_INLINE void pn_expand_planes(uint8_t *out, const uint8_t *trail, size_t pitch, const pn_channel *channels,
+                                size_t count, size_t area) {
+    for (size_t c = 0; c < count; c++, out += area) {
+        const pn_channel channel = channels[c];
+        const uint8_t *source = trail + pitch * (size_t)channel.lane;
+        const uint64_t invert = PN_ONES * (uint64_t)channel.invert;
+        if (channel.sources == 1) pn_expand_plane(out, source, source, 1, channel.bit, 0, area);
+        else if (channel.sources == 2) pn_expand_plane(out, source, source + pitch, 2, channel.bit, invert, area);
+        else pn_expand_plane(out, source, source, 0, 0, invert, area);
     }
 }
 
 PN_INLINE void pn_write_first_portable(uint8_t *out, const uint8_t *trail, size_t pitch,
                                        const pn_channel *channels, size_t count, size_t area) {
-    if (area < sizeof(pn_word)) {
-        pn_write_slowly(out, trail, pitch, channels, count, area, area, 1);
-        return;
-    }
-    for (size_t c = 0; c < count; c++, out += area) {
-        const pn_channel channel = channels[c];
-        const uint8_t *black = trail + 2 * pitch * (size_t)(channel.age >> 3), *white = black + pitch;
-        const uint64_t invert = PN_ONES * (uint64_t)channel.invert;
-        if (channel.black != channel.white && !invert)
-            pn_expand_plane(out, black + pitch * (size_t)channel.white, white, 1, channel.age & 7, 0, area);
-        else if (channel.black)
-            pn_expand_plane(out, black, white, 2, channel.age & 7, invert, area);
-        else
-            pn_expand_plane(out, black, white, 0, 0, invert, area);
-    }
+    /* With a constant area the compiler unrolls a whole plane. */
+    if (area == 19 * 19) pn_expand_planes(out, trail, pitch, channels, count, 19 * 19);
+    else if (area == 9 * 9) pn_expand_planes(out, trail, pitch, channels, count, 9 * 9);
+    else if (area >= sizeof(pn_word)) pn_expand_planes(out, trail, pitch, channels, count, area);
+    else pn_write_slowly(out, trail, pitch, channels, count, area, area, 1);
 }
 PN_CLONE(pn_write_first,
          (uint8_t *out, const uint8_t *trail, size_t pitch, const pn_channel *channels, size_t count, size_t area),
          (out, trail, pitch, channels, count, area))
 
-/* Channels last, for one lane and at most PN_BLOCK channels. `table` has, for each colour and each value of
-   its byte, that colour's share of a point's channels. Each store overruns, and the next overwrites that. */
+/* Channels last, for a history of at most eight; _encodings.py describes `table`. Each store overruns its
+   point, and the next overwrites that. */
 PN_INLINE void pn_write_last_portable(uint8_t *out, const uint8_t *trail, size_t pitch, const uint8_t *table,
                                       size_t count, size_t area) {
     const uint8_t *black_rows = table, *white_rows = table + 256 * PN_BLOCK;
@@ -98,9 +99,39 @@ PN_INLINE void pn_write_last_portable(uint8_t *out, const uint8_t *trail, size_t
         for (size_t c = 0; c < count; c++)
             out[c] = black_rows[trail[p] * PN_BLOCK + c] ^ white_rows[trail[pitch + p] * PN_BLOCK + c];
 }
-PN_CLONE(pn_write_last,
-         (uint8_t *out, const uint8_t *trail, size_t pitch, const uint8_t *table, size_t count, size_t area),
-         (out, trail, pitch, table, count, area))
+
+#ifdef PN_HAS_AVX2
+/* Writes a vector whose first byte belongs to `point`, by the pattern for that byte's channel. */
+PN_AVX2 inline void pn_weave(uint8_t *out, const uint8_t *point, size_t pitch, const __m256i *pattern) {
+    long long black, white;
+    memcpy(&black, point, 8), memcpy(&white, point + pitch, 8);
+    const __m256i both = _mm256_blend_epi32(_mm256_set1_epi64x(black), _mm256_set1_epi64x(white), 0xCC);
+    const __m256i equal = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(both, pattern[0]) & pattern[1], pattern[2]);
+    _mm256_storeu_si256((__m256i *)out, _mm256_abs_epi8(equal));
+}
+
+/* Each byte is written once, by aligned stores. A pattern comes round again every `count` vectors. */
+PN_AVX2 void pn_write_last_avx2(uint8_t *out, const uint8_t *trail, size_t pitch, const uint8_t *table,
+                                size_t count, size_t area) {
+    const uint8_t *patterns = table + 512 * PN_BLOCK;
+    if (count < 5 || count * area < PN_BLOCK) { /* a vector would span more than eight points */
+        pn_write_last_portable(out, trail, pitch, table, count, area);
+        return;
+    }
+    const uint32_t channels = (uint32_t)count, last = (uint32_t)(count * area - PN_BLOCK);
+    const uint32_t skew = (uint32_t)(-(uintptr_t)out % PN_BLOCK);
+    for (uint32_t turn = 0; turn < channels + 2; turn++) {
+        const uint32_t start = turn < channels ? skew + turn * PN_BLOCK : turn == channels ? 0 : last;
+        const uint32_t end = turn < channels ? last : start;
+        const __m256i *stored = (const __m256i *)(patterns + start % channels * 3 * PN_BLOCK);
+        const __m256i pattern[3] = {_mm256_loadu_si256(stored), _mm256_loadu_si256(stored + 1),
+                                    _mm256_loadu_si256(stored + 2)};
+        const uint8_t *point = trail + start / channels;
+        for (size_t at = start; at <= end; at += count * PN_BLOCK, point += PN_BLOCK)
+            pn_weave(out + at, point, pitch, pattern);
+    }
+}
+#endif
 
 /* Turns `count` bytes, which fill the last quarter of `out`, into floats that fill all of it. */
 PN_INLINE void pn_widen_portable(uint8_t *out, size_t count) {

@@ -15,21 +15,22 @@ cdef struct Format:
     size_t area, channels, depth, lanes, pitch, trail_bytes, plane_bytes
     bint channels_last, is_float
     const pn_channel* recipes  # for Black to move, then for White
-    const uint8_t* tables  # likewise, or NULL
+    uint8_t* tables[2]  # likewise, or NULL
 
 
 cdef int read_format(Format* form, object encoding, size_t area) except -1:
     cdef const int32_t[:, :, ::1] recipes = encoding.recipes
-    cdef const uint8_t[:, :, :, ::1] tables = encoding.tables
+    cdef const uint8_t[:, :, ::1] tables = encoding.tables
     form.area, form.channels, form.depth = area, recipes.shape[1], encoding.depth
     form.channels_last, form.is_float = encoding.channels_last, encoding.dtype.itemsize == 4
-    form.lanes, form.pitch = (form.depth + 7) // 8, (area + PN_BLOCK - 1) // PN_BLOCK * PN_BLOCK
+    # Kernels read up to seven bytes past the last point.
+    form.lanes, form.pitch = (form.depth + 7) // 8, (area + 7 + PN_BLOCK - 1) // PN_BLOCK * PN_BLOCK
     form.trail_bytes = 2 * form.lanes * form.pitch
     form.plane_bytes = area * form.channels * (4 if form.is_float else 1)
     form.recipes = <const pn_channel*>&recipes[0, 0, 0]
-    form.tables = NULL
+    form.tables[0] = form.tables[1] = NULL
     if tables is not None:
-        form.tables = &tables[0, 0, 0, 0]
+        form.tables[0], form.tables[1] = <uint8_t*>&tables[0, 0, 0], <uint8_t*>&tables[1, 0, 0]
     return 0
 
 
@@ -108,8 +109,8 @@ cdef inline void write_planes(const Format* form, const uint8_t* trail, int colo
     cdef uint8_t* start = out + form.plane_bytes - count * form.area
     if not form.channels_last:
         pn_write_first(start, trail, form.pitch, recipe, count, form.area)
-    elif form.tables != NULL:
-        pn_write_last(start, trail, form.pitch, form.tables + (color - 1) * 512 * PN_BLOCK, count, form.area)
+    elif form.tables[0] != NULL:
+        pn_write_last(start, trail, form.pitch, form.tables[color - 1], count, form.area)
     else:
         pn_write_slowly(start, trail, form.pitch, recipe, count, form.area, 1, count)
     if form.is_float:
@@ -145,7 +146,7 @@ def encode(
             if <size_t>game.chains.area != form.area:
                 raise SystemError("the caller checks the shapes")
             if masks is not None:
-                mask_for(game, True, &masks[row, 0])
+                write_mask(game, True, &masks[row, 0])
                 if symmetries[row]:
                     permute(&masks[row, 0], &sources[symmetries[row], 0], form.area, spare)
             trace(&form, game, trail)

@@ -20,8 +20,9 @@ def write_planes(game: Game, encoding: Encoding, out: Array, sources: Array | sl
     past = np.zeros((encoding.depth, game.area), np.int8)
     for age, cells in zip(range(encoding.depth), game.positions(), strict=False):
         past[age] = cells
-    black, white, ages, invert = encoding.recipes[int(game.state.player == WHITE)].T[..., None]
-    stones = past[:, sources][ages[:, 0]]
+    turn = int(game.state.player == WHITE)
+    stones = past[:, sources][encoding.ages[turn]]
+    black, white, invert = (a[turn, :, None] for a in (encoding.shows_black, encoding.shows_white, encoding.inverts))
     planes = (stones == BLACK) & black ^ (stones == WHITE) & white ^ invert
     out.view(encoding.dtype)[:] = (planes.T if encoding.channels_last else planes).ravel()
 

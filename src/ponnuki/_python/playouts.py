@@ -3,15 +3,15 @@
 from ponnuki._constants import EMPTY
 from ponnuki._python import flood
 from ponnuki._python.game import Game, is_eye, ko_point
-from ponnuki._seeds import mix
+from ponnuki._seeds import WORD
 
 
 class Playout:
-    def __init__(self, game: Game, counter: int) -> None:
+    def __init__(self, game: Game, random: int) -> None:
         self.shape, self.neighbors, self.cells = game.shape, game.neighbors, game.cells.copy()
         self.player, self.ko = game.state.player, game.state.ko
         self.empty = [point for point, cell in enumerate(self.cells) if cell == EMPTY]
-        self.counter = counter
+        self.random = random
 
     def run(self) -> int:
         """Play to the end, and return the number of moves."""
@@ -56,7 +56,7 @@ class Playout:
     def _draw(self, bound: int) -> int:
         """Return a number below `bound`, exactly uniform, by Lemire's method."""
         while True:
-            self.counter += 1
-            number, remainder = divmod((mix(self.counter) >> 32) * bound, 2**32)
+            self.random = self.random * 6364136223846793005 + 1442695040888963407 & WORD
+            number, remainder = divmod((self.random >> 32) * bound, 2**32)
             if remainder >= 2**32 % bound:
                 return number

@@ -1,0 +1,49 @@
+/* Questions about a point's four neighbours, each answered as four bits: up, left, right, down.
+   One SSE2 vector, which every x86-64 has, takes a third of the instructions of the plain code. */
+#ifndef PONNUKI_SIDES_H
+#define PONNUKI_SIDES_H
+
+#include "dispatch.h"
+
+#if (defined(__SSE2__) || defined(_M_X64)) && !defined(PONNUKI_PLAIN_C)
+#include <emmintrin.h>
+#define PN_LANES(up, left, right, down) _mm_setr_epi32((int)(up), (int)(left), (int)(right), (int)(down))
+#define PN_EQUAL_SIDES(first, second) _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(first, second)))
+
+/* The sides whose cell has any of `bits`. */
+PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
+    const __m128i cells = PN_LANES(at[-stride], at[-1], at[1], at[stride]);
+    return 15 ^ PN_EQUAL_SIDES(_mm_and_si128(cells, _mm_set1_epi32(bits)), _mm_setzero_si128());
+}
+
+/* The sides whose chain has all its contacts at this point. `at` points into the roots. */
+PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *tally, int contacts) {
+    const __m128i roots = PN_LANES(at[-stride], at[-1], at[1], at[stride]);
+    __m128i elsewhere = PN_LANES(tally[at[-stride]], tally[at[-1]], tally[at[1]], tally[at[stride]]);
+    elsewhere = _mm_and_si128(elsewhere, _mm_set1_epi32(contacts));
+    elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, 0x39)));
+    elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, 0x4E)));
+    elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, 0x93)));
+    return PN_EQUAL_SIDES(elsewhere, _mm_set1_epi32(1));
+}
+#else
+PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
+    return !!(at[-stride] & bits) | !!(at[-1] & bits) << 1 | !!(at[1] & bits) << 2 | !!(at[stride] & bits) << 3;
+}
+
+PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *tally, int contacts) {
+    const int roots[4] = {at[-stride], at[-1], at[1], at[stride]};
+    int sides = 0;
+    for (int side = 0; side < 4; side++) {
+        const int root = roots[side];
+        const int here = (root == roots[0]) + (root == roots[1]) + (root == roots[2]) + (root == roots[3]);
+        sides |= ((int)(tally[root] & (uint32_t)contacts) == here) << side;
+    }
+    return sides;
+}
+#endif
+
+/* The number of bits in a set of sides. */
+#define pn_count_of(sides) ((int)(0x4332322132212110u >> 4 * (sides) & 7))
+
+#endif
