@@ -39,7 +39,9 @@ def analysing(name: str, package: Any, method: str, games: list[Game]) -> Contes
     calls = [getattr(game.board(package, len(game.actions) * 2 // 3), method) for game in games]
     other = ponnuki if package is not ponnuki else fallback()
     expected = [getattr(game.board(other, len(game.actions) * 2 // 3), method)() for game in games]
-    return Contestant(name, lambda: [call() for call in calls], len(calls), lambda r: np.array_equal(r, expected))
+    return Contestant(
+        name, lambda: [call() for call in calls], len(calls), lambda r: np.array_equal(r, expected)
+    )
 
 
 def listing(games: list[Game]) -> Contestant | None:
@@ -61,7 +63,10 @@ def listing(games: list[Game]) -> Contestant | None:
 
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     for size, count in [(9, 20_000), (19, 4000)]:
-        ours, slow = playing_out(OURS, ponnuki, size, count), playing_out(FALLBACK, fallback(), size, count // 200)
+        ours, slow = (
+            playing_out(OURS, ponnuki, size, count),
+            playing_out(FALLBACK, fallback(), size, count // 200),
+        )
         yield race(f"playouts, {size}x{size}", "playout", [ours, rolling_out(size, count // 100), slow])
     for method in ("pass_alive", "ladders"):
         ours = analysing(OURS, ponnuki, method, games[19])

@@ -150,4 +150,6 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     from_python.name = "`step` from Python"
     for language, replay in [("Cython", cython_replay), ("Numba", numba_replay)]:
         if peer("Cython" if language == "Cython" else "numba"):
-            yield race(f"`step` in place, from {language}", "move", [in_place(OURS, full, replay()), from_python])
+            yield race(
+                f"`step` in place, from {language}", "move", [in_place(OURS, full, replay()), from_python]
+            )

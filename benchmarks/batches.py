@@ -28,7 +28,12 @@ def script(games: list[Game], count: int) -> Any:
 
 
 def stepping(
-    name: str, games: list[Game], count: int = _COUNT, reuse: bool = True, package: Any = ponnuki, **options: Any
+    name: str,
+    games: list[Game],
+    count: int = _COUNT,
+    reuse: bool = True,
+    package: Any = ponnuki,
+    **options: Any,
 ) -> Contestant:
     batch, actions = package.Batch(count, games[0].size, max_moves=None, **options), script(games, count)
     out = batch.reset() if reuse else None
@@ -40,7 +45,9 @@ def stepping(
         return timestep
 
     def check(timestep: Any) -> bool:
-        planes, masks = package.observe(map(batch.board, range(count)), channels_last="channels_last" in options)
+        planes, masks = package.observe(
+            map(batch.board, range(count)), channels_last="channels_last" in options
+        )
         ended = [batch.finished(row).stones.tolist() for row in range(count)]
         return (
             np.array_equal(timestep.observation, planes)
@@ -131,7 +138,10 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
         peers = [openspiel(some), envpool(some), pgx(some)]
         yield race(f"`Batch.step`, {size}x{size}", "game step", [ours, filling(size), *peers, slow])
     full = games[19]
-    variants: dict[str, dict[str, Any]] = {"channels last": {"channels_last": True}, "fresh outputs": {"reuse": False}}
+    variants: dict[str, dict[str, Any]] = {
+        "channels last": {"channels_last": True},
+        "fresh outputs": {"reuse": False},
+    }
     for title, options in variants.items():
         yield race(f"`Batch.step`, {title}", "game step", [stepping(OURS, full, **options), filling(19)])
     one = stepping("itself on one thread", full)

@@ -105,7 +105,9 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     ]
     titles = {"play": "`Board.play`", "mask": "`play` and `legal_mask`", "undo": "`play`, `undo`, `play`"}
     for key, title in titles.items():
-        entered = [replayer(name, some, plays[key], read) for name, some, plays, read in teams if key in plays]
+        entered = [
+            replayer(name, some, plays[key], read) for name, some, plays, read in teams if key in plays
+        ]
         yield race(title, "move", entered)
 
     longest = max(full, key=lambda game: len(game.actions))

@@ -54,7 +54,9 @@ def collect(folders: Iterable[Path], size: int) -> list[Game]:
             with warnings.catch_warnings(action="ignore"):
                 record = ponnuki.sgf.load(path)
             stones = [(player, action) for player, action in record.moves if action < size * size]
-            game = Game(size, [action for _, action in stones], record.board().stones.tolist(), path.read_bytes())
+            game = Game(
+                size, [action for _, action in stones], record.board().stones.tolist(), path.read_bytes()
+            )
             board = game.board()
         except ValueError:
             continue

@@ -88,7 +88,10 @@ def run(games: list[Game]) -> Iterator[tuple[str, str]]:
         "retained copies of a 19x19 `Board`": (retained_copies,),
         "growth over ten million `step` calls, a fifth of them errors": (many_steps,),
         "growth over a hundred million `Batch` steps": (many_batch_steps,),
-        **{f"a `Batch` of {count:,}, with outputs and histories": (batch_size, count) for count in (1024, 10_240)},
+        **{
+            f"a `Batch` of {count:,}, with outputs and histories": (batch_size, count)
+            for count in (1024, 10_240)
+        },
         **{f"`dataset.build`, {times * len(games):,} games": (dataset_peak, times) for times in (1, 10)},
     }
     for title, (measure, *arguments) in jobs.items() if Path("/proc/self/status").exists() else ():

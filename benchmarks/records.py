@@ -24,7 +24,9 @@ def annotated(game: Game) -> Game:
 
 
 def sgfmill_replay(game: Game) -> Any:
-    board, moves = peer("sgfmill.sgf_moves").get_setup_and_moves(peer("sgfmill.sgf").Sgf_game.from_bytes(game.sgf))
+    board, moves = peer("sgfmill.sgf_moves").get_setup_and_moves(
+        peer("sgfmill.sgf").Sgf_game.from_bytes(game.sgf)
+    )
     for color, point in moves:
         if point is not None:
             board.play(*point, color)
@@ -67,5 +69,8 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     yield race("SGF read and replay", "game", readers(full))
     yield race("SGF read and replay, annotated", "game", readers([annotated(game) for game in full[::4]]))
     with tempfile.TemporaryDirectory() as folder:
-        large, small = building(OURS, full * 10, Path(folder, "a")), building("itself on a tenth", full, Path(folder, "b"))
+        large, small = (
+            building(OURS, full * 10, Path(folder, "a")),
+            building("itself on a tenth", full, Path(folder, "b")),
+        )
         yield race(f"`dataset.build`, {10 * len(full):,} games", "position", [large, small])

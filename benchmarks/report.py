@@ -42,7 +42,8 @@ def machine() -> str:
     for name in _PACKAGES:
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             versions.append(f"{name} {importlib.metadata.version(name)}")
-    return f"{processor}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}. {', '.join(versions)}."
+    hardware = f"{processor}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}"
+    return f"{hardware}. {', '.join(versions)}."
 
 
 def rows(result: Result) -> str:
@@ -79,7 +80,9 @@ def draw_chart(results: list[Result], path: Path) -> None:
         axes.bar_label(bars, map(duration, times), padding=4, fontsize=9)
         # Every panel spans as many decades, so that a ratio has one length throughout.
         axes.set(xlim=(times[0] / 3, times[0] * 1e5), ylim=(len(names) - 0.4, -0.6))
-        axes.set_title(f"{work.replace('`', '')}: time a {result.unit}", loc="left", fontsize=10, weight="bold")
+        axes.set_title(
+            f"{work.replace('`', '')}: time a {result.unit}", loc="left", fontsize=10, weight="bold"
+        )
         axes.tick_params(which="both", length=0, labelbottom=False, labelsize=9)
         axes.spines[["top", "right", "bottom"]].set_visible(False)
     figure.suptitle("From Python, on one thread. Shorter is faster; the scale is logarithmic.", fontsize=10)

@@ -65,7 +65,16 @@ def test_transforming_moves_and_planes_commute(go, size, k):
 
 def test_the_numbering_of_symmetries(go):
     images = [go.symmetry.planes([[1, 2], [3, 4]], k).ravel().tolist() for k in range(8)]
-    assert ["".join(map(str, image)) for image in images] == "1234 3412 2143 4321 1324 3142 2413 4231".split()
+    assert ["".join(map(str, image)) for image in images] == [
+        "1234",
+        "3412",
+        "2143",
+        "4321",
+        "1324",
+        "3142",
+        "2413",
+        "4231",
+    ]
 
 
 def test_observe_with_a_symmetry_for_each_row(go):

@@ -166,6 +166,7 @@ def test_a_damaged_character_loses_nothing_else(go):
         ("(;SZ[9]SZ[13])", "ambiguous"),
         ("(;SZ[5];B[aa];W[bb];B[ff];W[cc])", r"move 3: 'B\[ff\]' is not a point of the 5x5 board"),
         ("(;SZ[5];B[aa]C[x];W[\x1b])", r"move 2: 'W\[\\x1b\]'"),
+        ("(;SZ[5]" + ";B[aa];W[tt]" * 20 + ";B[af])", r"move 41: 'B\[af\]'"),
         ("(;SZ[5]AB[aa:tt])", "set-up: .* is not a point"),
         ("\\HS\n\\[GAMEINFOMAIN=GBKIND:3\\]\n\\HE\nSTO 0 2 1 3 3", "GIB"),
         ("Rated game\n19\nPMABBREER\n", "NGF"),

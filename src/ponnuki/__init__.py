@@ -46,7 +46,7 @@ if _TYPE_CHECKING:
     from ponnuki import sgf as sgf
 else:
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         """Load the larger submodules on first use, to keep the import quick."""
         if name in ("dataset", "envs", "gtp", "sgf"):
             return _importlib.import_module(f"ponnuki.{name}")

@@ -26,7 +26,7 @@ _DOCSTRINGS = {
     `history` is the board before the last move (simple ko), a sequence of earlier boards (positional
     superko) or None. A stone that would recreate one of them is masked; a pass never is.
     """,
-    "area_score": """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone counts as dead.""",
+    "area_score": """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone is dead.""",
     "BoardCore.play": """Make a move, and return the number of opposing stones that it captures.
 
     `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
@@ -38,7 +38,7 @@ _DOCSTRINGS = {
     """,
     "BoardCore.copy": "Return an independent board with the same history.",
     "BoardCore.is_legal": "Tell whether `play` would accept this move. A point off the board raises.",
-    "BoardCore.legal_mask": """Return which of the `rows * cols + 1` actions are legal: none once the game is over.
+    "BoardCore.legal_mask": """Return which of the `rows * cols + 1` actions are legal: none, once over.
 
     `eyes=False` also drops the mover's own eyes. `out` is a bool array to write into.
     """,

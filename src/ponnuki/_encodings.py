@@ -83,9 +83,13 @@ class Encoding:
         Then, for a vector that starts at each channel, three rows: which of eight points' bytes each place
         takes, the bit to keep, and what that must equal.
         """
-        ages, black, white, invert = (a[turn] for a in (self.ages, self.shows_black, self.shows_white, self.inverts))
+        ages, black, white, invert = (
+            a[turn] for a in (self.ages, self.shows_black, self.shows_white, self.inverts)
+        )
         stood = np.arange(256)[:, None] >> ages & 1
-        shares = np.pad(np.vstack([stood & black ^ invert, stood & white]), ((0, 0), (0, _TABLE_WIDTH - self.channels)))
+        shares = np.pad(
+            np.vstack([stood & black ^ invert, stood & white]), ((0, 0), (0, _TABLE_WIDTH - self.channels))
+        )
         point, channel = np.divmod(np.arange(self.channels)[:, None] + np.arange(_TABLE_WIDTH), self.channels)
         bits = (black | white) << ages
         patterns = [point + 8 * white[channel], bits[channel], np.where(bits, bits, 1 - invert)[channel]]

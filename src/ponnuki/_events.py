@@ -12,7 +12,7 @@ import numpy as np
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ponnuki._types import Events, Stones
+    from ponnuki._types import Events, Mask, Stones
 
 MOVE: Final = 0  # carried out whether legal or not
 STONE: Final = 1  # set-up, which captures nothing; EMPTY clears the point
@@ -43,8 +43,9 @@ def set_up(stones: Stones) -> Events:
     return events
 
 
-def are_moves(events: Events) -> np.typing.NDArray[np.bool_]:
-    return np.equal(events >> 2 & 7, MOVE)
+def are_moves(events: Events) -> Mask:
+    mask: Mask = events >> 2 & 7 == MOVE
+    return mask
 
 
 def moves(events: Events) -> list[tuple[int, int]]:

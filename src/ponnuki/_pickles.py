@@ -12,9 +12,7 @@ def opened(state: Any, kind: str, newest_format: int) -> Iterator[dict[str, Any]
     if not isinstance(number, int) or number < 1:
         raise ValueError(f"this {kind} pickle is damaged: it has no format number")
     if number > newest_format:
-        raise ValueError(
-            f"this {kind} pickle has format {number}, and this ponnuki reads up to {newest_format}: upgrade it"
-        )
+        raise ValueError(f"this {kind} pickle has format {number}, which is too new: upgrade ponnuki")
     try:
         yield state
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

@@ -216,5 +216,5 @@ def _check_memory(games: int, area: int, recipe: _encodings.Encoding) -> None:
         installed = math.inf
     if needed > installed > 0:
         raise ValueError(
-            f"count of {games} needs about {needed / 1e9:.0f} GB, and this machine has {installed / 1e9:.0f} GB"
+            f"count of {games} needs about {needed / 1e9:.0f} GB, of {installed / 1e9:.0f} GB installed"
         )

@@ -169,11 +169,11 @@ def _step(
             np.int64(consecutive_passes),
             np.int64(move_count),
         )
-        counters_fit = 0 <= min(cap, passes, count) and max(passes, count) <= MAX_COUNT
+        counters_fit = min(cap, passes, count) >= 0 and max(passes, count) <= MAX_COUNT
         if counters_fit and (player == 1 or player == -1) and not _is_oversized(board):
             after, captured = play(board, np.intc(player), np.intp(action), suicide, out)
             if captured >= 0:
-                passes = passes + 1 if action == board.size else 0
+                passes = np.int64(passes + 1 if action == board.size else 0)
                 is_terminal = passes >= 2 or count + 1 >= cap
                 return after, -np.int64(player), np.int64(captured), passes, count + 1, is_terminal
         raise _Refusal("step", board, player, action, consecutive_passes, move_count, max_moves, suicide, out)

@@ -1,4 +1,4 @@
-"""A small Monte Carlo tree search, written only against the public interface. It is `ponnuki gtp`'s engine."""
+"""The small Monte Carlo tree search behind `ponnuki gtp`, written only against the public interface."""
 
 from __future__ import annotations
 

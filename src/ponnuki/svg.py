@@ -34,7 +34,7 @@ def render(
         *_grid(stones.shape),
     ]
     for point in np.flatnonzero(stones).tolist():
-        style = f'class="stone" fill="{_FILLS[stones.flat[point]]}" stroke="#161616" stroke-width="0.8"'
+        style = f'class="stone" fill="{_FILLS[stones.item(point)]}" stroke="#161616" stroke-width="0.8"'
         parts.append(_circle(point, cols, 11.3, style))
     if ownership is not None:
         parts += _ownership(_overlay("ownership", ownership, stones.shape), stones)

@@ -67,7 +67,7 @@ def inverse(k: ArrayLike) -> Any:
 
 
 def _transform(array: Array, k: int, row_axis: int) -> Array:
-    flipped = np.flip(array, [row_axis + bit for bit in (0, 1) if k >> bit & 1])
+    flipped = np.flip(array, tuple(row_axis + bit for bit in (0, 1) if k >> bit & 1))
     return flipped.swapaxes(row_axis, row_axis + 1) if k & 4 else flipped
 
 

@@ -6,6 +6,8 @@ from cpython.ref cimport Py_INCREF
 cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* instance)
 
+cdef tuple OPPONENTS = (1, -1)  # ready-made objects, for White and for Black
+
 
 cdef inline bint is_plain(object board) noexcept:
     """Tell whether a board can be read straight from its memory, and holds only -1, 0 and 1."""
@@ -138,9 +140,9 @@ def step(
         else:
             result = out
             cnp.PyArray_CopyInto(out, after)
-    if point < rows * cols:
-        passes = 0
-    return result, -mover, captured, passes, count, <bint>(passes >= 2 or count >= cap)
+    if point == rows * cols:
+        return result, -mover, 0, passes, count, <bint>(passes >= 2 or count >= cap)
+    return result, OPPONENTS[mover > 0], captured, 0, count, <bint>(count >= cap)
 
 
 cdef inline int letter_color(Py_UCS4 letter) noexcept:

@@ -14,7 +14,8 @@ cdef inline Game* copy_or_raise(const Game* source) except NULL:
 
 
 cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
-    rows, cols = _checks.shape(shape)
+    cdef int rows = read_integer("rows", shape[0], LONGEST_SIDE)
+    cdef int cols = read_integer("cols", shape[1], LONGEST_SIDE)
     cdef int ko_rule = ("simple", "positional", "situational").index(rules.ko)
     cdef bint allows_suicide = rules.suicide
     cdef int bonus = bonus_for(rules, handicap) if handicap else 0
@@ -108,7 +109,8 @@ cdef class BoardCore:
             game_free(game)
 
     def play(self, action, player=None):
-        cdef int number = self.read_move(action), color = 0 if player is None else color_of(read_player(player))
+        cdef int number = self.read_move(action)
+        cdef int color = 0 if player is None else color_of(read_player(player))
         cdef Game* game = self.game
         cdef int verdict, point = point_or_pass(game, number), removed = 0
         with cython.critical_section(self):
@@ -136,7 +138,8 @@ cdef class BoardCore:
         return board
 
     def is_legal(self, action, player=None):
-        cdef int number = self.read_move(action), color = 0 if player is None else color_of(read_player(player))
+        cdef int number = self.read_move(action)
+        cdef int color = 0 if player is None else color_of(read_player(player))
         with cython.critical_section(self):
             return judge(self.game, point_or_pass(self.game, number), color or self.game.color) == LEGAL
 
@@ -258,7 +261,8 @@ cdef class BoardCore:
             if player == 0:
                 return 0, [], []
             liberties = list_liberties(chains, point, &stones)
-            return player, sorted_actions(chains, 0, stones), sorted_actions(chains, stones, stones + liberties)
+            members = sorted_actions(chains, 0, stones)
+            return player, members, sorted_actions(chains, stones, stones + liberties)
         finally:
             game_free(game)
 

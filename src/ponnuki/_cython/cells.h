@@ -5,42 +5,41 @@
 #include "dispatch.h"
 
 /* As unsigned numbers, x + 1 and x + 2 both fit in two bits only for those three values. */
-#define PN_INTEGER_FAULT(type, x) ((type)((type)(x + 1) | (type)(x + 2)) & (type)~(type)3)
-/* Without its sign, a float's bits must be those of 0.0 or 1.0; the lowest exponent bit says which. */
-#define PN_FLOAT_FAULT(type, x, one, shift) ((type)((x ^ ((0 - (x >> shift & 1)) & (one))) << 1))
-#define PN_FLOAT32_FAULT(type, x) PN_FLOAT_FAULT(type, x, 0x3F800000u, 23)
-#define PN_FLOAT64_FAULT(type, x) PN_FLOAT_FAULT(type, x, 0x3FF0000000000000u, 52)
+#define PN_INTEGER_TRACE(x) ((x + 1) | (x + 2))
+/* But for its sign, a float's bits must be those of 0.0 or 1.0. The lowest exponent bit says which. */
+#define PN_FLOAT32_TRACE(x) (x ^ ((0 - (x >> 23 & 1)) & 0x3F800000u))
+#define PN_FLOAT64_TRACE(x) (x ^ ((0 - (x >> 52 & 1)) & 0x3FF0000000000000u))
 
-#define PN_DEFINE_CHECK(name, type, FAULT)                                                       \
-    PN_INLINE void name##_block(const char *cells, size_t count, type *faults) {                 \
-        for (size_t i = 0; i < count; i++) {                                                     \
-            type x;                                                                              \
-            memcpy(&x, cells + i * sizeof x, sizeof x);                                          \
-            faults[i] |= FAULT(type, x);                                                         \
-        }                                                                                        \
-    }                                                                                            \
+/* Defines a test that no cell's TRACE has a bit outside `allowed`. */
+#define PN_DEFINE_CHECK(name, type, TRACE, allowed)                                              \
+    typedef type name##_vector PN_VECTOR;                                                        \
     PN_INLINE void name##_portable(const char *cells, size_t count, int *valid) {                \
-        const size_t block = PN_BLOCK / sizeof(type);                                            \
-        type faults[PN_BLOCK / sizeof(type)] = {0};                                              \
-        uint64_t words[PN_BLOCK / 8];                                                            \
-        if (count < block) {                                                                     \
-            for (size_t i = 0; i < count; i++) name##_block(cells + i * sizeof(type), 1, faults);\
-        } else { /* The last block overlaps the others, which spares a scalar tail. */           \
-            for (size_t i = 0; i < count - block; i += block)                                    \
-                name##_block(cells + i * sizeof(type), block, faults);                           \
-            name##_block(cells + (count - block) * sizeof(type), block, faults);                 \
+        const size_t size = count * sizeof(type), step = sizeof(name##_vector);                  \
+        name##_vector x = {0}, traces = {0};                                                     \
+        uint64_t words[PN_BLOCK / 8] = {0};                                                      \
+        for (size_t at = 0; at + step < size; at += step) {                                      \
+            memcpy(&x, cells + at, step);                                                        \
+            traces |= TRACE(x);                                                                  \
         }                                                                                        \
-        memcpy(words, faults, PN_BLOCK);                                                         \
+        if (size >= step) { /* The last vector overlaps the others, which spares a scalar tail. */\
+            memcpy(&x, cells + size - step, step);                                               \
+        } else {                                                                                 \
+            name##_vector padded = {0};                                                          \
+            memcpy(&padded, cells, size);                                                        \
+            x = padded;                                                                          \
+        }                                                                                        \
+        traces = (traces | TRACE(x)) & (type)~(type)(allowed);                                   \
+        memcpy(words, &traces, step);                                                            \
         *valid = !(words[0] | words[1] | words[2] | words[3]);                                   \
     }                                                                                            \
     PN_CLONE(name, (const char *cells, size_t count, int *valid), (cells, count, valid))
 
-PN_DEFINE_CHECK(pn_check_int8, uint8_t, PN_INTEGER_FAULT)
-PN_DEFINE_CHECK(pn_check_int16, uint16_t, PN_INTEGER_FAULT)
-PN_DEFINE_CHECK(pn_check_int32, uint32_t, PN_INTEGER_FAULT)
-PN_DEFINE_CHECK(pn_check_int64, uint64_t, PN_INTEGER_FAULT)
-PN_DEFINE_CHECK(pn_check_float32, uint32_t, PN_FLOAT32_FAULT)
-PN_DEFINE_CHECK(pn_check_float64, uint64_t, PN_FLOAT64_FAULT)
+PN_DEFINE_CHECK(pn_check_int8, uint8_t, PN_INTEGER_TRACE, 3)
+PN_DEFINE_CHECK(pn_check_int16, uint16_t, PN_INTEGER_TRACE, 3)
+PN_DEFINE_CHECK(pn_check_int32, uint32_t, PN_INTEGER_TRACE, 3)
+PN_DEFINE_CHECK(pn_check_int64, uint64_t, PN_INTEGER_TRACE, 3)
+PN_DEFINE_CHECK(pn_check_float32, uint32_t, PN_FLOAT32_TRACE, 0x80000000u)
+PN_DEFINE_CHECK(pn_check_float64, uint64_t, PN_FLOAT64_TRACE, 0x8000000000000000u)
 
 PN_INLINE int pn_cells_are_valid(const void *data, size_t count, size_t width, int is_float) {
     const char *cells = (const char *)data;

@@ -176,7 +176,8 @@ cdef inline bint add_stone(Chains* chains, Py_ssize_t point, int color) noexcept
     cdef uint32_t* tally = chains.tally
     cdef Py_ssize_t stride = chains.stride
     cdef int liberties = 15 ^ pn_sides_with(at, stride, FILLED), friends = pn_sides_with(at, stride, color)
-    cdef int victims = pn_sides_with(at, stride, STONE ^ color) & pn_sides_in_atari(roots, stride, tally, CONTACTS)
+    cdef int in_atari = pn_sides_in_atari(roots, stride, tally, CONTACTS)
+    cdef int victims = pn_sides_with(at, stride, STONE ^ color) & in_atari
     # On a side with no friend these read the point's own root, which spares four unpredictable branches.
     cdef Py_ssize_t up = -stride * (friends & 1), left = -(friends >> 1 & 1)
     cdef Py_ssize_t right = friends >> 2 & 1, down = stride * (friends >> 3)
@@ -312,7 +313,8 @@ cdef inline void lift_stone(Chains* chains, int point) noexcept nogil:
     pieces = count_sides(around.cells, color) - (
         (at[up] & at[up - 1] & at[LEFT] & color) + (at[up] & at[up + 1] & at[1] & color)
         + (at[down] & at[down - 1] & at[LEFT] & color) + (at[down] & at[down + 1] & at[1] & color)
-    >> (color - 1))
+        >> (color - 1)
+    )
     chains.cells[point] ^= color
     chains.hash ^= zobrist(point, color)
     chains.root[point] = point

@@ -7,10 +7,12 @@
 #include <string.h>
 
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
+#define PN_VECTOR __attribute__((vector_size(PN_BLOCK)))
 #define PN_INLINE static inline __attribute__((always_inline, unused))
 /* Without the empty statement, GCC drops a function that only prefetches as having no effect. */
 #define pn_prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #else
+#define PN_VECTOR
 #define PN_INLINE static inline
 #define pn_prefetch(address) ((void)(address))
 #endif

@@ -157,8 +157,10 @@ cdef Verdict judge_enclosed(
     return LEGAL if suicide and has_friend else IS_SUICIDE
 
 
-cdef inline bint is_quiet(const cell_t* cells, int rows, int cols, unsigned action, int player) noexcept nogil:
-    """Tell, without a branch, whether a stone here and each opposing neighbour has an empty point beside it."""
+cdef inline bint is_quiet(
+    const cell_t* cells, int rows, int cols, unsigned action, int player
+) noexcept nogil:
+    """Tell, without a branch, whether a stone here and each opposing neighbour would keep a liberty."""
     cdef int row = action // <unsigned>cols, col = action - row * cols
     # A step off the board has length 0, so it lands on the point that it started from.
     cdef int up = -cols * (row > 0), down = cols * (row < rows - 1), left = -(col > 0), right = col < cols - 1

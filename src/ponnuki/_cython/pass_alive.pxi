@@ -50,10 +50,11 @@ cdef void explore_region(Benson* benson, int start, int head, bint suicide) noex
 cdef int discard_regions_around(Benson* benson, int root, int doomed) noexcept nogil:
     cdef Chains* chains = benson.chains
     cdef Region* region
-    cdef int index, side, chain, stones = mark(chains, root, 0)
+    cdef int index, side, neighbor, chain, stones = mark(chains, root, 0)
     unmark(chains, stones)
     for index in range(4 * stones):
-        region = benson.regions + benson.region_at[chains.queue[index >> 2] + step_to(chains.stride, index & 3)]
+        neighbor = chains.queue[index >> 2] + step_to(chains.stride, index & 3)
+        region = benson.regions + benson.region_at[neighbor]
         if not region.is_discarded:
             region.is_discarded = True
             for side in range(4):

@@ -6,8 +6,8 @@
 #include "dispatch.h"
 
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
-typedef uint64_t pn_word __attribute__((vector_size(PN_BLOCK)));
-typedef int8_t pn_bytes __attribute__((vector_size(PN_BLOCK)));
+typedef uint64_t pn_word PN_VECTOR;
+typedef int8_t pn_bytes PN_VECTOR;
 /* Vector shifts share a pipe with stores, so comparing is quicker. */
 #define PN_BIT_OF(word, bit) ((pn_word)((((pn_bytes)(word) & (int8_t)(1 << (bit))) == 0) + 1))
 #else

@@ -60,7 +60,8 @@ cdef void trace(const Format* form, Game* game, uint8_t* trail) noexcept nogil:
     for lane in range((end + 7) // 8):
         ages = 255 if end >= 8 * lane + 8 else (1 << (end & 7)) - 1
         for row in range(chains.rows):
-            cells, black = chains.cells + (row + 1) * (cols + 1) + 1, trail + 2 * lane * form.pitch + row * cols
+            cells = chains.cells + (row + 1) * (cols + 1) + 1
+            black = trail + 2 * lane * form.pitch + row * cols
             for col in range(cols):
                 black[col] = ages if cells[col] & BLACK_STONE else 0
             black += form.pitch
@@ -103,7 +104,9 @@ cdef inline void extend_trail(
         trail[action_at(chains, chains.queue[index])] &= 254
 
 
-cdef inline void write_planes(const Format* form, const uint8_t* trail, int color, uint8_t* out) noexcept nogil:
+cdef inline void write_planes(
+    const Format* form, const uint8_t* trail, int color, uint8_t* out
+) noexcept nogil:
     cdef size_t count = form.channels
     cdef const pn_channel* recipe = form.recipes + (color - 1) * count
     cdef uint8_t* start = out + form.plane_bytes - count * form.area

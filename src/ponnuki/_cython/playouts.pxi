@@ -32,7 +32,9 @@ cdef inline size_t playout_bytes(const Chains* chains) noexcept nogil:
     return chains_bytes(chains) + 4 * chains.points + 7 & ~7
 
 
-cdef void playout_attach(Playout* playout, const Chains* shape, const int* steps, void* memory) noexcept nogil:
+cdef void playout_attach(
+    Playout* playout, const Chains* shape, const int* steps, void* memory
+) noexcept nogil:
     playout.chains, playout.steps = shape[0], steps
     chains_attach(&playout.chains, memory)
     playout.ring = <uint16_t*>(<char*>memory + chains_bytes(shape))
@@ -140,7 +142,7 @@ cdef inline bint move_at_random(Playout* playout, int color, int* ko) noexcept n
     """Play a stone, or return False if there is none to play."""
     cdef uint16_t* empty = playout.chains.queue
     cdef int own_shift = WHITE_FIELD * (color - 1), other_shift = WHITE_FIELD - own_shift
-    cdef int summary, own, other, in_atari, liberties, captures
+    cdef int summary, own, other, in_atari, liberties, captures, is_own_eye
     cdef Py_ssize_t index, point, untried = playout.empty_count
     while untried:
         index = draw(&playout.random, untried)
@@ -151,10 +153,9 @@ cdef inline bint move_at_random(Playout* playout, int color, int* ko) noexcept n
             playout.chains.root + point, playout.chains.stride, playout.chains.tally, CONTACTS
         )
         liberties, captures = 15 ^ (own | other), other & ~own & in_atari
+        is_own_eye = summary & (15 << own_shift | 14 << DIAGONALS + other_shift) == 15 << own_shift
         # One branch for all the reasons to refuse, since each branch here is a coin toss.
-        if (liberties | captures | own & ~other & ~in_atari) & -<int>(
-            (summary & (15 << own_shift | 14 << DIAGONALS + other_shift) != 15 << own_shift) & (point != ko[0])
-        ):
+        if (liberties | captures | own & ~other & ~in_atari) & (is_own_eye | (point == ko[0])) - 1:
             playout.empty_count -= 1
             empty[index] = empty[playout.empty_count]
             add_quickly(playout, point, color, own & ~other, liberties)

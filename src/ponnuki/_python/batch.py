@@ -88,12 +88,12 @@ class BatchCore:
             self._stream = self._stream + len(actions) & WORD
         return np.array(actions, np.intp)
 
+    def _export(self, game: Game | None) -> BoardCore | None:
+        return None if game is None else self._blank._twin(game.copy())
+
     def read(self, rows: Iterable[int]) -> tuple[list[tuple[BoardCore | None, ...]], int]:
         with self._lock:
-            games = [
-                tuple(game and self._blank._twin(game.copy()) for game in self._rows[row]) for row in rows
-            ]
-            return games, self._stream
+            return [tuple(map(self._export, self._rows[row])) for row in rows], self._stream
 
     def write(self, row: int, board: BoardCore, is_finished: bool) -> None:
         game = board._snapshot()

@@ -22,7 +22,9 @@ def write_planes(game: Game, encoding: Encoding, out: Array, sources: Array | sl
         past[age] = cells
     turn = int(game.state.player == WHITE)
     stones = past[:, sources][encoding.ages[turn]]
-    black, white, invert = (a[turn, :, None] for a in (encoding.shows_black, encoding.shows_white, encoding.inverts))
+    black, white, invert = (
+        a[turn, :, None] for a in (encoding.shows_black, encoding.shows_white, encoding.inverts)
+    )
     planes = (stones == BLACK) & black ^ (stones == WHITE) & white ^ invert
     out.view(encoding.dtype)[:] = (planes.T if encoding.channels_last else planes).ravel()
 

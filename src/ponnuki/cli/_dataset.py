@@ -48,7 +48,6 @@ def run(arguments: argparse.Namespace) -> int:
     for skipped in manifest["skipped"]:
         complain(f"skipped: {skipped['error']}")
     counts = f"{manifest['positions']} positions from {manifest['games']} games"
-    say(
-        f"{arguments.output}: {counts} in {len(manifest['shards'])} shards; {len(manifest['skipped'])} skipped"
-    )
+    shards, left_out = len(manifest["shards"]), len(manifest["skipped"])
+    say(f"{arguments.output}: {counts} in {shards} shards; {left_out} skipped")
     return 0 if manifest["positions"] else 1

@@ -116,7 +116,8 @@ def _run_all(tasks: list[Task], executor: concurrent.futures.Executor | None) ->
             run(task)
             yield task
         return
-    waiting, running = tasks[::-1], {}
+    waiting = tasks[::-1]
+    running: dict[concurrent.futures.Future[None], Task] = {}
     try:
         while waiting or running:
             while waiting and len(running) < _TASKS_IN_FLIGHT:

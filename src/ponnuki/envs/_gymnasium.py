@@ -35,7 +35,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
         self._illegal_loses = _checks.choice("illegal", illegal, ("raise", "lose")) == "lose"
         self.render_mode = checked_render_mode(render_mode)
         self.action_space = gymnasium.spaces.Discrete(game.board.pass_action + 1)
-        self.observation_space = gymnasium.spaces.Box(0, 1, game.plane_shape, game.dtype.type)  # type: ignore[arg-type]
+        self.observation_space = gymnasium.spaces.Box(0, 1, game.plane_shape, game.dtype.type)
         self._is_running = False
 
     @property

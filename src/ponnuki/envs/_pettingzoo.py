@@ -37,7 +37,7 @@ class GoAECEnv(AECEnv):  # type: ignore[misc]
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in _PLAYERS}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, 1, game.plane_shape, dtype),  # type: ignore[arg-type]
+                observation=spaces.Box(0, 1, game.plane_shape, dtype),
                 action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in _PLAYERS

@@ -32,29 +32,31 @@ def decode(data: bytes, encoding: str | None) -> str:
             raise ValueError(f"encoding must name a text codec, not {encoding!r}") from None
         except UnicodeError as error:
             raise SgfError(f"the file is not in {encoding}: {error}") from None
+    if data.isascii() and b"\x1b" not in data and b"\0" not in data[:2]:
+        return data.decode("ascii")
     for mark, codec in _BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
             return data.decode(codec, "replace")
-    if b"\0" in data[:2] and data.count(0, 0, 16) > 4 and data.count(0, 0, 16) < 9:
+    if b"\0" in data[:2] and len(data[:16]) // 4 < data.count(0, 0, 16) < 9:
         return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    if data.isascii() and b"\x1b$" not in data:
-        return data.decode("ascii")
     return _guess(data.removeprefix(codecs.BOM_UTF8))
 
 
 def _guess(data: bytes) -> str:
     declared = _declared_codec(data)
     if data.isascii():
-        return _best(data, ["iso2022_kr", "iso2022_jp", "ascii"][b"\x1b$)C" not in data :])
-    is_utf8 = _decodes(data, "utf-8")
-    if is_utf8 and (declared == "utf-8" or _WIDE_CHARACTER.search(data.decode())):
-        return data.decode()
-    # A short name in a two-byte charset can be valid UTF-8 by chance, so a declaration outranks that.
-    trusted = [declared] if declared and declared != "cp1252" and _decodes(data, declared) else []
-    if is_utf8:
-        trusted.insert(len(trusted) if declared in SUPERSETS.values() else 0, "utf-8")
-    candidates = list(dict.fromkeys([*trusted, *by_likelihood(data, declared)]))
-    return _best(data, candidates if _RISKY_PAIR.search(data) else candidates[:1])
+        shifted = ["iso2022_kr"] if b"\x1b$)C" in data else ["iso2022_jp"] if b"\x1b$" in data else []
+        return _best(data, [*shifted, "ascii"])
+    is_fitting = declared is not None and declared != "cp1252" and _decodes(data, declared)
+    trusted = [declared] if declared and is_fitting else []
+    if _decodes(data, "utf-8"):
+        # A short name in a two-byte charset can be valid UTF-8 by chance, but only as two-byte characters.
+        if not (is_fitting and declared in SUPERSETS.values()) or _WIDE_CHARACTER.search(data.decode()):
+            return data.decode()
+        return _best(data, [*trusted, "utf-8"])
+    if not _RISKY_PAIR.search(data):
+        return data.decode((trusted or by_likelihood(data, declared))[0], "replace")
+    return _best(data, list(dict.fromkeys([*trusted, *by_likelihood(data, declared)])))
 
 
 def _best(data: bytes, candidates: list[str]) -> str:

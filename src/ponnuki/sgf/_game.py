@@ -34,7 +34,7 @@ class Game:
         self._items, self._source, self._doubts = _items, _source, _doubts
         self.shape = line.shape
         self.result: str | None = line.first("RE") or None
-        self.winner: int | None = _values.read_winner(self.result or "")
+        self.winner: int | None = _values.read_winner((self.result or "")[:100])
         self.rules: Rules | None = _values.read_rules(line.first("RU")[:100])
 
         komi, handicap = line.first("KM"), line.first("HA") or "0"
@@ -49,9 +49,10 @@ class Game:
             _doubts.append(f"HA is {_checks.show(handicap)}, which is not a count of stones, and is ignored")
 
         events, self._move_count = line.events, line.move_count
-        kinds = (_events.unpack(event)[0] for event in events)
-        start = next((index for index, kind in enumerate(kinds) if kind == _events.MOVE), len(events))
         if self._move_count:
+            start = 0
+            while _events.unpack(events[start])[0] != _events.MOVE:
+                start += 1
             # Who moves first is often left unsaid.
             events.insert(start, _events.pack(_events.TURN, _events.unpack(events[start])[1]))
         elif self.handicap >= 2 and events:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import array
 import functools
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ponnuki import _checks, _events
 from ponnuki._constants import BLACK, EMPTY, WHITE
@@ -12,13 +15,14 @@ from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._scanner import MOST_ITEMS, Item, Properties
 
 if TYPE_CHECKING:
-    from ponnuki._types import Shape
+    from ponnuki._types import Events, Shape
 
 SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
 _PLAYERS = {"B": BLACK, "W": WHITE, "1": BLACK, "2": WHITE}
 _INFORMATION = frozenset(["AP", "GM", "HA", "KM", "RE", "RU", "SZ"])
 _NOT_PLAY = frozenset([*SET_UP, "PL"])
-_WHITESPACE = str.maketrans("", "", " \r\n")
+_SHORT_RUN = 100  # characters; below this a dictionary is quicker than NumPy
+_FIVE_BITS = bytes(byte & 31 for byte in range(256))
 
 
 @functools.lru_cache(maxsize=16)
@@ -30,6 +34,16 @@ def _events_by_node(shape: Shape) -> dict[str, int]:
     }
 
 
+@functools.lru_cache(maxsize=16)
+def _events_by_letters(shape: Shape) -> Events:
+    """Return White's move for two five-bit letters read as a little-endian number, or a negative number."""
+    table = np.full(32 * 256, -1, np.int32)
+    for value, action in _values.actions_by_value(shape).items():
+        if len(value) == 2 and value.isalpha() and value == value.lower():
+            table[ord(value[0]) & 31 | (ord(value[1]) & 31) << 8] = _events.pack(_events.MOVE, WHITE, action)
+    return table
+
+
 class MainLine:
     def __init__(self, items: list[Item], doubts: list[str]) -> None:
         self.doubts = doubts
@@ -39,14 +53,14 @@ class MainLine:
         for node in nodes:
             if isinstance(node, dict) and not _INFORMATION.isdisjoint(node):
                 for name in _INFORMATION.intersection(node):
-                    self.information.setdefault(name, []).extend(value.strip() for value in node[name])
+                    self.information.setdefault(name, []).extend(map(str.strip, node[name]))
         self.shape = self._read_shape()
-        self.events: list[int] = []
+        self.events = array.array("i")
         self.move_count = 0
         self._table = _events_by_node(self.shape)
         for node in nodes:
             if isinstance(node, str):
-                self._add_moves(node.translate(_WHITESPACE)[1:].split(";"))
+                self._add_run(node)
             else:
                 self._add_node(node)
 
@@ -61,14 +75,25 @@ class MainLine:
         for game in self.information.get("GM", ()):
             if game not in ("1", ""):
                 raise SgfError(f"root: GM is {_checks.show(game)}, so this is not a game of Go, which is 1")
-        shapes = {_values.read_shape(value) for value in self.information.get("SZ", ()) if value}
+        shapes = {_values.read_shape(value[:100]) for value in self.information.get("SZ", ()) if value}
         if len(shapes) > 1:
             raise SgfError(f"root: the size is ambiguous, for SZ is {_checks.show(self.information['SZ'])}")
         return shapes.pop() if shapes else (19, 19)
 
+    def _add_run(self, run: str) -> None:
+        if len(run) > _SHORT_RUN:
+            halves = np.frombuffer(run.encode().translate(_FIVE_BITS, b" \r\n;]"), "<u2")
+            # The first half of each move is its colour and '[', and B is even where W is odd.
+            events = _events_by_letters(self.shape).take(halves[1::2]) - (~halves[::2] & 1)
+            if events[events.argmin()] >= 0:
+                self.events.frombytes(events.tobytes())
+                self.move_count += len(events)
+                return
+        self._add_moves("".join(run.split())[1:].split(";"))
+
     def _add_moves(self, moves: list[str]) -> None:
         try:
-            self.events += [self._table[move] for move in moves]
+            self.events.extend(map(self._table.__getitem__, moves))
         except KeyError as error:
             number = self.move_count + moves.index(error.args[0]) + 1
             raise self._off_the_board(f"move {number}", error.args[0]) from None
@@ -79,6 +104,8 @@ class MainLine:
             self._add_set_up(node)
         if self.move_count and ("GM" in node or "FF" in node):
             self.doubts.append(f"another game seems to start after move {self.move_count}; is a ')' missing?")
+        if "B" not in node and "W" not in node:
+            return
         moves = [f"{name}[{value.strip()}]" for name in node if name in ("B", "W") for value in node[name]]
         if len(moves) > 1:
             moves = list(dict.fromkeys(moves))
@@ -93,7 +120,7 @@ class MainLine:
                     points = _values.read_rectangle(rectangle, self.shape)
                     if points is None:
                         raise self._off_the_board(place, f"{name}[{rectangle}]")
-                    self.events += [_events.pack(_events.STONE, color, point) for point in points]
+                    self.events.extend(_events.pack(_events.STONE, color, point) for point in points)
                     if len(self.events) > MOST_ITEMS:
                         raise SgfError(f"{place}: a game may have at most {MOST_ITEMS:,} moves and stones")
         # Beside a move, PL may mean before it or after, and the move says who plays anyway.

@@ -17,12 +17,11 @@ Item: TypeAlias = str | Properties
 _START = re.compile(r"\(\s*+(?:;|[A-Z][A-Za-z]{0,20}\s*+\[)")
 _STRAY_MOVE = re.compile(r";\s*+[BW]\s*+\[")
 _VALUE = r"\[([^\]\\]*+(?:\\.[^\]\\]*+)*+)\]"
+_MOVE = r";[BW]\[[a-z][a-z]\]"
+# Spelling out five moves spares the regex engine most of its cost for each repeat.
+_RUN = rf"(?:{_MOVE * 5}[ \r\n]*+|{_MOVE}[ \r\n]*+){{1,500}}(?=[;()])"
 # Matching always succeeds short of the end, so that the search never restarts and stays linear.
-_TOKEN = re.compile(
-    r"[\s\0\ufeff]*+(?:((?:;[BW]\[[a-z]{2}\][ \r\n]*+(?=[;()])){1,500})"
-    rf"|([A-Za-z]*+)\s*+{_VALUE}|(.|\Z))",
-    re.DOTALL,
-)
+_TOKEN = re.compile(rf"[\s\0\ufeff]*+(?:([A-Za-z]*+)\s*+{_VALUE}|({_RUN})|(.|\Z))", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:\r\n|\n\r|\r|\n|(.))", re.DOTALL)
 _LOWER_CASE = dict.fromkeys(range(ord("a"), ord("z") + 1))
 
@@ -61,7 +60,7 @@ def _scan_game(text: str, start: int) -> tuple[Scanned, int]:
     values: list[str] | None = None
     depth = count = 0
     for token in _TOKEN.finditer(text, start):
-        run, name, value, symbol = token.groups()
+        name, value, run, symbol = token.groups()
         count += len(run) // 6 if run else 1
         if count > MOST_ITEMS:
             raise SgfError(f"{_place(text, token)}: a game may have at most {MOST_ITEMS:,} nodes and values")
@@ -104,12 +103,14 @@ def _check_place(items: list[Item], doubts: list[str]) -> None:
 
 
 def _unescape(spelling: str) -> str:
-    text = _ESCAPE.sub(lambda escape: escape[1] or "", spelling)
+    text = spelling.replace("\\]", "]")
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda escape: escape[1] or "", spelling)
     return ComposedValue.of(text, spelling) if "\\:" in spelling else text
 
 
 def _offset(token: re.Match[str]) -> int:
-    return next(token.start(group) for group in (1, 2, 4) if token[group] is not None)
+    return next(token.start(group) for group in (1, 3, 4) if token[group] is not None)
 
 
 def _place(text: str, token: re.Match[str]) -> str:

@@ -35,7 +35,7 @@ class Node:
 
     def get(self, name: str, default: str | None = None) -> str | None:
         """Return a property's first value, or `default`."""
-        return self[name] if name in self else default
+        return next(iter(self.properties.get(name, ())), default)
 
     def __repr__(self) -> str:
         return f"<Node {self.properties!r}, {len(self.children)} children>"

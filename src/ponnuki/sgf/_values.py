@@ -37,6 +37,7 @@ _WINNERS = {
 }
 
 
+@functools.lru_cache(maxsize=16)
 def read_shape(value: str) -> Shape:
     if not (match := _SIZE.fullmatch(value.strip())):
         raise SgfError(f"SZ must be a number or columns:rows, not {_checks.show(value)}")
@@ -86,10 +87,12 @@ def read_komi(value: str, applications: list[str]) -> float | None:
     if not _NUMBER.fullmatch(value):
         return None
     komi = float(value.replace(",", "."))
-    if abs(komi) >= 100 and any("foxwq" in name for name in applications):
+    if komi < 100 or any("ponnuki" in name for name in applications):
+        return komi
+    if any("foxwq" in name for name in applications):
         # Fox counts in hundredths, of a point or, under Chinese rules, of a stone.
         return komi / 50 if komi % 50 else komi / 100
-    return komi if any("ponnuki" in name for name in applications) else _FOX_KOMI.get(komi, komi)
+    return _FOX_KOMI.get(komi, komi)
 
 
 @functools.lru_cache(maxsize=64)
@@ -119,6 +122,7 @@ def write_rules(rules: Rules) -> str:
     return f"ko{rules.ko.upper()}score{rules.scoring.upper()}tax{tax}sui{rules.suicide:d}{bonus}"
 
 
+@functools.lru_cache(maxsize=1024)
 def read_winner(result: str) -> int | None:
-    text = result[:100].lower()
+    text = result.lower()
     return next((winner for winner, pattern in _WINNERS.items() if pattern.match(text)), None)

@@ -1,0 +1,70 @@
+"""The examples in the docs, and the example programs."""
+
+import doctest
+import re
+import shutil
+
+import numpy as np
+import pytest
+from helpers import ROOT, run_python
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    outside_the_wheel_tests = ("CONTRIBUTING.md", "LICENSE", "search.py", "capi.pxd")
+    missing = [
+        t for t in targets if not (page.parent / t).exists() and not t.endswith(outside_the_wheel_tests)
+    ]
+    assert missing == []
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=lambda page: page.name
+)
+def test_doctests(go, page, tmp_path, monkeypatch):
+    text = page.read_text("utf-8")
+    if go.BACKEND == "python" and page.name == "embedding.md":
+        pytest.skip("embedding needs the compiled core")
+    for needed in {"numba", "pettingzoo"}:
+        if re.search(rf">>> .*{needed}", text):
+            pytest.importorskip(needed)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    test = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0
+
+
+def test_the_random_game(go):
+    result = run_python(ROOT / "examples" / "random_game.py")
+    assert go.Board.from_text(result.stdout.rsplit("\n", 2)[0]).stones.any()
+    assert f"on the {go.BACKEND} backend" in result.stdout
+
+
+def test_the_tree_search(go, tmp_path):
+    path = tmp_path / "game.sgf"
+    result = run_python(ROOT / "examples" / "tree_search.py", "--size", 3, "--simulations", 10, "-o", path)
+    assert str(go.sgf.load(path).board(strict=True)) in result.stdout
+
+
+def test_self_play(go, tmp_path):
+    path = tmp_path / "data.npz"
+    run_python(
+        ROOT / "examples" / "self_play.py", "--games", 12, "--size", 5, "--batch", 4, "-o", path, check=True
+    )
+    with np.load(path) as data:
+        planes, policy, outcome = data["planes"], data["policy"], data["outcome"]
+    assert (planes.shape[1:], policy.shape, set(outcome)) == ((17, 5, 5), (len(planes), 26), {1, -1})
+    assert np.allclose(policy.sum(axis=1), 1)
+    assert not policy[:, :25][(planes[:, 0] | planes[:, 1]).reshape(-1, 25)].any()
+
+
+def test_the_commands_in_the_manual(go, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    sessions = re.findall(r"\$ ponnuki (.*)\n([^`]*)", (ROOT / "docs" / "cli.md").read_text("utf-8"))
+    assert len(sessions) == 3
+    for arguments, expected in sessions:
+        output = run_python("-m", "ponnuki", *arguments.split(), cwd=tmp_path).stdout.replace("\\", "/")
+        assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), output

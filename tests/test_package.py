@@ -1,0 +1,77 @@
+"""The import, the choice of backend, and the public surface."""
+
+import inspect
+import os
+import re
+import sys
+import sysconfig
+
+import pytest
+from helpers import ROOT, run_python
+
+HIDE_THE_CORE = "import sys; sys.modules['ponnuki._cython.core'] = None; "
+
+
+@pytest.mark.parametrize(("choice", "warnings"), [("", 1), ("0", 1), ("1", 0)])
+def test_only_a_fallback_that_was_not_asked_for_warns(choice, warnings):
+    script = HIDE_THE_CORE + "import ponnuki, ponnuki.sgf; print(ponnuki.BACKEND, ponnuki.Board(3).play(0))"
+    result = run_python("-W", "always", "-c", script, env={**os.environ, "PONNUKI_PURE_PYTHON": choice})
+    assert (result.stdout, result.stderr.count("RuntimeWarning")) == ("python 0\n", warnings)
+
+
+def test_the_import_loads_nothing_heavy(go):
+    script = "import sys, numpy; before = set(sys.modules); import ponnuki; print(*set(sys.modules) - before)"
+    loaded = run_python("-c", script).stdout.split()
+    assert "ponnuki.board" in loaded
+    heavy = ("numpy.random", "ponnuki.sgf", "ponnuki.gtp", "ponnuki.envs", "numba", "tqdm", "subprocess")
+    assert [name for name in loaded if name.startswith(heavy)] == []
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs a free-threaded Python")
+def test_the_gil_stays_off(compiled):
+    script = "import sys, ponnuki, ponnuki.capi; print(sys._is_gil_enabled())"
+    assert run_python("-c", script).stdout == "False\n"
+
+
+def test_a_missing_extra_is_named(go, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gymnasium", None)
+    monkeypatch.delitem(sys.modules, "ponnuki.envs._gymnasium", raising=False)
+    with pytest.raises(ImportError, match="pip install gymnasium"):
+        go.envs.gymnasium_env()
+
+
+def public_names(go):
+    from ponnuki import search
+
+    for module in (go, go.symmetry, go.sgf, go.gtp, go.dataset, go.envs, search):
+        for name in module.__all__:
+            yield name, (value := getattr(module, name))
+            for base in value.__mro__ if inspect.isclass(value) else ():
+                if base.__module__.startswith("ponnuki"):
+                    yield from ((key, member) for key, member in vars(base).items() if key[0] != "_")
+
+
+def test_every_public_name_is_documented(go):
+    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
+    for name, value in public_names(go):
+        assert re.search(rf"\b{name}\b", reference), name
+        if callable(value) or inspect.isdatadescriptor(value):
+            assert inspect.getdoc(value), name
+
+
+def test_the_backends_have_the_same_signatures(use_backend):
+    signatures = []
+    for backend in ("cython", "python"):
+        with use_backend(backend) as go:
+            functions = {name: value for name, value in public_names(go) if inspect.isroutine(value)}
+            signatures.append(
+                {
+                    name: [
+                        (p.name, p.kind, repr(p.default))
+                        for p in inspect.signature(value).parameters.values()
+                    ]
+                    for name, value in functions.items()
+                    if callable(value)
+                }
+            )
+    assert signatures[0] == signatures[1]
