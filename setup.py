@@ -11,12 +11,13 @@ from setuptools import Extension, setup
 CORE = "src/ponnuki/_cython"
 MODULES = {"ponnuki._cython.core": f"{CORE}/core.pyx", "ponnuki.capi": "src/ponnuki/capi.pyx"}
 
-# "release", "sanitize" or "coverage": see CONTRIBUTING.md.
+# scripts/check-build.sh explains the other modes.
 MODE = os.environ.get("PONNUKI_BUILD", "release")
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
 COMPILE_FLAGS = {
-    "release": ["-O3", "-g0", "-Wno-unused-function"],
+    "release": ["-O3", "-g0"],
     "sanitize": ["-O1", "-g", "-fno-wrapv", "-fno-omit-frame-pointer", *SANITIZERS],
+    "plain": ["-O2", "-g0", "-DPONNUKI_PLAIN_C"],
     "coverage": ["-O1", "-g0", "-DCYTHON_TRACE_NOGIL=1", "-DCYTHON_USE_SYS_MONITORING=0"],
 }[MODE]
 
@@ -28,7 +29,9 @@ extensions = cythonize(
             depends=glob(f"{CORE}/*.h"),
             include_dirs=[numpy.get_include(), CORE],
             define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-            extra_compile_args=["/O2"] if sys.platform == "win32" else COMPILE_FLAGS,
+            extra_compile_args=["/O2"]
+            if sys.platform == "win32"
+            else [*COMPILE_FLAGS, "-Wno-unused-function"],
             extra_link_args=SANITIZERS if MODE == "sanitize" else [],
         )
         for name, source in MODULES.items()
@@ -39,6 +42,7 @@ extensions = cythonize(
         "language_level": 3,
         "binding": True,
         "auto_pickle": False,
+        "autotestdict": False,
         "boundscheck": MODE == "sanitize",
         "initializedcheck": MODE == "sanitize",
         "wraparound": False,

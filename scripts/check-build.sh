@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Runs the tests on a special build of the core, made in a scratch copy. Further arguments go to pytest.
+#   sanitize  AddressSanitizer, UndefinedBehaviorSanitizer and Cython's bounds checks (needs GCC)
+#   coverage  line coverage of the Cython and Python sources (needs the coverage package)
+#   plain     only the C that MSVC sees: no vector types, intrinsics or builtins
+set -euo pipefail
+mode=${1:?usage: scripts/check-build.sh sanitize|coverage|plain [pytest arguments]}
+shift
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$(dirname "$0")/.."
+tar -c --exclude='*.so' src tests docs examples setup.py pyproject.toml README.md LICENSE | tar -x -C "$scratch"
+cd "$scratch"
+PONNUKI_BUILD=$mode python setup.py --quiet build_ext --inplace
+export PYTHONPATH="$scratch/src"
+
+case $mode in
+sanitize)
+    # Python keeps memory until it exits, so leaks are left to tests/test_leaks.py. The tests left out run
+    # other projects' native code, or check the docs.
+    LD_PRELOAD=$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+        PYTHONMALLOC=malloc PONNUKI_TEST_BACKENDS=cython,portable \
+        python -m pytest -n auto --capture=sys -k 'not (numba or match_pgx or match_openspiel or dask or doctests)' "$@"
+    ;;
+coverage)
+    python -m coverage run -m pytest -k 'not (perft or libego or leaks or real_ or all_vectors or published)' "$@"
+    python -m coverage report --show-missing --skip-covered
+    ;;
+plain)
+    PONNUKI_TEST_BACKENDS=cython python -m pytest -n auto "$@"
+    ;;
+esac
