@@ -12,13 +12,12 @@ _PICKLE_FORMAT = 1
 
 
 class Node:
-    """One node of a record.
+    """One node of a record. `node["C"]` and `node.get("C")` give a property's first value."""
 
-    `properties` maps each name to its list of values, with escapes resolved. `children` lists the
-    continuations, the main line first. `node["C"]` and `node.get("C")` give a property's first value.
-    """
-
-    __slots__ = ("children", "properties")
+    __slots__ = {
+        "children": "The nodes that can follow, the main line first.",
+        "properties": "Each name's list of values, with escapes resolved.",
+    }
 
     def __init__(self, properties: Properties | None = None) -> None:
         self.properties: Properties = {} if properties is None else properties
