@@ -48,6 +48,8 @@ def test_a_wrong_cell_is_named_wherever_it_is(go_with_kernels, dtype, value):
         (np.zeros((251, 1), np.int8), ValueError, "at most 250"),
         (np.broadcast_to(np.int8(0), (10**6, 10**6)), ValueError, "at most 250"),
         ([[0] * 10**5] * 10**5, ValueError, "at most 250"),
+        ([[np.broadcast_to(np.int8(0), (10**6, 10**6))]], ValueError, "at most 250"),
+        ([range(10**12)], ValueError, "at most 250"),
         *[(board, TypeError, "2-D array") for board in (None, 3, "board", {0: 1})],
     ],
     ids=lambda value: value if isinstance(value, str) else "",

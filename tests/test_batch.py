@@ -80,7 +80,7 @@ def test_without_autoreset_a_finished_row_waits(go):
     assert (ended.terminated.tolist(), ended.reward.tolist()) == ([True, False], [1, 0])
     assert batch.sample()[0] == 9
     batch.step([-1, 2])
-    later = batch.step([4, 3])
+    later = batch.step(np.array([99, 3], np.uint64))
     assert (later.terminated.tolist(), later.truncated.tolist()) == ([True, True], [False, True])
     assert (later.reward.tolist(), later.score[0], later.legal_mask.any()) == ([0, 1], -7.5, False)
     assert np.array_equal(later.observation[0], ended.observation[0])
@@ -190,6 +190,7 @@ def test_other_bad_input(go):
         (ValueError, "i must be from 0 to 1", lambda: batch.board(2)),
         (ValueError, "no game has ended in row 1", lambda: batch.finished(1)),
         (ValueError, "where", lambda: batch.reset([True])),
+        (ValueError, "dtype bool", lambda: batch.reset([1, 1])),
         (ValueError, r"where\[0\]", lambda: batch.reset([2])),
         (TypeError, "board must be a Board", lambda: batch.set_board(0, np.zeros((3, 3)))),
         (ValueError, "shape", lambda: batch.set_board(0, go.Board(4))),

@@ -128,3 +128,52 @@ def test_masks_at_the_edges_of_vectors(go_with_kernels, shape):
             assert mask.tolist() == [board.is_legal(other) for other in range(len(mask))]
     assert guarded[:32].all()
     assert guarded[-32:].all()
+
+
+@pytest.mark.parametrize("ko", ["positional", "situational"])
+@pytest.mark.parametrize("shape", [(2, 3), (3, 3), (9, 9)])
+def test_the_backends_agree_long_after_every_point_was_used(use_backend, shape, ko):
+    """No recent move is then an anchor for superko, and undo splits large chains."""
+
+    def masks(go):
+        rng, board = np.random.default_rng(0), go.Board(shape, go.Rules(ko, suicide=True))
+        for turn in range(2500):
+            board.resume()
+            yield board.legal_mask().tolist()
+            board.play(rng.choice(board.legal_actions()))
+            for _ in range(30 * (turn % 100 == 99)):
+                board.undo()
+                assert go.BACKEND == "python" or board._is_consistent()
+            board = board.copy() if turn % 700 == 0 else board
+
+    with use_backend("cython") as go:
+        expected = list(masks(go))
+    with use_backend("python") as go:
+        assert list(masks(go)) == expected
+
+
+def test_undoing_stones_placed_in_any_order(compiled):
+    board, points = compiled.Board(30), np.random.default_rng(0).permutation(900)[1:].tolist()
+    for point in points:
+        board.play(point, compiled.BLACK)
+    board.play(board.stones.argmin(), compiled.WHITE)
+    while board.move_count:
+        board.undo()
+        assert board._is_consistent()
+
+
+def test_an_interrupted_move_changes_nothing_in_the_fallback(use_backend, monkeypatch):
+    with use_backend("python") as go:
+        board = go.Board.from_text(". O O O O")
+        before, budget = snapshot(board), iter(range(5))
+
+        def interrupting(number):
+            if next(budget, None) is None:
+                raise KeyboardInterrupt
+            return number
+
+        with monkeypatch.context() as patch:
+            patch.setattr("ponnuki._python.game.mix", interrupting)
+            with pytest.raises(KeyboardInterrupt):
+                board.play(0)
+        assert snapshot(board) == before

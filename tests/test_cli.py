@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ET
 import pytest
 from helpers import run_python
 
-ENGINE = f"{shlex.quote(sys.executable)} -m ponnuki gtp --seed 1"
+ENGINE = "ponnuki gtp --seed 1"
 RANDOM = f"{ENGINE} --random"
 
 
@@ -47,7 +47,8 @@ def test_replay_carries_on_past_a_bad_file(cli):
     status, out, err = cli("replay", "records")
     assert (status, "bad.sgf: line 1, column 9: the file is cut off" in err) == (1, True)
     assert out.endswith(
-        "ko.sgf: 5x5, 3 moves, captures B 1 W 1, result B+\\nR; illegal: move 2 (ko), move 3 (out-of-turn)\n"
+        "ko.sgf: 5x5, 3 moves, captures B 1 W 1, result B+\\nR; "
+        "illegal under default rules: move 2 (ko), move 3 (out-of-turn)\n"
     )
     bad, good = map(json.loads, cli("replay", "records", "--json")[1].splitlines())
     assert ("cut off" in bad["error"], good["result"], good["captures"]) == (True, "B+\nR", [1, 1])
@@ -66,7 +67,7 @@ def test_dataset(go, cli, jobs):
     status, out, err = cli("dataset", "records", "-o", "data", "--encoding", "leela", "--jobs", jobs)
     assert (status, out, "bad.sgf" in err) == (
         0,
-        "data: 3 positions from 1 games in 1 shards; 1 skipped\n",
+        "data: games 1, positions 3, shards 1, files skipped 1\n",
         True,
     )
     assert next(go.dataset.read("data"))["planes"].shape == (3, 18, 5, 5)

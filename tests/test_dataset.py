@@ -75,8 +75,10 @@ def test_an_interrupted_build_resumes(go, records, tmp_path):
     assert files_done_at_the_start() == 64
     go.dataset.build(records, tmp_path / "fresh")
     assert contents(go, folder) == contents(go, tmp_path / "fresh")
-    manifest = go.dataset.build([records / "001.sgf"], folder)
-    assert [path.name for path in folder.glob("*.npz")] == [shard["file"] for shard in manifest["shards"]]
+    for path in records.glob("1*.sgf"):
+        path.unlink()
+    manifest = go.dataset.build(records, folder)
+    assert {path.name for path in folder.glob("*.npz")} == {shard["file"] for shard in manifest["shards"]}
 
 
 def test_a_process_pool_gives_the_same_shards(go, records, tmp_path):
@@ -106,6 +108,10 @@ def test_other_data_is_never_overwritten(go, records, tmp_path):
     go.dataset.build(records / "000.sgf", tmp_path / "data")
     with pytest.raises(ValueError, match="other options"):
         go.dataset.build(records, tmp_path / "data", encoding="pgx")
+    with pytest.raises(ValueError, match="from other files, such as .*000.sgf"):
+        go.dataset.build(records / "001.sgf", tmp_path / "data")
+    assert len(contents(go, tmp_path / "data")[0]["action"]) == 5
+    assert go.dataset.build(records.glob("00[01].sgf"), tmp_path / "data")["games"] == 2
     (tmp_path / "manifest.json").write_text('{"format": 2, "shards": []}')
     with pytest.raises(ValueError, match="cannot resume"):
         go.dataset.build(records, tmp_path)
@@ -117,10 +123,22 @@ def test_other_data_is_never_overwritten(go, records, tmp_path):
     assert not (tmp_path / "unmade").exists()
 
 
+def test_an_illegal_move_is_marked(go, tmp_path):
+    (tmp_path / "game.sgf").write_text("(;SZ[3];B[aa];W[aa];B[])")
+    go.dataset.build(tmp_path / "game.sgf", tmp_path / "data")
+    assert contents(go, tmp_path / "data")[0]["legal"] == [True, False, True]
+
+
 def test_a_stored_data_set_of_format_1_reads(go):
     (shard,) = contents(go, SAMPLES / "dataset-format-1")
     assert np.array(shard.pop("planes")).sum(axis=(2, 3)).tolist() == [[0, 0, 9], [0, 1, 0]]
     assert shard == {
         **{"action": [4, 9], "player": [1, -1], "outcome": [1, -1], "outcome_known": [True, True]},
-        **{"move": [0, 1], "game": [0, 0], "source_path": ["game.sgf"], "source_index": [0]},
+        **{
+            "legal": [True, True],
+            "move": [0, 1],
+            "game": [0, 0],
+            "source_path": ["game.sgf"],
+            "source_index": [0],
+        },
     }

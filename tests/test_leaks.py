@@ -28,6 +28,8 @@ def heap_bytes():
 def calls(go, board, stones):
     batch, point = go.Batch(9, board.shape, threads=2, max_moves=20), int(board.legal_actions()[0])
     taken, wrong, letters = board.last_move, stones + 2, ["B.", "WB"]
+    # Long enough to need an index for superko.
+    worn = random_board(go, np.random.default_rng(0), 5, 400, "tromp-taylor", eyes=True)
     yield from [
         lambda: go.step(stones, 1, point, 1000, 1000),
         lambda: go.step(stones.T * 1.0, 1, stones.size, out=stones * 1.0),
@@ -43,6 +45,7 @@ def calls(go, board, stones):
         lambda: go.area_score(stones, np.nan),
         lambda: (board.play(point), board.last_captured, board.undo()),
         lambda: board.play(taken),
+        lambda: worn.copy().legal_mask(),
         lambda: go.Board(3).undo(),
         lambda: board.__init__(),
         lambda: pickle.loads(pickle.dumps(board.copy())),

@@ -20,7 +20,7 @@ KO = "(;SZ[5]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc])"
         ("(;SZ[2]HA[2])", ".. ..", []),
         ("(;GaMe[1]SiZe[2];Black[aa];White[bb])", "B. .W", [(1, 0), (-1, 3)]),
         ("(;SZ[2];B[tt];W[];B[aa])", "B. ..", [(1, 4), (-1, 4), (1, 0)]),
-        ("From: a (friend) [1]\n(;SZ[2];B[aa])) Bye ;-)", "B. ..", [(1, 0)]),
+        ("From: (Lee [9p] and Cho[9p])\n(;SZ[2];B[aa])) Bye ;-)", "B. ..", [(1, 0)]),
         ("(SZ[2]B[aa]\r\n;\r\nW [bb] )", "B. .W", [(1, 0), (-1, 3)]),
         ("(;AB[aa,ba]SZ[2]SZ[2]AB[ab];)", "BB B.", []),
         ("(;AB[aa];SZ[2];W[bb])", "B. .W", [(-1, 3)]),
@@ -108,6 +108,8 @@ def test_strict_replay_names_the_first_illegal_move(go):
         with pytest.raises(go.sgf.SgfError, match="move 2: White cannot play C3: ko") as caught:
             replay()
         assert isinstance(pickle.loads(pickle.dumps(caught.value)), go.IllegalMoveError)
+    with pytest.raises(go.sgf.SgfError, match="move 2: White cannot play C3: ko"):
+        go.sgf.loads(KO.replace(";W", ";PL[W];W")).board(strict=True)
     with pytest.raises(go.sgf.SgfError, match="move 2: Black plays out of turn"):
         go.sgf.loads("(;B[aa];B[bb])").board(strict=True)
     for legal in ("(;W[aa]PL[B];B[bb])", "(;B[aa];PL[B];B[bb])", "(;B[];W[];B[aa])"):

@@ -1,4 +1,5 @@
 import os
+import pickle
 
 import numpy as np
 import pytest
@@ -99,3 +100,20 @@ def test_gnugo_reads_what_we_write(go, written, gnugo):
         for name, color in [("black", 1), ("white", -1)]:
             stones = sorted(go.from_vertex(vertex, 9) for vertex in engine.send("list_stones", name).split())
             assert stones == np.flatnonzero(board.stones == color).tolist()
+
+
+def test_a_handicap_of_one_stone_keeps_its_bonus(go):
+    board = go.Board(9, "chinese", handicap=[40])
+    assert snapshot(go.sgf.loads(go.sgf.dumps(board)).board()) == snapshot(board)
+    assert go.sgf.loads("(;HA[1];B[aa])").board().handicap == 0
+
+
+def test_edits_change_only_what_is_written(go):
+    game = go.sgf.loads("(;KM[5];B[aa];W[bb])")
+    game.root["KM"] = "6"
+    game.root.children[0].children.clear()
+    for version in (game, pickle.loads(pickle.dumps(game))):
+        assert (version.komi, len(version.moves)) == (5, 2)
+        assert go.sgf.dumps(version).endswith("KM[6];B[aa])\n")
+    with pytest.raises(AttributeError, match="komi is read-only"):
+        game.komi = 7

@@ -43,11 +43,12 @@ if _TYPE_CHECKING:
     from ponnuki import dataset as dataset
     from ponnuki import envs as envs
     from ponnuki import gtp as gtp
+    from ponnuki import search as search
     from ponnuki import sgf as sgf
 else:
 
     def __getattr__(name: str) -> object:
         """Load the larger submodules on first use, to keep the import quick."""
-        if name in ("dataset", "envs", "gtp", "sgf"):
+        if name in ("dataset", "envs", "gtp", "search", "sgf"):
             return _importlib.import_module(f"ponnuki.{name}")
         raise AttributeError(f"module 'ponnuki' has no attribute {name!r}")

@@ -18,7 +18,7 @@ _TABLE_WIDTH = 32  # PN_BLOCK in the compiled core
 
 
 class Channel(NamedTuple):
-    """The stones of no colour, one or both (`sources`), at one age. Only one colour's are never inverted.
+    """The stones of 0, 1 or 2 colours (`sources`) at one age. `invert` goes only with 0 or 2.
 
     Ages are kept eight to a byte, so the age is `lane // 2 * 8 + bit`, and an odd lane is White's.
     """

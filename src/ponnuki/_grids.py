@@ -17,15 +17,17 @@ _LETTERS = {"B": BLACK, "b": BLACK, "W": WHITE, "w": WHITE, ".": EMPTY}
 
 
 def _check_sides(name: str, sides: tuple[int, ...]) -> None:
-    if max(sides) > MAX_SIDE:
+    if max(sides, default=0) > MAX_SIDE:
         raise ValueError(f"{name} must have sides of at most {MAX_SIDE}, not shape {sides}")
 
 
 def _to_array(board: Any, name: str) -> Array:
-    if isinstance(board, list | tuple) and board and isinstance(board[0], list | tuple | np.ndarray):
-        first = board[0]
-        row_shape = first.shape if isinstance(first, np.ndarray) else (len(first),)
-        _check_sides(name, (len(board), *row_shape))
+    # The first entries give the shape that NumPy would allocate.
+    sides, entry = [], board
+    while isinstance(entry, list | tuple | range) and entry and len(sides) < 4:
+        sides.append(len(entry))
+        entry = entry[0]
+    _check_sides(name, (*sides, *getattr(entry, "shape", ())))
     try:
         array = np.asarray(board)
     except ValueError:
@@ -83,9 +85,10 @@ def earlier_boards(history: Any, shape: Shape) -> list[tuple[str, Array]]:
 
 
 def _holds_rows(item: Any) -> bool:
+    """Tell whether an entry of `history` is meant as a board, and not as one row of a board."""
     if isinstance(item, list | tuple):
         return bool(item) and np.ndim(item[0]) > 0
-    return np.ndim(item) > 1
+    return np.ndim(item) != 1
 
 
 def from_letters_or_numbers(board: Any) -> Stones:

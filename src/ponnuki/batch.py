@@ -112,6 +112,8 @@ class Batch:
         rows = (
             np.flatnonzero(rows) if rows.dtype == bool else _checks.integers("where", rows, self._count - 1)
         )
+        if where is not None and len(set(rows.tolist())) < len(rows):
+            raise ValueError("where must not list a row twice; a mask of 0 and 1 needs the dtype bool")
         timestep, buffers = self._outputs(None)
         self._core.reset(rows, buffers)
         return timestep
@@ -124,7 +126,7 @@ class Batch:
         array = np.asarray(actions)
         if array.shape != (self._count,):
             raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
-        if not np.can_cast(array.dtype, np.intp) or array.dtype.kind == "b":
+        if array.dtype.kind != "i" and not (array.dtype.kind == "u" and array.max() < 2**63):
             array = _checks.integers("actions", actions, self._blank.pass_action)
         timestep, buffers = self._outputs(out)
         self._core.step(array.astype(np.intp), buffers)

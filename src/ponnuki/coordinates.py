@@ -10,7 +10,6 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from typing import TYPE_CHECKING, SupportsIndex
 
@@ -70,24 +69,3 @@ def to_action(move: object, shape: Shape, name: str = "action") -> int:
         return row * cols + _checks.integer("col", move[1], 0, cols - 1)
     number = _checks.index(name, move, "an integer, a (row, col) pair or a vertex")
     return _checks.integer(name, number, 0, rows * cols)
-
-
-@functools.lru_cache(maxsize=8)
-def neighbor_table(rows: int, cols: int) -> tuple[tuple[int, ...], ...]:
-    """Return for each point those next to it, in the order up, left, right, down."""
-    return tuple(
-        tuple(
-            r * cols + c
-            for r, c in ((row - 1, col), (row, col - 1), (row, col + 1), (row + 1, col))
-            if 0 <= r < rows and 0 <= c < cols
-        )
-        for row in range(rows)
-        for col in range(cols)
-    )
-
-
-def diagonals(point: int, shape: Shape) -> list[int]:
-    rows, cols = shape
-    row, col = divmod(point, cols)
-    corners = ((r, c) for r in (row - 1, row + 1) for c in (col - 1, col + 1))
-    return [r * cols + c for r, c in corners if 0 <= r < rows and 0 <= c < cols]

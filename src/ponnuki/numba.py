@@ -11,7 +11,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding
 from numba import types
 from numba.core.errors import TypingError
 from numba.extending import get_cython_function_address, overload, register_jitable
@@ -30,6 +29,9 @@ _POINTER, _SIZE, _INT = types.voidptr, types.intp, types.intc
 
 
 def _external(name: str, *parameters: Any) -> Any:
+    # Imported here so that a missing extra is reported as "numba", and not as this dependency of it.
+    from llvmlite import binding
+
     binding.add_symbol(f"ponnuki_{name}", get_cython_function_address(capi.__name__, name))
     return types.ExternalFunction(f"ponnuki_{name}", _INT(_POINTER, _SIZE, _SIZE, *parameters))
 

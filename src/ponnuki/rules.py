@@ -9,6 +9,8 @@ import numpy as np
 
 from ponnuki import _checks
 
+_KO_RULES = ("simple", "positional", "situational")
+
 
 @dataclasses.dataclass(frozen=True)
 class Rules:
@@ -25,7 +27,9 @@ class Rules:
     handicap_bonus: Literal["none", "n", "n-1"] = "none"
 
     def __post_init__(self) -> None:
-        _checks.choice("ko", self.ko, ("simple", "positional", "situational"))
+        if isinstance(self.ko, str) and self.ko.lower() not in _KO_RULES and self.ko.lower() in NAMED:
+            raise ValueError(f"ko must be a ko rule; for that rule set, use Rules.named({self.ko!r})")
+        _checks.choice("ko", self.ko, _KO_RULES)
         _checks.choice("scoring", self.scoring, ("area", "territory"))
         _checks.choice("handicap_bonus", self.handicap_bonus, ("none", "n", "n-1"))
         if not isinstance(self.suicide, bool | np.bool_):

@@ -10,8 +10,8 @@ import numpy as np
 from ponnuki import _checks
 from ponnuki._backend import core
 from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._python.flood import Neighbors, spread
-from ponnuki.coordinates import diagonals, neighbor_table, to_action, to_vertex
+from ponnuki._neighbors import Neighbors, diagonals, neighbor_table, spread
+from ponnuki.coordinates import to_action, to_vertex
 
 if TYPE_CHECKING:
     from ponnuki._types import Move, Shape, Stones
@@ -21,6 +21,8 @@ def without_dead(stones: Stones, dead: Iterable[Move]) -> Stones:
     """Return the stones that are left when each chain named in `dead` is lifted."""
     if isinstance(dead, str) or not isinstance(dead, Iterable):
         raise TypeError(f"dead must be a list of actions or vertices, not {_checks.show(dead)}")
+    if isinstance(dead, np.ndarray) and dead.dtype == bool:
+        raise TypeError("dead must be a list of actions or vertices; for a mask, give np.flatnonzero(mask)")
     living, cells = stones.copy(), stones.data.cast("b")
     for move in dead:
         point = to_action(move, stones.shape, "dead stone")
@@ -37,6 +39,8 @@ def territory_owners(stones: Stones, living: Stones) -> Stones:
     neighbors = neighbor_table(*stones.shape)
     cells, owned = living.ravel().tolist(), owners.ravel().tolist()
     dead = set(np.flatnonzero(stones != living).tolist())
+    chains = _components(cells, neighbors, np.flatnonzero(living).tolist())
+    chain_of = {stone: chain[0] for chain in chains for stone in chain}
     for color in (BLACK, WHITE):
         # A group takes in all that it could connect to through neutral points.
         is_open = [owner != -color for owner in owned]
@@ -44,7 +48,7 @@ def territory_owners(stones: Stones, living: Stones) -> Stones:
             if any(owned[point] == EMPTY for point in group):
                 territory = [point for point in group if owned[point] == color and cells[point] == EMPTY]
                 regions = _components(cells, neighbors, territory)
-                if sum(_eyes_in(region, color, cells, dead, stones.shape) for region in regions) < 2:
+                if sum(_eyes_in(region, cells, chain_of, dead, stones.shape) for region in regions) < 2:
                     owners.put(territory, EMPTY)
     return owners
 
@@ -59,14 +63,15 @@ def _components(cells: list[int] | list[bool], neighbors: Neighbors, starts: lis
     return components
 
 
-def _eyes_in(region: list[int], color: int, cells: list[int], dead: set[int], shape: Shape) -> int:
+def _eyes_in(
+    region: list[int], cells: list[int], chain_of: dict[int, int], dead: set[int], shape: Shape
+) -> int:
     """Estimate the eyes that its owner can make in a region: 0, 1 or 2."""
     neighbors = neighbor_table(*shape)
     if len(region) == 1:
-        corners = [cells[corner] for corner in diagonals(region[0], shape)]
-        is_spoiled = corners.count(-color) + (len(corners) < 4) >= 2
-        wall = neighbors[region[0]]
-        return 0 if is_spoiled and not set(wall) <= set(spread(cells, neighbors, wall[0])[0]) else 1
+        wall, corners = neighbors[region[0]], [cells[corner] for corner in diagonals(region[0], shape)]
+        is_spoiled = corners.count(-cells[wall[0]]) + (len(corners) < 4) >= 2
+        return 0 if is_spoiled and len({chain_of[stone] for stone in wall}) > 1 else 1
     if len(region) > 6 or (len(region) == 6 and dead.isdisjoint(region)):
         return 2
     return 2 if any(_splits(region, point, neighbors) for point in region if point not in dead) else 1

@@ -49,7 +49,7 @@ cdef inline Game* finished_in(const Table* table, long row) noexcept nogil:
 
 
 cdef inline void replace_game(Game* game, const Game* source) noexcept nogil:
-    release(game.history.older)
+    history_close(&game.history)
     game_overwrite(game, source)
 
 
@@ -238,8 +238,8 @@ cdef class BatchCore:
         for row in range(self.pool.size):
             flood_close(&self.table.workspaces[row].flood)
         for row in range(self.table.count):
-            release(game_in(&self.table, row).history.older)
-            release(finished_in(&self.table, row).history.older)
+            history_close(&game_in(&self.table, row).history)
+            history_close(&finished_in(&self.table, row).history)
 
     cdef int enter(self) except -1:
         if not pn_replace(&self.is_busy, 0, 1):

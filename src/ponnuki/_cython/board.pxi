@@ -93,6 +93,8 @@ cdef class BoardCore:
                 if not reserve(&game.history):
                     raise MemoryError
                 apply_event(game, events[index])
+                if index & 1023 == 1023:
+                    PyErr_CheckSignals()
 
     def _events(self):
         cdef Cursor cursor

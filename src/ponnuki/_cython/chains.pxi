@@ -242,18 +242,6 @@ cdef int remove_chain(Chains* chains, int start, int head) noexcept nogil:
     return tail
 
 
-cdef int restore_chain(Chains* chains, int start, int color) noexcept nogil:
-    """Refill the empty region that a capture left, and return its size."""
-    cdef int index, point, size = repaint(chains, start, color, 0), root = chains.queue[size - 1]
-    for index in range(size):
-        point = chains.queue[index]
-        chains.root[point] = root
-        chains.hash ^= zobrist(point, color)
-        add_contacts_around(chains, point, -1)
-    chains.tally[root] = <uint32_t>size * ONE_STONE
-    return size
-
-
 cdef int resolve_captures(Chains* chains, int point, int color, int* emptied) noexcept nogil:
     cdef int side, neighbor, outcome = 0
     for side in range(4):
@@ -282,59 +270,6 @@ cdef inline int ko_after(const Chains* chains, int point, int outcome, int empti
     if count_sides(around.cells, 0) == 1 and count_sides(around.cells, chains.cells[point] & STONE) == 0:
         return chains.queue[0]
     return 0
-
-
-cdef void rebuild_around(Chains* chains, int point, int color) noexcept nogil:
-    """Label afresh the pieces of a chain that lost its stone at `point`."""
-    cdef Around around
-    cdef int side, index, head, root, tail = 0
-    cdef uint32_t tally
-    for side in range(4):
-        if chains.cells[point + step_to(chains.stride, side)] & (color | MARKED) == color:
-            head, tail = tail, mark(chains, point + step_to(chains.stride, side), tail)
-            # The farthest stone is the least likely to be lifted next.
-            root, tally = chains.queue[tail - 1], 0
-            for index in range(head, tail):
-                chains.root[chains.queue[index]] = root
-                survey(chains, chains.queue[index], &around)
-                tally += ONE_STONE + count_sides(around.cells, 0)
-            chains.tally[root] = tally
-    unmark(chains, tail)
-
-
-cdef inline void lift_stone(Chains* chains, int point) noexcept nogil:
-    """Take one stone off. Union-find cannot split, so a chain that may fall apart is rebuilt."""
-    cdef Around around
-    cdef int up, down, pieces, color = chains.cells[point] & STONE, root = chains.root[point]
-    cdef const uint8_t* at = chains.cells + point
-    survey(chains, point, &around)
-    # Two friends joined through their common diagonal stay together.
-    up, down = -chains.stride, chains.stride
-    pieces = count_sides(around.cells, color) - (
-        (at[up] & at[up - 1] & at[LEFT] & color) + (at[up] & at[up + 1] & at[1] & color)
-        + (at[down] & at[down - 1] & at[LEFT] & color) + (at[down] & at[down + 1] & at[1] & color)
-        >> (color - 1)
-    )
-    chains.cells[point] ^= color
-    chains.hash ^= zobrist(point, color)
-    chains.root[point] = point
-    add_contacts_around(chains, point, 1)
-    chains.tally[root] -= ONE_STONE + count_sides(around.cells, 0)
-    if (pieces > 1) | (count_sides(around.roots, point) > 0):
-        rebuild_around(chains, point, color)
-
-
-cdef inline int take_back(Chains* chains, int point, int color, int outcome) noexcept nogil:
-    """Reverse `place`, and return how many stones it had removed."""
-    cdef int side, restored = 0
-    if outcome == SELF_CAPTURE:
-        restored = restore_chain(chains, point, color)
-    elif outcome:
-        for side in range(4):
-            if outcome >> side & 1:
-                restored += restore_chain(chains, point + step_to(chains.stride, side), STONE ^ color)
-    lift_stone(chains, point)
-    return restored
 
 
 cdef inline int foresee(const Chains* chains, Py_ssize_t point, int color) noexcept nogil:

@@ -2,6 +2,8 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdlib cimport calloc, realloc
 
 import numpy as np
 
@@ -14,6 +16,7 @@ include "flood.pxi"
 include "arguments.pxi"
 include "arrays.pxi"
 include "chains.pxi"
+include "undo.pxi"
 include "consistency.pxi"
 include "history.pxi"
 include "game.pxi"

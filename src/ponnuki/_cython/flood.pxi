@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 cdef extern from "cells.h" nogil:
     bint pn_enable_avx2(bint wanted)
@@ -242,7 +242,7 @@ cdef void mask_repeat(
     Flood* flood, const int8_t* cells, const int8_t* past, int player, int8_t* trial, uint8_t* mask
 ) noexcept nogil:
     """Mask the stone, if there is one, that turns `cells` into `past`. `trial` is scratch for a board."""
-    cdef int index, gained = 0, lost = 0, differences = 0
+    cdef int index, gained = 0, lost = 0
     for index in range(flood.area):
         gained += (past[index] == player) & (cells[index] != player)
         lost += (past[index] != player) & (cells[index] == player)
@@ -253,9 +253,7 @@ cdef void mask_repeat(
         return
     flood_clear(flood)
     if play_flat(flood, cells, trial, index, player, True) >= 0:
-        for gained in range(flood.area):
-            differences += trial[gained] != past[gained]
-        mask[index] = differences != 0
+        mask[index] = memcmp(trial, past, flood.area) != 0
 
 
 cdef int way_back(

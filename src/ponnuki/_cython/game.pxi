@@ -34,6 +34,7 @@ cdef inline void game_overwrite(Game* game, const Game* source) noexcept nogil:
     memcpy(game, source, sizeof(Game) + state_bytes(&source.chains))
     chains_attach(&game.chains, game + 1)
     retain(game.history.older)
+    memset(&game.history.index, 0, sizeof(Index))
 
 
 cdef inline Game* game_copy(const Game* source) noexcept nogil:
@@ -45,7 +46,7 @@ cdef inline Game* game_copy(const Game* source) noexcept nogil:
 
 cdef inline void game_free(Game* game) noexcept nogil:
     if game != NULL:
-        release(game.history.older)
+        history_close(&game.history)
         free(game)
 
 
@@ -120,6 +121,8 @@ cdef inline void apply_event(Game* game, int event) noexcept nogil:
     record(game, kind, point if kind == EVENT_STONE or kind == EVENT_KO else 0, color)
     if kind == EVENT_RESUME:
         game.passes = 0
+        return
+    if kind == EVENT_TURN and color == game.color:
         return
     game.ko = point if kind == EVENT_KO else 0
     if kind == EVENT_TURN:

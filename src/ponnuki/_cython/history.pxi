@@ -31,7 +31,15 @@ cdef struct Chunk:
     Chunk* parent
     Entry entries[CHUNK_LENGTH]
 
+# The hashes that a game has had, and maybe others. It is made only for a game whose searches for a repeat
+# grow long, and copies do not take it along.
+cdef struct Index:
+    uint32_t* slots  # or NULL
+    size_t capacity, used
+    Py_ssize_t covered  # how many of the oldest entries it has seen
+
 cdef struct History:
+    Index index
     Chunk* older
     Py_ssize_t length
     int recent_count
@@ -58,6 +66,11 @@ cdef inline void release(Chunk* chunk) noexcept nogil:
         parent = chunk.parent
         free(chunk)
         chunk = parent
+
+
+cdef inline void history_close(History* history) noexcept nogil:
+    release(history.older)
+    free(history.index.slots)
 
 
 cdef inline bint reserve(History* history) noexcept nogil:
@@ -89,6 +102,7 @@ cdef inline const Entry* pop(History* history) noexcept nogil:
         retain(chunk.parent)
         release(chunk)
     history.length -= 1
+    history.index.covered = min(history.index.covered, history.length)
     history.recent_count -= 1
     return &history.recent[history.recent_count]
 
@@ -107,6 +121,38 @@ cdef inline const Entry* earlier(Cursor* cursor) noexcept nogil:
         cursor.remaining, cursor.older = CHUNK_LENGTH, cursor.older.parent
     cursor.remaining -= 1
     return cursor.entries + cursor.remaining
+
+
+cdef inline uint32_t* slot_for(const Index* index, uint64_t hashed) noexcept nogil:
+    cdef size_t place = hashed >> 32 & index.capacity - 1
+    while index.slots[place] and index.slots[place] != <uint32_t>hashed | 1:
+        place = place + 1 & index.capacity - 1
+    return index.slots + place
+
+
+cdef bint may_have_had(History* history, uint64_t hashed) noexcept nogil:
+    """Bring the index up to date, and return False if it rules this hash out."""
+    cdef Index* index = &history.index
+    cdef Cursor cursor
+    cdef uint32_t* slot
+    cdef uint64_t past
+    if 2 * (index.used + history.length - index.covered) >= index.capacity:
+        free(index.slots)
+        index.capacity, index.used, index.covered = 256, 0, 0
+        while index.capacity < 3 * <size_t>history.length:
+            index.capacity *= 2
+        index.slots = <uint32_t*>calloc(index.capacity, sizeof(uint32_t))
+        if index.slots == NULL:
+            index.capacity = 0
+            return True
+    rewind_from_now(&cursor, history)
+    while index.covered < history.length:
+        past = earlier(&cursor).hash
+        slot = slot_for(index, past)
+        index.used += slot[0] == 0
+        index.covered += 1
+        slot[0] = <uint32_t>past | 1
+    return slot_for(index, hashed)[0] != 0
 
 
 cdef int reverse_cells(Chains* chains, const Entry* entry) noexcept nogil:

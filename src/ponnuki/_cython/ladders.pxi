@@ -1,9 +1,6 @@
 # Ladder reading, by a depth-first search on an explicit stack. docs/rules.md gives rules D1-D3 and A1-A4.
 # Moves are tried in ascending order, as in the fallback, so that both stop alike at the budget.
 
-from cpython.exc cimport PyErr_CheckSignals
-from libc.stdlib cimport realloc
-
 cdef enum:
     ESCAPES, CAUGHT, UNDECIDED, OUT_OF_MEMORY
 

@@ -1,8 +1,8 @@
 # Which moves a game allows.
 #
-# Superko needs no table of positions. If a stone was the first of its colour ever on its point and still
+# Superko seldom needs a table of positions. If a stone was the first of its colour ever on its point and still
 # stands, no position from before it can come back. The search for a repeat stops at the newest such
-# *anchor*, which is seldom more than two moves old.
+# *anchor*, which in real games is a move or two old. Where none is near, the history's index takes over.
 
 cdef extern from "mask.h" nogil:
     int pn_easy_mask(
@@ -10,6 +10,7 @@ cdef extern from "mask.h" nogil:
     )
 
 cdef enum:
+    SHORT_SEARCH = 32
     MOST_RUNS = 256  # a run can be as short as 8 points, so the kernel gets a band of rows at a time
 
 
@@ -40,7 +41,11 @@ cdef bint repeats(Game* game, int point, int color, int outcome) noexcept nogil:
     cdef bint found = False
     rewind_from_now(&cursor, &game.history)
     cdef const Entry* entry = earlier(&cursor)
+    cdef Py_ssize_t before_index = 0 if game.history.index.slots != NULL else SHORT_SEARCH
     while entry != NULL and not found and not is_anchor(chains, entry):
+        if before_index == 0 and not may_have_had(&game.history, after):
+            break
+        before_index -= 1
         if entry.hash == after and is_move(entry):
             found = game.ko_rule == KO_POSITIONAL or entry.turn & STONE != color
         entry = earlier(&cursor)
@@ -73,17 +78,19 @@ cdef inline Verdict judge(Game* game, int point, int color) noexcept nogil:
 
 
 cdef inline bint may_repeat(const Game* game) noexcept nogil:
-    """Tell whether the mover has lost a stone since the newest anchor that no one move can capture."""
+    """Return False if the mover has lost no stone since an anchor that no one move can capture."""
     cdef const Chains* chains = &game.chains
     cdef Cursor cursor
     rewind_from_now(&cursor, &game.history)
     cdef const Entry* entry = earlier(&cursor)
+    cdef int patience = SHORT_SEARCH
     while entry != NULL:
+        patience -= 1
         if is_anchor(chains, entry) and (
             entry.code & game.color or chains.tally[chains.root[entry.point]] & CONTACTS > 4
         ):
             return False
-        if entry.cell & game.color or (
+        if patience == 0 or entry.cell & game.color or (
             entry.outcome and (entry.outcome == SELF_CAPTURE) == (entry.code & game.color != 0)
         ):
             return True

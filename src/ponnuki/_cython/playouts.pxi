@@ -143,7 +143,7 @@ cdef inline bint move_at_random(Playout* playout, int color, int* ko) noexcept n
     cdef uint16_t* empty = playout.chains.queue
     cdef int own_shift = WHITE_FIELD * (color - 1), other_shift = WHITE_FIELD - own_shift
     cdef int summary, own, other, in_atari, liberties, captures, is_own_eye
-    cdef Py_ssize_t index, point, untried = playout.empty_count
+    cdef Py_ssize_t index, point, before, untried = playout.empty_count
     while untried:
         index = draw(&playout.random, untried)
         point = empty[index]
@@ -161,9 +161,9 @@ cdef inline bint move_at_random(Playout* playout, int color, int* ko) noexcept n
             add_quickly(playout, point, color, own & ~other, liberties)
             ko[0] = 0
             if captures:
-                untried = playout.empty_count
+                before = playout.empty_count
                 capture_quickly(playout, point, STONE ^ color, captures)
-                ko[0] = empty[untried] * ((other == 15) & (playout.empty_count == untried + 1))
+                ko[0] = empty[before] * ((other == 15) & (playout.empty_count == before + 1))
             return True
         untried -= 1
         empty[index], empty[untried] = empty[untried], point

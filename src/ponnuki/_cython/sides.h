@@ -28,7 +28,8 @@ PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint
 }
 #else
 PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
-    return !!(at[-stride] & bits) | !!(at[-1] & bits) << 1 | !!(at[1] & bits) << 2 | !!(at[stride] & bits) << 3;
+    const int up = (at[-stride] & bits) != 0, left = (at[-1] & bits) != 0;
+    return up | left << 1 | ((at[1] & bits) != 0) << 2 | ((at[stride] & bits) != 0) << 3;
 }
 
 PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *tally, int contacts) {

@@ -8,8 +8,8 @@ import numpy as np
 
 from ponnuki import _checks, _grids
 from ponnuki._constants import EMPTY
+from ponnuki._neighbors import Neighbors, neighbor_table
 from ponnuki._python import flood
-from ponnuki.coordinates import neighbor_table
 from ponnuki.errors import illegal_move
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def legal_mask(
     return write_mask([*points, stones.size], stones.size, out)
 
 
-def _ways_back(stones: Stones, past: Stones, player: int, neighbors: flood.Neighbors) -> Any:
+def _ways_back(stones: Stones, past: Stones, player: int, neighbors: Neighbors) -> Any:
     """Return the few points where a stone might bring `past` back."""
     gained = np.flatnonzero((past == player) & (stones != player))
     lost = np.flatnonzero((past != player) & (stones == player))

@@ -3,21 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ponnuki._constants import BLACK, EMPTY, WHITE
-
-Neighbors = Sequence[Sequence[int]]
-
-
-def spread(cells: Sequence[int], neighbors: Neighbors, start: int) -> tuple[list[int], set[int]]:
-    """Return the chain or empty region at `start`, breadth first, and the points that border it."""
-    members, seen, border = [start], {start}, set()
-    for point in members:
-        for neighbor in neighbors[point]:
-            if cells[neighbor] != cells[start]:
-                border.add(neighbor)
-            elif neighbor not in seen:
-                seen.add(neighbor)
-                members.append(neighbor)
-    return members, border
+from ponnuki._neighbors import Neighbors, spread
 
 
 def chain_at(cells: Sequence[int], neighbors: Neighbors, start: int) -> tuple[list[int], list[int]]:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ponnuki import _events
 from ponnuki._constants import BLACK, EMPTY, WHITE
+from ponnuki._neighbors import Neighbors, diagonals, neighbor_table
 from ponnuki._python import flood
 from ponnuki._seeds import mix
-from ponnuki.coordinates import diagonals, neighbor_table
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -52,7 +52,7 @@ class Game:
         self.state = State()
         self.history: list[Entry] = []
         self.seen: dict[tuple[int, int], int] = {}  # how often a move was made from (hash, player to move)
-        self.held: set[tuple[int, int]] = set()  # each (point, colour) that there has ever been
+        self.held: set[tuple[int, int]] = set()  # each (point, colour) so far, undone moves included
 
     def copy(self) -> Game:
         twin = copy.copy(self)
@@ -122,15 +122,28 @@ class Game:
 
     def apply(self, event: int) -> None:
         """Carry out a valid event, legal or not."""
-        kind, color, action = _events.unpack(event)
         entry = Entry(event, self.state, [], [])
+        situation, is_played = (self.state.hash, self.state.player), is_move(entry)
+        try:
+            self._carry_out(entry)
+        except BaseException:
+            # Ctrl-C can come in the middle of a large capture.
+            reverse(entry, self.cells)
+            self.state = entry.before
+            raise
+        if is_played:
+            self.seen[situation] = self.seen.get(situation, 0) + 1
         self.history.append(entry)
+
+    def _carry_out(self, entry: Entry) -> None:
+        kind, color, action = _events.unpack(entry.event)
         if kind == _events.MOVE:
             self._move(entry, color, action)
         elif kind == _events.STONE:
             self.state = self.state._replace(ko=None, hash=self.state.hash ^ self._put(entry, action, color))
         elif kind == _events.TURN:
-            self.state = self.state._replace(ko=None, player=color)
+            if color != self.state.player:
+                self.state = self.state._replace(ko=None, player=color)
         elif kind == _events.RESUME:
             self.state = self.state._replace(passes=0)
         else:
@@ -138,14 +151,14 @@ class Game:
 
     def _put(self, entry: Entry, point: int, color: int) -> int:
         """Change one cell, and return the change to the hash."""
-        old, self.cells[point] = self.cells[point], color
+        old = self.cells[point]
         entry.old_cells.append((point, old))
+        self.cells[point] = color
         self.held.add((point, color))
         return self._zobrist(point, old) ^ self._zobrist(point, color)
 
     def _move(self, entry: Entry, player: int, action: int) -> None:
-        to_move, passes, _, stones_hash, move_count, black, white = self.state
-        self.seen[stones_hash, to_move] = self.seen.get((stones_hash, to_move), 0) + 1
+        _, passes, _, stones_hash, move_count, black, white = self.state
         captures, ko = {BLACK: black, WHITE: white}, None
         if action < self.area:
             stones_hash ^= self._put(entry, action, player)
@@ -162,10 +175,16 @@ class Game:
     def undo(self) -> int:
         """Take back the last move, which must exist, and whatever followed it. Return its action."""
         while True:
-            entry = self.history.pop()
-            reverse(entry, self.cells)
-            self.state = entry.before
+            entry = self.history[-1]
             kind, _, action = _events.unpack(entry.event)
+            changed = [(point, self.cells[point]) for point, _ in entry.old_cells]
+            try:
+                reverse(entry, self.cells)
+            except BaseException:
+                reverse(entry._replace(old_cells=changed), self.cells)
+                raise
+            self.state = entry.before
+            del self.history[-1]
             if kind == _events.MOVE:
                 situation = self.state.hash, self.state.player
                 self.seen[situation] -= 1
@@ -195,9 +214,7 @@ def reverse(entry: Entry, cells: list[int]) -> None:
         cells[point] = color
 
 
-def ko_point(
-    cells: list[int], neighbors: flood.Neighbors, point: int, player: int, taken: list[int]
-) -> int | None:
+def ko_point(cells: list[int], neighbors: Neighbors, point: int, player: int, taken: list[int]) -> int | None:
     """Return the point that a stone bars by ko. `cells` still holds the stones that it takes."""
     if len(taken) == 1 and all(cells[neighbor] == -player for neighbor in neighbors[point]):
         return taken[0]

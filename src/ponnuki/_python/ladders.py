@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Generator, Iterator
 
 from ponnuki._constants import EMPTY
+from ponnuki._neighbors import Neighbors
 from ponnuki._python import flood
 from ponnuki._python.game import ko_point
 
@@ -13,7 +14,7 @@ from ponnuki._python.game import ko_point
 Turn = Generator["Turn", bool, bool]
 
 
-def laddered(cells: list[int], neighbors: flood.Neighbors, ko: int | None, budget: int) -> list[int]:
+def laddered(cells: list[int], neighbors: Neighbors, ko: int | None, budget: int) -> list[int]:
     """Return the stones of the chains that are caught."""
     caught = []
     trial = cells.copy()
@@ -29,7 +30,7 @@ def laddered(cells: list[int], neighbors: flood.Neighbors, ko: int | None, budge
 
 
 class _Reader:
-    def __init__(self, cells: list[int], neighbors: flood.Neighbors, target: int, budget: int) -> None:
+    def __init__(self, cells: list[int], neighbors: Neighbors, target: int, budget: int) -> None:
         self.cells, self.neighbors, self.target, self.budget = cells, neighbors, target, budget
         self.defender = cells[target]
 

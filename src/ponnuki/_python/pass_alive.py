@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._python.flood import Neighbors, spread
+from ponnuki._neighbors import Neighbors, spread
 
 
 def pass_alive(cells: list[int], neighbors: Neighbors, suicide: bool) -> list[int]:

@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"warning: {warning}")
     for skipped in manifest["skipped"]:
         complain(f"skipped: {skipped['error']}")
-    counts = f"{manifest['positions']} positions from {manifest['games']} games"
     shards, left_out = len(manifest["shards"]), len(manifest["skipped"])
-    say(f"{arguments.output}: {counts} in {shards} shards; {left_out} skipped")
+    counts = f"games {manifest['games']}, positions {manifest['positions']}, shards {shards}"
+    say(f"{arguments.output}: {counts}, files skipped {left_out}")
     return 0 if manifest["positions"] else 1

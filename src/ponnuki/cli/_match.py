@@ -6,6 +6,7 @@ import argparse
 import collections
 import contextlib
 import itertools
+import sys
 from pathlib import Path
 
 from ponnuki import BLACK, WHITE, Board, gtp, sgf
@@ -36,6 +37,9 @@ class _Seat(contextlib.ExitStack):
 
     def __init__(self, label: str, command: str, timeout: float) -> None:
         super().__init__()
+        if command.partition(" ")[0] == "ponnuki":
+            # This very installation, whether or not it is on the PATH.
+            command = f'"{sys.executable}" -m {command}'
         self.label, self._command, self._timeout = label, command, timeout
         self._engine: gtp.Engine | None = None
 

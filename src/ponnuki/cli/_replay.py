@@ -9,6 +9,7 @@ from typing import Any
 from ponnuki import BLACK, WHITE, _files, sgf
 from ponnuki.cli._common import complain, describe, progress, say
 from ponnuki.sgf._reader import read_file, warnings_of
+from ponnuki.sgf._values import write_rules
 
 SUMMARY = "Replay records, and report each game's moves, captures, result and rule breaches."
 EXAMPLES = """
@@ -54,6 +55,7 @@ def _summarize(game: sgf.Game) -> dict[str, Any]:
         "moves": board.move_count,
         "captures": [board.captures(BLACK), board.captures(WHITE)],
         "komi": game.komi,
+        "rules": game.rules and write_rules(game.rules),
         "result": game.result,
         "breaches": [{"move": move, "reason": reason} for move, reason in game._breaches()],
         "warnings": warnings_of(game),
@@ -66,5 +68,6 @@ def _as_line(summary: dict[str, Any]) -> str:
     breaches = [f"move {breach['move']} ({breach['reason']})" for breach in summary["breaches"]]
     if len(breaches) > _BREACHES_SHOWN:
         breaches[_BREACHES_SHOWN:] = [f"and {len(breaches) - _BREACHES_SHOWN} more"]
-    illegal = f"; illegal: {', '.join(breaches)}" if breaches else ""
+    rules = summary["rules"] or "default"
+    illegal = f"; illegal under {rules} rules: {', '.join(breaches)}" if breaches else ""
     return f"{name}: {line}, result {summary['result'] or 'not recorded'}{illegal}"

@@ -45,9 +45,12 @@ def build(
     )
     files = _files.find_records(paths)
     if not any(os.path.lexists(file) for file in files):
-        raise ValueError(f"paths must name at least one SGF file, but {_checks.show(paths)} has none")
+        cause = f"{files[0]} does not exist" if files else "there is no .sgf file there"
+        raise ValueError(f"the input must hold at least one SGF file, but {cause}")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {_checks.show(executor)}")
     target = Path(folder).absolute()
-    _claim(target, options)
+    _claim(target, options, files)
 
     tasks = [
         _plan(number, files[start : start + _FILES_A_TASK], target, options)
@@ -75,17 +78,26 @@ def build(
     return manifest
 
 
-def _claim(folder: Path, options: Options) -> None:
-    """Refuse a folder that holds other data than this build would write."""
-    path = folder / _folder.RECEIPTS / "options.json"
-    wanted = {"format": _folder.FORMAT, **dataclasses.asdict(options)}
-    found = _folder.read_json(path)
-    if found is None and ((folder / _folder.MANIFEST).exists() or any(folder.glob("shard-*.npz"))):
-        raise ValueError(f"{folder} holds shards or a manifest that this build cannot resume; choose another")
-    if found is not None and found != wanted:
-        raise ValueError(f"{folder} holds a data set with other options, {found}; choose another folder")
+def _claim(folder: Path, options: Options, files: list[Path]) -> None:
+    """Refuse a folder that holds data which this build would destroy."""
+    path = folder / _folder.RECEIPTS / "build.json"
+    settings = {"format": _folder.FORMAT, **dataclasses.asdict(options)}
+    sources = [os.path.abspath(file) for file in files]
+    problem = None
+    if (found := _folder.read_json(path)) is None:
+        if (folder / _folder.MANIFEST).exists() or any(folder.glob("shard-*.npz")):
+            problem = "shards or a manifest that this build cannot resume"
+    elif found["settings"] != settings:
+        problem = f"a data set with other options, {found['settings']}"
+    else:
+        # Deleting a few bad files and running again is fine.
+        dropped = set(found["sources"]).difference(sources)
+        if len(dropped) == len(found["sources"]) or any(map(os.path.exists, dropped)):
+            problem = f"a data set from other files, such as {min(dropped)}"
+    if problem:
+        raise ValueError(f"{folder} holds {problem}; choose another folder, or delete this one")
     path.parent.mkdir(parents=True, exist_ok=True)
-    _folder.write_json(path, wanted)
+    _folder.write_json(path, {"settings": settings, "sources": sources})
 
 
 def _plan(number: int, files: list[Path], folder: Path, options: Options) -> Task:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-RECEIPTS = ".receipts"  # the options, and a file for each finished task, which is what lets a run resume
+RECEIPTS = ".receipts"  # the build's inputs, and a file for each finished task, so that it can resume
 
 
 def write_json(path: Path, content: object) -> None:
@@ -48,6 +48,8 @@ def write_shard(path: Path, arrays: dict[str, Array]) -> None:
 def read(folder: FilePath) -> Iterator[dict[str, Array]]:
     """Yield the arrays of each shard of a finished data set, by name."""
     path = Path(folder, MANIFEST)
+    if not Path(folder).is_dir():
+        raise FileNotFoundError(f"there is no folder {folder}")
     manifest = read_json(path)
     if manifest is None or not isinstance(manifest.get("format"), int) or "shards" not in manifest:
         raise ValueError(f"{path} is missing or damaged; if the build was interrupted, run it again")

@@ -50,6 +50,7 @@ class _Row(NamedTuple):
     move: int
     player: int
     action: int
+    is_legal: bool
     winner: int | None
 
 
@@ -69,14 +70,15 @@ class _ShardWriter:
             if not (some := list(itertools.islice(positions, min(room, _BOARDS_AT_ONCE)))):
                 return
             rows, boards = self._rows[game.shape], [board for _, (board, _, _) in some]
-            planes, _ = observe(
+            planes, masks = observe(
                 boards, options.encoding, history=options.history, channels_last=options.channels_last
             )
             if game.shape not in self._planes:
                 # Pages that are never written cost no memory.
                 self._planes[game.shape] = np.empty((room, *planes.shape[1:]), bool)
             self._planes[game.shape][len(rows) : len(rows) + len(some)] = planes
-            rows += [_Row(source, move, player, action, game.winner) for move, (_, player, action) in some]
+            for mask, (move, (_, player, action)) in zip(masks, some, strict=True):
+                rows.append(_Row(source, move, player, action, mask[action], game.winner))
             if len(some) == room:
                 self.flush()
 
@@ -96,6 +98,7 @@ def _columns(rows: list[_Row]) -> dict[str, Array]:
     return {
         "action": np.array([row.action for row in rows], np.int32),
         "player": np.array([row.player for row in rows], np.int8),
+        "legal": np.array([row.is_legal for row in rows]),
         "outcome": np.array([row.player * (row.winner or 0) for row in rows], np.int8),
         "outcome_known": np.array([row.winner is not None for row in rows]),
         "move": np.array([row.move for row in rows], np.int32),

@@ -59,4 +59,4 @@ def _needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise ModuleNotFoundError(f"this environment needs {error.name}: pip install {extra}") from error
+        raise ModuleNotFoundError(f"this environment needs the {extra} extra: pip install {extra}") from error

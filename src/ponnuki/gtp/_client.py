@@ -98,7 +98,7 @@ class Engine:
             fate = "stopped speaking GTP"
         self._stop()
         self._logger.join(_SECONDS_TO_QUIT)
-        log = printable(b"".join(self._log.copy()).decode(errors="replace").strip()[-500:])
+        log = printable(" ".join(b"".join(self._log.copy()).decode(errors="replace").split())[-500:])
         return EngineError(
             f"{self._label} {fate} at {line.strip()!r}" + (f"; it wrote: {log}" if log else "")
         )

@@ -183,7 +183,8 @@ class GameCommands:
         if max(game.shape) > LONGEST_SIDE:
             raise _refusal("cannot load file", f"GTP allows sides up to {LONGEST_SIDE}, not {game.shape}")
         # The engine's own rules stay, and so does its komi if the record has none.
-        game.rules, game.komi = self._rules, self.board.komi if game.komi is None else game.komi
+        komi = self.board.komi if game.komi is None else game.komi
+        game._facts = game._facts._replace(rules=self._rules, komi=komi)
         self.board = game.board(int(max(min(before - 1, len(game.moves)), 0)))
         return "black" if self.board.player == BLACK else "white"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from typing import Any, SupportsIndex
+from typing import Any, Generic, Never, SupportsIndex, TypeVar, cast
 
 import numpy as np
 
@@ -13,41 +13,48 @@ from ponnuki._constants import COLOR_NAMES, NO_CAP, WHITE
 from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError
 from ponnuki.rules import DEFAULT, Rules, default_komi
-from ponnuki.sgf import _tree, _values
+from ponnuki.sgf import _tree
 from ponnuki.sgf._errors import IllegalRecordError, SgfError
 from ponnuki.sgf._main_line import MainLine
 from ponnuki.sgf._scanner import Item
 
 _PICKLE_FORMAT = 1
+_T = TypeVar("_T")
+
+
+class _Fact(Generic[_T]):
+    """A read-only attribute of a Game. Setting one could not reach both its boards and what is written."""
+
+    def __init__(self, description: str) -> None:
+        self.__doc__ = description
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, game: Game | None, owner: type | None = None) -> _T:
+        return cast(_T, self if game is None else getattr(game._facts, self._name))
+
+    def __set__(self, game: Game, value: Never) -> None:
+        raise AttributeError(f"{self._name} is read-only; give dumps the property to write, or edit root")
 
 
 class Game:
     """One game of a record, as `load` returns it.
 
-    `shape` is `(rows, cols)`, and `handicap` is `HA` or 0. `komi`, `rules` and `result` are None where the
-    record does not say. `winner` is BLACK, WHITE, 0 or None, from the result. These and the moves describe
-    the record as it was loaded: edits to `root` change only what `dumps` writes.
+    Its attributes and moves describe the record as it was loaded: edits to `root` change only what `dumps`
+    writes.
     """
+
+    shape = _Fact[tuple[int, int]]("`(rows, cols)`.")
+    handicap = _Fact[int]("`HA`, or 0.")
+    komi = _Fact[float | None]("`KM`, or None.")
+    rules = _Fact[Rules | None]("`RU`, or None if it is absent or unknown.")
+    result = _Fact[str | None]("`RE` as written, or None.")
+    winner = _Fact[int | None]("BLACK, WHITE, 0 for a draw or None, going by the result.")
 
     def __init__(self, _items: list[Item], _source: str, _doubts: list[str]) -> None:
         line = MainLine(_items, _doubts)
-        self._items, self._source, self._doubts = _items, _source, _doubts
-        self.shape = line.shape
-        self.result: str | None = line.first("RE") or None
-        self.winner: int | None = _values.read_winner((self.result or "")[:100])
-        self.rules: Rules | None = _values.read_rules(line.first("RU")[:100])
-
-        komi, handicap = line.first("KM"), line.first("HA") or "0"
-        self.komi: float | None = _values.read_komi(komi, line.information.get("AP", []))
-        if komi and self.komi is None:
-            _doubts.append(f"KM is {_checks.show(komi)}, which is not a number, and is ignored")
-        is_count = (
-            handicap.isdecimal() and len(handicap) < 5 and int(handicap) <= self.shape[0] * self.shape[1]
-        )
-        self.handicap = int(handicap) if is_count else 0
-        if not is_count:
-            _doubts.append(f"HA is {_checks.show(handicap)}, which is not a count of stones, and is ignored")
-
+        self._items, self._source, self._doubts, self._facts = _items, _source, _doubts, line.facts()
         events, self._move_count = line.events, line.move_count
         if self._move_count:
             start = 0
@@ -127,16 +134,20 @@ class Game:
             yield board, player, action
 
     def _empty_board(self) -> Board:
-        rules, handicap = self.rules or DEFAULT, self.handicap if self.handicap >= 2 else 0
-        board = Board.__new__(Board)
-        komi = default_komi(rules, handicap) if self.komi is None else self.komi
-        board._start(self.shape, rules, komi, handicap, NO_CAP)
+        shape, handicap, komi, rules, *_ = self._facts
+        # Servers write HA[1] for a game with no stones and little komi.
+        if handicap == 1 and not any(_events.unpack(int(e))[0] == _events.STONE for e in self._events[:1]):
+            handicap = 0
+        rules, board = rules or DEFAULT, Board.__new__(Board)
+        board._start(shape, rules, default_komi(rules, handicap) if komi is None else komi, handicap, NO_CAP)
         return board
 
     def __getstate__(self) -> dict[str, Any]:
-        items = list(_tree.flatten(self.root)) if "root" in vars(self) else self._items
-        return {"format": _PICKLE_FORMAT, "items": items, "source": self._source}
+        root = vars(self).get("root")
+        return {"format": _PICKLE_FORMAT, "items": self._items, "source": self._source, "root": root}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with _pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
             Game.__init__(self, fields["items"], fields["source"], [])
+            if fields["root"] is not None:
+                self.root = fields["root"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import array
 import functools
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ponnuki.sgf._scanner import MOST_ITEMS, Item, Properties
 
 if TYPE_CHECKING:
     from ponnuki._types import Events, Shape
+    from ponnuki.rules import Rules
 
 SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
 _PLAYERS = {"B": BLACK, "W": WHITE, "1": BLACK, "2": WHITE}
@@ -44,6 +45,15 @@ def _events_by_letters(shape: Shape) -> Events:
     return table
 
 
+class Facts(NamedTuple):
+    shape: Shape
+    handicap: int
+    komi: float | None
+    rules: Rules | None
+    result: str | None
+    winner: int | None
+
+
 class MainLine:
     def __init__(self, items: list[Item], doubts: list[str]) -> None:
         self.doubts = doubts
@@ -64,7 +74,18 @@ class MainLine:
             else:
                 self._add_node(node)
 
-    def first(self, name: str) -> str:
+    def facts(self) -> Facts:
+        result, komi_text, stones = self._first("RE"), self._first("KM"), self._first("HA") or "0"
+        komi = _values.read_komi(komi_text, self.information.get("AP", []))
+        if komi_text and komi is None:
+            self.doubts.append(f"KM is {_checks.show(komi_text)}, which is not a number, and is ignored")
+        if not (stones.isdecimal() and len(stones) < 5 and int(stones) <= self.shape[0] * self.shape[1]):
+            self.doubts.append(f"HA is {_checks.show(stones)}, which is not a count, and is ignored")
+            stones = "0"
+        rules, winner = _values.read_rules(self._first("RU")[:100]), _values.read_winner(result[:100])
+        return Facts(self.shape, int(stones), komi, rules, result or None, winner)
+
+    def _first(self, name: str) -> str:
         """Return a piece of game information, or ""."""
         values = self.information.get(name, [""])
         if len(values) > 1 and len(set(values)) > 1:

@@ -14,7 +14,8 @@ Properties: TypeAlias = dict[str, list[str]]
 # "(", ")", a node's properties, or a run of nodes that hold one plain move each, such as ";B[aa];W[bb]".
 Item: TypeAlias = str | Properties
 
-_START = re.compile(r"\(\s*+(?:;|[A-Z][A-Za-z]{0,20}\s*+\[)")
+# With no ';' it must go on with a property, as in "(SZ[" or "(GaMe[", and not with prose, as in "(Lee [9p]".
+_START = re.compile(r"\(\s*+(?:;|(?:[BCW]|(?:[A-Z][a-z]{0,9}){2,3})\[)")
 _STRAY_MOVE = re.compile(r";\s*+[BW]\s*+\[")
 _VALUE = r"\[([^\]\\]*+(?:\\.[^\]\\]*+)*+)\]"
 _MOVE = r";[BW]\[[a-z][a-z]\]"

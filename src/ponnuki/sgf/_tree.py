@@ -12,7 +12,7 @@ _PICKLE_FORMAT = 1
 
 
 class Node:
-    """One node of a record. `node["C"]` and `node.get("C")` give a property's first value."""
+    """One node of a record. `node["C"]` gets a property's first value, or sets its only one."""
 
     __slots__ = {
         "children": "The nodes that can follow, the main line first.",
@@ -25,6 +25,9 @@ class Node:
 
     def __getitem__(self, name: str) -> str:
         return self.properties[name][0]
+
+    def __setitem__(self, name: str, value: str) -> None:
+        self.properties[name] = [value]
 
     def __contains__(self, name: str) -> bool:
         return name in self.properties
@@ -57,9 +60,10 @@ def build(items: list[Item]) -> Node:
         elif item == ")":
             current = branch_points.pop()
         else:
-            nodes = (
-                [{move[0]: [move[2:4]]} for move in item.split(";")[1:]] if isinstance(item, str) else [item]
-            )
+            if isinstance(item, str):
+                nodes = [{move[0]: [move[2:4]]} for move in item.split(";")[1:]]
+            else:
+                nodes = [{name: list(values) for name, values in item.items()}]
             for properties in nodes:
                 current.children.append(Node(properties))
                 current = current.children[-1]
