@@ -23,7 +23,11 @@ sanitize)
         python -m pytest -n auto --capture=sys -k 'not (numba or match_pgx or match_openspiel or dask or doctests)' "$@"
     ;;
 coverage)
-    python -m coverage run -m pytest -k 'not (perft or libego or leaks or real_ or all_vectors or published)' "$@"
+    # Tracing makes the core a thousand times slower, so the long tests are left out.
+    long='perft or libego or leaks or real_ or all_vectors or published or uniform or largest or ctrl_c'
+    long+=' or never_ends or share_a or second_thread or test_cli or test_search or test_docs or test_numba'
+    long+=' or any_order or 250 or nesting or limits or gnugo or mutations or edges_of_vectors or any_threads'
+    python -m coverage run -m pytest -k "not ($long)" "$@"
     python -m coverage report --show-missing --skip-covered
     ;;
 plain)

@@ -23,7 +23,8 @@ def _check_sides(name: str, sides: tuple[int, ...]) -> None:
 
 def _to_array(board: Any, name: str) -> Array:
     # The first entries give the shape that NumPy would allocate.
-    sides, entry = [], board
+    sides: list[int] = []
+    entry = board
     while isinstance(entry, list | tuple | range) and entry and len(sides) < 4:
         sides.append(len(entry))
         entry = entry[0]

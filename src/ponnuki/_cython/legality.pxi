@@ -1,7 +1,7 @@
 # Which moves a game allows.
 #
-# Superko seldom needs a table of positions. If a stone was the first of its colour ever on its point and still
-# stands, no position from before it can come back. The search for a repeat stops at the newest such
+# Superko seldom needs a table of positions. If a stone was the first of its colour ever on its point and
+# still stands, no position from before it can come back. The search for a repeat stops at the newest such
 # *anchor*, which in real games is a move or two old. Where none is near, the history's index takes over.
 
 cdef extern from "mask.h" nogil:

@@ -39,7 +39,7 @@ cdef void split_around(Chains* chains, int point, int color, int root) noexcept 
     """
     cdef int side, size, reached, limit = 16
     cdef int unsorted = pn_sides_with(chains.cells + point, chains.stride, color)
-    cdef bint is_whole, root_is_left = root != point
+    cdef bint is_whole = False, root_is_left = root != point
     while pn_count_of(unsorted) > root_is_left:
         for side in range(4):
             if not unsorted >> side & 1 or pn_count_of(unsorted) <= root_is_left:
