@@ -58,8 +58,8 @@ def stepping(
     return Contestant(name, run, actions.size, check)
 
 
-def filling(size: int) -> Contestant:
-    out = ponnuki.Batch(_COUNT, size).reset()
+def filling(size: int, count: int = _COUNT) -> Contestant:
+    out = ponnuki.Batch(count, size).reset()
 
     def run() -> Any:
         for _ in range(100):
@@ -67,7 +67,7 @@ def filling(size: int) -> Contestant:
             out.legal_mask.fill(True)
         return out
 
-    return Contestant("`fill` of its outputs", run, 100 * _COUNT, lambda out: out.observation.all(), True)
+    return Contestant("`fill` of its outputs", run, 100 * count, lambda out: out.observation.all(), True)
 
 
 def openspiel(games: list[Game]) -> Contestant | None:
@@ -146,5 +146,6 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
         yield race(f"`Batch.step`, {title}", "game step", [stepping(OURS, full, **options), filling(19)])
     one = stepping("itself on one thread", full)
     yield race("`Batch.step`, two threads", "game step", [stepping(OURS, full, threads=2), one])
-    one.name = "itself with 1,024"
-    yield race("`Batch.step`, 10,240 games", "game step", [stepping(OURS, full, 10_240), one])
+    smaller = [stepping(f"itself with {count:,}", full, count) for count in (1024, 5120)]
+    entered = [stepping(OURS, full, 10_240), *smaller, filling(19, 10_240)]
+    yield race("`Batch.step`, 10,240 games", "game step", entered)

@@ -137,6 +137,7 @@ def test_the_backends_play_the_same_playouts(use_backend):
             played = [board.playouts(2 + 1000 // board.pass_action, seed=1) for board in boards]
             results.append([(p.scores.tolist(), p.moves.tolist(), p.ownership.tolist()) for p in played])
     assert results[0] == results[1]
+    assert max(results[0][1][1]) == 12, "some 2x2 playouts should reach the cap"
 
 
 def exact_outcomes(board, chance, passes, outcomes, moves=0):

@@ -1,5 +1,6 @@
 """A separate extension, built against the installed package."""
 
+import ctypes
 import importlib.util
 import os
 import shutil
@@ -62,3 +63,23 @@ def test_statuses(engine, cells, player, action, status):
     if -13 < status <= -10:
         with pytest.raises(ValueError, match=f"status {status}"):
             engine.survey(board, player, board[None], np.empty(board.size + 1, np.uint8))
+
+
+def test_null_pointers_and_negative_counts(compiled):
+    from ponnuki import capi
+
+    api, pointer, size = ctypes.pythonapi, ctypes.c_void_p, ctypes.c_ssize_t
+    name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", api))
+    address_of = ctypes.PYFUNCTYPE(pointer, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", api))
+    capsule = capi.__pyx_capi__["legal_mask"]
+    signature = ctypes.CFUNCTYPE(
+        ctypes.c_int, pointer, size, size, ctypes.c_int, pointer, size, ctypes.c_int, pointer
+    )
+    legal_mask, board, mask = (
+        signature(address_of(capsule, name_of(capsule))),
+        bytes(4),
+        ctypes.create_string_buffer(5),
+    )
+    for cells, count, out in [(None, 0, mask), (board, 1, mask), (board, -1, mask), (board, 0, None)]:
+        assert legal_mask(cells, 2, 2, 1, None, count, False, out) == -14
+    assert (mask.raw, legal_mask(board, 2, 2, 1, None, 0, False, mask), mask.raw) == (bytes(5), 0, b"\1" * 5)

@@ -25,6 +25,22 @@ def test_planes_against_past_positions(go_with_kernels, encoding, history):
             past.append(board.stones)
 
 
+@pytest.mark.parametrize("size", [9, 19])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_the_usual_sizes_at_every_alignment(go_with_kernels, encoding, size):
+    board = random_board(go_with_kernels, np.random.default_rng(0), size, size * size)
+    rewound = board.copy()
+    past = [board.stones, *(rewound.stones for _ in range(7) if rewound.undo() >= 0)][::-1]
+    planes = naive_planes(past, board.player, encoding)
+    for start in range(32, 64):
+        for last, expected in [(False, planes), (True, np.moveaxis(planes, 0, -1))]:
+            memory = np.full(planes.size + 128, 7, np.uint8)
+            out = memory[start : start + planes.size].reshape(expected.shape)
+            board.observe(encoding, dtype=np.uint8, channels_last=last, out=out)
+            assert np.array_equal(out, expected)
+            assert (memory == 7).sum() == 128
+
+
 def test_pgx_planes_match_pgx(go):
     jax, pgx = pytest.importorskip("jax"), pytest.importorskip("pgx")
     env = pgx.make("go_9x9")

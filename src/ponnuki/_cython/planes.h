@@ -75,9 +75,27 @@ PN_INLINE void pn_write_first_portable(uint8_t *out, const uint8_t *trail, size_
     else if (area >= sizeof(pn_word)) pn_expand_planes(out, trail, pitch, channels, count, area);
     else pn_write_slowly(out, trail, pitch, channels, count, area, area, 1);
 }
-PN_CLONE(pn_write_first,
-         (uint8_t *out, const uint8_t *trail, size_t pitch, const pn_channel *channels, size_t count, size_t area),
-         (out, trail, pitch, channels, count, area))
+
+#ifdef PN_HAS_AVX2
+PN_AVX2 inline __m256i pn_bits_at(const uint8_t *source, __m256i bit) {
+    return _mm256_min_epu8(_mm256_loadu_si256((const __m256i *)source) & bit, _mm256_set1_epi8(1));
+}
+
+PN_AVX2 void pn_write_first_avx2(uint8_t *out, const uint8_t *trail, size_t pitch, const pn_channel *channels,
+                                 size_t count, size_t area) {
+    /* On 19x19, stones go out by aligned stores, which run on into the next plane before that is written. */
+    for (; area == 19 * 19 && count > 1 && channels->sources == 1; count--, channels++, out += area) {
+        const uint8_t *source = trail + pitch * (size_t)channels->lane;
+        const __m256i bit = _mm256_set1_epi8((char)(1 << channels->bit));
+        const size_t skew = -(uintptr_t)out % PN_BLOCK;
+        _mm256_storeu_si256((__m256i *)out, pn_bits_at(source, bit));
+        for (size_t at = 0; at < 352; at += PN_BLOCK)
+            _mm256_store_si256((__m256i *)(out + skew + at), pn_bits_at(source + skew + at, bit));
+        _mm256_storeu_si256((__m256i *)(out + 352), pn_bits_at(source + 352, bit));
+    }
+    pn_write_first_portable(out, trail, pitch, channels, count, area);
+}
+#endif
 
 /* Channels last, for a history of at most eight; _encodings.py describes `table`. Each store overruns its
    point, and the next overwrites that. */

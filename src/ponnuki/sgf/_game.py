@@ -64,7 +64,7 @@ class Game:
             events.insert(start, _events.pack(_events.TURN, _events.unpack(events[start])[1]))
         elif self.handicap >= 2 and events:
             events.insert(0, _events.pack(_events.TURN, WHITE))
-        self._events = _events.array(events)
+        self._events = np.frombuffer(events, np.int32)
 
     def __repr__(self) -> str:
         return f"<Game {self.shape[0]}x{self.shape[1]}, {self._move_count} moves, result {self.result!r}>"
