@@ -15,7 +15,7 @@ fi
 # With no compiler the install still succeeds, and the import warns.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-CC=no-such-compiler python -m pip install --quiet --no-deps --no-cache-dir --target "$scratch" dist/*.tar.gz
+CC=no-such-compiler python -m pip install --quiet --no-compile --no-cache-dir --target "$scratch" dist/*.tar.gz
 cd "$scratch"
-python -c 'import ponnuki; assert ponnuki.BACKEND == "python"' 2> warning.txt
+python -c 'import ponnuki; assert ponnuki.BACKEND == "python"' 2>&1 | tee warning.txt
 grep -q "pure-Python fallback" warning.txt
