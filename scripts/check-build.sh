@@ -17,10 +17,11 @@ export PYTHONPATH="$scratch/src"
 case $mode in
 sanitize)
     # Python keeps memory until it exits, so leaks are left to tests/test_leaks.py. The tests left out run
-    # other projects' native code, or check the docs.
+    # other projects' native code, check the docs, or fork beside threads, which can hang the sanitizer.
     LD_PRELOAD=$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         PYTHONMALLOC=malloc PONNUKI_TEST_BACKENDS=cython,portable \
-        python -m pytest -n auto --capture=sys -k 'not (numba or match_pgx or match_openspiel or dask or doctests)' "$@"
+        python -m pytest -n auto --capture=sys \
+        -k 'not (numba or match_pgx or match_openspiel or dask or doctests or forked)' "$@"
     ;;
 coverage)
     # Tracing makes the core a thousand times slower, so the long tests are left out.
