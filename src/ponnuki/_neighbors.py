@@ -26,11 +26,13 @@ def neighbor_table(rows: int, cols: int) -> tuple[tuple[int, ...], ...]:
     )
 
 
-def diagonals(point: int, shape: Shape) -> list[int]:
+def has_spoiled_diagonals(cells: Sequence[int], shape: Shape, point: int, player: int) -> bool:
+    """Tell whether the opponent holds enough of a point's diagonals to make it a false eye."""
     rows, cols = shape
     row, col = divmod(point, cols)
     corners = ((r, c) for r in (row - 1, row + 1) for c in (col - 1, col + 1))
-    return [r * cols + c for r, c in corners if 0 <= r < rows and 0 <= c < cols]
+    colors = [cells[r * cols + c] for r, c in corners if 0 <= r < rows and 0 <= c < cols]
+    return colors.count(-player) + (len(colors) < 4) >= 2
 
 
 def spread(cells: Sequence[int], neighbors: Neighbors, start: int) -> tuple[list[int], set[int]]:

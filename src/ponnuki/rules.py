@@ -9,7 +9,8 @@ import numpy as np
 
 from ponnuki import _checks
 
-_KO_RULES = ("simple", "positional", "situational")
+# The compiled core numbers them in this order.
+KO_RULES = ("simple", "positional", "situational")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,9 +28,10 @@ class Rules:
     handicap_bonus: Literal["none", "n", "n-1"] = "none"
 
     def __post_init__(self) -> None:
-        if isinstance(self.ko, str) and self.ko.lower() not in _KO_RULES and self.ko.lower() in NAMED:
+        # KO_RULES is tested first, because NAMED does not exist while its own rules are being made.
+        if isinstance(self.ko, str) and self.ko.lower() not in KO_RULES and self.ko.lower() in NAMED:
             raise ValueError(f"ko must be a ko rule; for that rule set, use Rules.named({self.ko!r})")
-        _checks.choice("ko", self.ko, _KO_RULES)
+        _checks.choice("ko", self.ko, KO_RULES)
         _checks.choice("scoring", self.scoring, ("area", "territory"))
         _checks.choice("handicap_bonus", self.handicap_bonus, ("none", "n", "n-1"))
         if not isinstance(self.suicide, bool | np.bool_):

@@ -10,7 +10,7 @@ import numpy as np
 from ponnuki import _checks
 from ponnuki._backend import core
 from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._neighbors import Neighbors, diagonals, neighbor_table, spread
+from ponnuki._neighbors import Neighbors, has_spoiled_diagonals, neighbor_table, spread
 from ponnuki.coordinates import to_action, to_vertex
 
 if TYPE_CHECKING:
@@ -69,8 +69,8 @@ def _eyes_in(
     """Estimate the eyes that its owner can make in a region: 0, 1 or 2."""
     neighbors = neighbor_table(*shape)
     if len(region) == 1:
-        wall, corners = neighbors[region[0]], [cells[corner] for corner in diagonals(region[0], shape)]
-        is_spoiled = corners.count(-cells[wall[0]]) + (len(corners) < 4) >= 2
+        wall = neighbors[region[0]]
+        is_spoiled = has_spoiled_diagonals(cells, shape, region[0], cells[wall[0]])
         return 0 if is_spoiled and len({chain_of[stone] for stone in wall}) > 1 else 1
     if len(region) > 6 or (len(region) == 6 and dead.isdisjoint(region)):
         return 2

@@ -16,7 +16,7 @@ cdef inline Game* copy_or_raise(const Game* source) except NULL:
 cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
     cdef int rows = read_integer("rows", shape[0], LONGEST_SIDE)
     cdef int cols = read_integer("cols", shape[1], LONGEST_SIDE)
-    cdef int ko_rule = ("simple", "positional", "situational").index(rules.ko)
+    cdef int ko_rule = KO_RULES.index(rules.ko)
     cdef bint allows_suicide = rules.suicide
     cdef int bonus = bonus_for(rules, handicap) if handicap else 0
     cdef Game* game = game_new(rows, cols)

@@ -7,6 +7,7 @@ from typing_extensions import disjoint_base
 
 from ponnuki._encodings import Encoding
 from ponnuki._types import Array, ArrayLike, Events, Mask, MaxMoves, Move, Shape, StepResult, Stones
+from ponnuki.rules import KO_RULES as KO_RULES
 from ponnuki.rules import Rules
 
 def step(

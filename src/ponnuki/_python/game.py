@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ponnuki import _events
 from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._neighbors import Neighbors, diagonals, neighbor_table
+from ponnuki._neighbors import Neighbors, has_spoiled_diagonals, neighbor_table
 from ponnuki._python import flood
 from ponnuki._seeds import mix
 
@@ -224,5 +224,4 @@ def ko_point(cells: list[int], neighbors: Neighbors, point: int, player: int, ta
 def is_eye(cells: list[int], shape: Shape, point: int, player: int) -> bool:
     if any(cells[neighbor] != player for neighbor in neighbor_table(*shape)[point]):
         return False
-    corners = [cells[corner] for corner in diagonals(point, shape)]
-    return corners.count(-player) + (len(corners) < 4) < 2
+    return not has_spoiled_diagonals(cells, shape, point, player)

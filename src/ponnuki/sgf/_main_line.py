@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ponnuki.rules import Rules
 
 SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
-_PLAYERS = {"B": BLACK, "W": WHITE, "1": BLACK, "2": WHITE}
+_PLAYERS = {**_values.PLAYERS, "1": BLACK, "2": WHITE}
 _INFORMATION = frozenset(["AP", "GM", "HA", "KM", "RE", "RU", "SZ"])
 _NOT_PLAY = frozenset([*SET_UP, "PL"])
 _SHORT_RUN = 100  # characters; below this a dictionary is quicker than NumPy
