@@ -1,10 +1,14 @@
 import json
 import multiprocessing
+import os
+import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
 from helpers import SAMPLES, naive_planes, random_board
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
 
 
 @pytest.fixture
@@ -142,3 +146,58 @@ def test_a_stored_data_set_of_format_1_reads(go):
             "source_index": [0],
         },
     }
+
+
+def oversized(path):
+    with path.open("wb") as file:
+        file.truncate(257 * 2**20)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: path.symlink_to("nowhere"), "No such file"),
+        (lambda path: path.symlink_to(path), "symbolic link"),
+        (lambda path: path.symlink_to("/dev/zero"), "Not a regular file"),
+        (lambda path: os.mkfifo(path), "Not a regular file"),
+        (oversized, "at most 256 MiB"),
+    ],
+)
+def test_a_file_that_cannot_be_opened_is_skipped_and_listed(go, tmp_path, make, cause):
+    from ponnuki.cli import main
+
+    (tmp_path / "good.sgf").write_text("(;SZ[3];B[aa])")
+    make(tmp_path / "bad.sgf")
+    manifest = go.dataset.build(tmp_path, tmp_path / "data")
+    (skipped,) = manifest["skipped"]
+    assert (manifest["games"], skipped["path"][-7:], cause in skipped["error"]) == (1, "bad.sgf", True)
+    assert main(["replay", str(tmp_path)]) == 1
+
+
+@posix_only
+def test_a_folder_that_cannot_be_listed_is_skipped_and_listed(go, tmp_path, monkeypatch):
+    def refusing(folder):
+        if folder.name == "closed":
+            raise PermissionError
+        return iterdir(folder)
+
+    (tmp_path / "closed").mkdir()
+    (tmp_path / "good.sgf").write_text("(;SZ[3];B[aa])")
+    iterdir = type(tmp_path).iterdir
+    monkeypatch.setattr(type(tmp_path), "iterdir", refusing)
+    manifest = go.dataset.build(tmp_path, tmp_path / "data")
+    assert [skipped["path"] for skipped in manifest["skipped"]] == [str(tmp_path / "closed")]
+
+
+@posix_only
+def test_linked_folders_are_followed_once(go, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("records/real", "elsewhere"):
+        os.makedirs(name)
+        (tmp_path / name / "game.sgf").write_text("(;SZ[3];B[aa])")
+    os.symlink("real", "records/alias")
+    os.symlink("../elsewhere", "records/link")
+    os.symlink("../records", "elsewhere/loop")
+    go.dataset.build("records", "data")
+    assert contents(go, "data")[0]["source_path"] == ["records/link/game.sgf", "records/real/game.sgf"]

@@ -1,10 +1,13 @@
-"""Finding records, and writing files whole or not at all."""
+"""Finding and opening records, and writing files whole or not at all."""
 
 from __future__ import annotations
 
+import collections
 import contextlib
+import errno
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -14,14 +17,43 @@ if TYPE_CHECKING:
 
 
 def find_records(paths: FilePath | Iterable[FilePath]) -> list[Path]:
-    """Return these paths, each once, with each folder replaced by the .sgf files below it."""
-    found: list[Path] = []
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        if path.is_dir():
-            found += sorted(file for file in path.rglob("*.[sS][gG][fF]") if not file.is_dir())
-        else:
-            found.append(path)
-    return list(dict.fromkeys(found))
+    """Return these paths, each once, with each folder replaced by the .sgf files below it.
+
+    A folder that cannot be listed stays in the result, so that whoever opens it reports why.
+    """
+    roots = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    found = {root: [] if os.path.isdir(root) else [root] for root in roots}
+    pending = collections.deque((root, root) for root, files in found.items() if not files)
+    visited = set()
+    while pending:
+        root, folder = pending.popleft()
+        if (real_path := os.path.realpath(folder)) in visited:
+            continue
+        visited.add(real_path)
+        try:
+            entries = sorted(folder.iterdir())
+        except OSError:
+            found[root].append(folder)
+            continue
+        for entry in entries:
+            if not os.path.isdir(entry):
+                if entry.name.lower().endswith(".sgf"):
+                    found[root].append(entry)
+            elif os.path.islink(entry):
+                # Links go last, so a folder that is reached both ways keeps its own name.
+                pending.append((root, entry))
+            else:
+                pending.appendleft((root, entry))
+    return list(dict.fromkeys(file for files in found.values() for file in sorted(files)))
+
+
+def open_regular(path: FilePath, flags: int) -> int:
+    """An opener for `open` that refuses pipes and devices, which could block for ever."""
+    descriptor = os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "Not a regular file", os.fspath(path))
+    return descriptor
 
 
 @contextlib.contextmanager

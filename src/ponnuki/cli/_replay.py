@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+from pathlib import Path
 from typing import Any
 
 from ponnuki import BLACK, WHITE, _files, sgf
@@ -28,10 +29,11 @@ def run(arguments: argparse.Namespace) -> int:
     files, failures = _files.find_records(arguments.paths), 0
     if not files:
         raise ValueError(f"there are no .sgf files in {', '.join(arguments.paths)}")
+    named = set(map(Path, arguments.paths))
     with progress("file") as report:
         for done, path in enumerate(files, 1):
             try:
-                for number, game in enumerate(read_file(path), 1):
+                for number, game in enumerate(read_file(path, allows_pipe=path in named), 1):
                     summary = {"path": str(path), "game": number, **_summarize(game)}
                     say(json.dumps(summary) if arguments.json else _as_line(summary))
                     for warning in summary["warnings"]:

@@ -112,7 +112,7 @@ def run(task: Task) -> None:
     """Write the task's shards and then its receipt."""
     writer, skipped, warnings, games = _ShardWriter(task), [], [], 0
     for name, path in task.files:
-        records = read_file(path)
+        records = read_file(path, allows_pipe=False)
         for index in itertools.count():
             try:
                 game = next(records)

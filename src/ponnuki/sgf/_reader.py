@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ponnuki import _checks
+from ponnuki import _checks, _files
 from ponnuki.sgf._decoding import decode
 from ponnuki.sgf._errors import SgfError, SgfWarning
 from ponnuki.sgf._game import Game
@@ -65,11 +65,11 @@ def warnings_of(game: Game) -> list[str]:
     return [f"{game._source}: {doubt}" for doubt in game._doubts[:10]]
 
 
-def read_file(path: FilePath, encoding: str | None = None) -> Iterator[Game]:
-    """Yield each game, leaving its warnings to the caller."""
+def read_file(path: FilePath, encoding: str | None = None, *, allows_pipe: bool = True) -> Iterator[Game]:
+    """Yield each game, leaving its warnings to the caller. The file is opened when the first is asked for."""
     source = os.fsdecode(path)
     source = source if source.isprintable() else printable(source)
-    with open(path, "rb", buffering=0) as file:
+    with open(path, "rb", buffering=0, opener=None if allows_pipe else _files.open_regular) as file:
         # A pipe has no size, so the limit is checked while reading too.
         chunks, size = [], 0
         declared_size = os.fstat(file.fileno()).st_size
@@ -79,7 +79,7 @@ def read_file(path: FilePath, encoding: str | None = None) -> Iterator[Game]:
             chunks.append(chunk)
             size += len(chunk)
     _check_size(max(size, declared_size), source)
-    return _read(b"".join(chunks), source, encoding)
+    yield from _read(b"".join(chunks), source, encoding)
 
 
 def _check_size(size: int, source: str) -> None:
