@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+import os
 import pickle
 
 import numpy as np
@@ -210,7 +211,7 @@ def test_other_bad_input(go):
 
 
 def test_a_count_that_cannot_fit_in_memory(go):
-    if not hasattr(go.batch.os, "sysconf"):
+    if not hasattr(os, "sysconf"):
         pytest.skip("the size of memory is unknown here")
     with pytest.raises(ValueError, match="count of 1000000000 needs about"):
         go.Batch(10**9)

@@ -1,12 +1,13 @@
 import json
 import multiprocessing
 import os
+import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, naive_planes, random_board
+from helpers import SAMPLES, naive_planes, random_board, run_python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
 
@@ -201,3 +202,52 @@ def test_linked_folders_are_followed_once(go, tmp_path, monkeypatch):
     os.symlink("../records", "elsewhere/loop")
     go.dataset.build("records", "data")
     assert contents(go, "data")[0]["source_path"] == ["records/link/game.sgf", "records/real/game.sgf"]
+
+
+def test_a_second_build_is_refused_while_the_first_runs(go, records, tmp_path):
+    folder, refusals = tmp_path / "data", []
+
+    def intrude(done, total):
+        if done == 64:
+            with pytest.raises(ValueError, match="another build is running"):
+                go.dataset.build(records, folder)
+            refusals.append(run_python("-m", "ponnuki", "dataset", records, "-o", folder).stderr)
+
+    assert go.dataset.build(records, folder, progress=intrude)["games"] == 143
+    assert ["another build is running" in refusal for refusal in refusals] == [True]
+
+
+def test_a_killed_build_leaves_no_lock(go, records, tmp_path):
+    script = "import sys, ponnuki; ponnuki.dataset.build(*sys.argv[1:], progress=lambda *_: input('held\\n'))"
+    command = [sys.executable, "-c", script, records, tmp_path / "data"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "held\n"
+        process.kill()
+        process.wait()
+    assert go.dataset.build(records, tmp_path / "data")["games"] == 143
+
+
+def test_damaged_notes_are_redone_or_named(go, tmp_path):
+    record, folder = tmp_path / "game.sgf", tmp_path / "data"
+    record.write_text("(;SZ[3];B[aa])")
+    manifest = go.dataset.build(record, folder)
+    receipt = folder / ".receipts" / "000000.json"
+    for damage in [{"shards": 1}, {"shards": [{}]}, {"games": "1"}, {"skipped": [3]}, {"warnings": None}]:
+        receipt.write_text(json.dumps(json.loads(receipt.read_text()) | damage))
+        assert go.dataset.build(record, folder) == manifest
+    for text in ["{}", "[", '{"settings": {}, "sources": 3}', "[" * 100_000]:
+        (folder / ".receipts" / "build.json").write_text(text)
+        with pytest.raises(ValueError, match="build.json is missing or damaged"):
+            go.dataset.build(record, folder)
+    shard = folder / "shard-000000-000.npz"
+    shard.write_bytes(shard.read_bytes()[:-40])
+    with pytest.raises(ValueError, match="shard-000000-000.npz is damaged"):
+        contents(go, folder)
+
+
+@pytest.mark.skipif(not hasattr(os, "sysconf"), reason="the size of memory is unknown here")
+def test_a_history_that_cannot_fit_in_memory_leaves_the_folder_usable(go, tmp_path):
+    (tmp_path / "game.sgf").write_text("(;B[aa])")
+    with pytest.raises(ValueError, match="history of 10000.* needs about"):
+        go.dataset.build(tmp_path / "game.sgf", tmp_path / "data", history=10_000, shard_size=10**7)
+    assert go.dataset.build(tmp_path / "game.sgf", tmp_path / "data")["positions"] == 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import operator
+import os
 import reprlib
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
@@ -121,3 +122,13 @@ def output(out: object, shape: tuple[int, ...], dtype: DTypeLike, name: str = "o
     if not (flags.c_contiguous and flags.aligned):
         raise ValueError(f"{name} must be C-contiguous and aligned, but has strides {out.strides}")
     return out
+
+
+def memory(needed: int, subject: str) -> None:
+    """Refuse now the bytes that the system would grant and then kill the process for."""
+    try:
+        installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    except (AttributeError, OSError, ValueError):
+        return
+    if needed > installed > 0:
+        raise ValueError(f"{subject} needs about {needed / 1e9:.0f} GB, of {installed / 1e9:.0f} GB installed")

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import math
-import os
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -83,7 +81,8 @@ class Batch:
         workers = _checks.integer("threads", threads, 1, _MOST_THREADS)
         if blank.is_over:
             raise ValueError("max_moves must be at least 1 in a Batch, not 0")
-        _check_memory(games, blank.pass_action, recipe)
+        bytes_a_point = 22 + (recipe.channels * recipe.dtype.itemsize) + (recipe.depth // 4)
+        _checks.memory(games * (1000 + blank.pass_action * bytes_a_point), f"count of {games}")
         self._blank, self._encoding, self._count = blank, recipe, games
         self._autoreset, self._threads = autoreset, workers
         self._fields: dict[str, tuple[tuple[int, ...], np.dtype[Any]]] = {
@@ -207,16 +206,3 @@ class Batch:
                 self._core.write(row, self._same_shaped(current), False)
                 if finished is not None:
                     self._core.write(row, self._same_shaped(finished), True)
-
-
-def _check_memory(games: int, area: int, recipe: _encodings.Encoding) -> None:
-    """Refuse now what the system would grant and then kill the process for."""
-    needed = games * (1000 + area * (22 + recipe.channels * recipe.dtype.itemsize + recipe.depth // 4))
-    try:
-        installed: float = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    except (AttributeError, OSError, ValueError):
-        installed = math.inf
-    if needed > installed > 0:
-        raise ValueError(
-            f"count of {games} needs about {needed / 1e9:.0f} GB, of {installed / 1e9:.0f} GB installed"
-        )

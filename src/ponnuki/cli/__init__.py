@@ -56,6 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (GtpError, OSError, ValueError) as error:
         complain(describe(error))
         return 1
+    except MemoryError as error:
+        complain(f"out of memory: {error}" if str(error) else "out of memory")
+        return 1
     except KeyboardInterrupt:
         complain("interrupted")
         return 130

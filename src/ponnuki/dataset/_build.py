@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import concurrent.futures
+import contextlib
 import dataclasses
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ponnuki import _checks, _encodings, _files
 from ponnuki.dataset import _folder
-from ponnuki.dataset._task import Options, Task, run
+from ponnuki.dataset._lock import locked
+from ponnuki.dataset._task import RECEIPT, Options, Task, run
 
 if TYPE_CHECKING:
     from ponnuki._types import FilePath
 
 _FILES_A_TASK = 64
 _TASKS_IN_FLIGHT = 1024
+_CLAIM = Path(_folder.RECEIPTS, "build.json")
 _OWN_FILE = re.compile(r"shard-\d{6,}-\d{3,}\.npz|\.shard-.*\.tmp")
 
 
@@ -38,6 +41,7 @@ def build(
 
     Bad files are skipped and listed there. Running it again does only the work that is missing or whose
     files have changed. An `executor`'s workers must see the same files. `progress(done, total)` counts files.
+    A folder that holds other data, or in which another build is running, is refused with ValueError.
     """
     _encodings.get(encoding, history, bool, channels_last)
     options = Options(
@@ -50,24 +54,41 @@ def build(
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {_checks.show(executor)}")
     target = Path(folder).absolute()
-    _claim(target, options, files)
+    claim = {
+        "settings": {"format": _folder.FORMAT, **dataclasses.asdict(options)},
+        "sources": [os.path.abspath(file) for file in files],
+    }
+    # Checked first so that a refused folder gets no lock file, and again once it cannot change.
+    _check_claim(target, claim)
+    with locked(target):
+        _check_claim(target, claim)
+        _folder.write_json(target / _CLAIM, claim)
+        return _fill(target, files, options, executor, progress or (lambda done, total: None))
 
+
+def _fill(
+    target: Path,
+    files: list[Path],
+    options: Options,
+    executor: concurrent.futures.Executor | None,
+    report: Callable[[int, int], object],
+) -> dict[str, Any]:
     tasks = [
         _plan(number, files[start : start + _FILES_A_TASK], target, options)
         for number, start in enumerate(range(0, len(files), _FILES_A_TASK))
     ]
-    pending = [task for task in tasks if not _is_finished(task)]
+    pending = [task for task in tasks if _receipt_of(task) is None]
     done = len(files) - sum(len(task.files) for task in pending)
     if pending:
         # A manifest vouches for a whole data set, so there is none while shards change.
         (target / _folder.MANIFEST).unlink(missing_ok=True)
     for task in pending:
         task.receipt_path.unlink(missing_ok=True)
-    report = progress or (lambda done, total: None)
     report(done, len(files))
-    for task in _run_all(pending, executor):
-        done += len(task.files)
-        report(done, len(files))
+    with contextlib.closing(_run_all(pending, executor)) as finished:
+        for task in finished:
+            done += len(task.files)
+            report(done, len(files))
 
     manifest = _gather(tasks, options)
     _folder.write_json(target / _folder.MANIFEST, manifest)
@@ -78,26 +99,22 @@ def build(
     return manifest
 
 
-def _claim(folder: Path, options: Options, files: list[Path]) -> None:
+def _check_claim(folder: Path, claim: dict[str, Any]) -> None:
     """Refuse a folder that holds data which this build would destroy."""
-    path = folder / _folder.RECEIPTS / "build.json"
-    settings = {"format": _folder.FORMAT, **dataclasses.asdict(options)}
-    sources = [os.path.abspath(file) for file in files]
-    problem = None
-    if (found := _folder.read_json(path)) is None:
-        if (folder / _folder.MANIFEST).exists() or any(folder.glob("shard-*.npz")):
-            problem = "shards or a manifest that this build cannot resume"
-    elif found["settings"] != settings:
+    if not ((folder / _folder.MANIFEST).exists() or any(folder.glob("shard-*.npz"))):
+        return
+    found = _folder.read_json(folder / _CLAIM, {"settings": dict, "sources": [str]})
+    if found is None or not found["sources"]:
+        problem = f"shards or a manifest that this build cannot resume, for {_CLAIM} is missing or damaged"
+    elif found["settings"] != claim["settings"]:
         problem = f"a data set with other options, {found['settings']}"
     else:
         # Deleting a few bad files and running again is fine.
-        dropped = set(found["sources"]).difference(sources)
-        if len(dropped) == len(found["sources"]) or any(map(os.path.exists, dropped)):
-            problem = f"a data set from other files, such as {min(dropped)}"
-    if problem:
-        raise ValueError(f"{folder} holds {problem}; choose another folder, or delete this one")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    _folder.write_json(path, {"settings": settings, "sources": sources})
+        dropped = set(found["sources"]).difference(claim["sources"])
+        if len(dropped) < len(found["sources"]) and not any(map(os.path.exists, dropped)):
+            return
+        problem = f"a data set from other files, such as {min(dropped)}"
+    raise ValueError(f"{folder} holds {problem}; choose another folder, or delete this one")
 
 
 def _plan(number: int, files: list[Path], folder: Path, options: Options) -> Task:
@@ -113,15 +130,17 @@ def _plan(number: int, files: list[Path], folder: Path, options: Options) -> Tas
     return Task(number, names, fingerprint.hexdigest(), str(folder), options)
 
 
-def _is_finished(task: Task) -> bool:
-    receipt = _folder.read_json(task.receipt_path)
-    if receipt is None or receipt.get("fingerprint") != task.fingerprint:
-        return False
+def _receipt_of(task: Task) -> dict[str, Any] | None:
+    """Return the receipt of a finished task, or None if it or a shard is missing, damaged or out of date."""
+    receipt = _folder.read_json(task.receipt_path, RECEIPT)
+    if receipt is None or receipt["fingerprint"] != task.fingerprint:
+        return None
     sizes = {Path(task.folder, shard["file"]): shard["bytes"] for shard in receipt["shards"]}
-    return all(path.is_file() and path.stat().st_size == size for path, size in sizes.items())
+    is_whole = all(os.path.isfile(path) and os.path.getsize(path) == size for path, size in sizes.items())
+    return receipt if is_whole else None
 
 
-def _run_all(tasks: list[Task], executor: concurrent.futures.Executor | None) -> Iterator[Task]:
+def _run_all(tasks: list[Task], executor: concurrent.futures.Executor | None) -> Generator[Task, None, None]:
     """Yield each task once it has run."""
     if executor is None:
         for task in tasks:
@@ -140,17 +159,18 @@ def _run_all(tasks: list[Task], executor: concurrent.futures.Executor | None) ->
                 future.result()
                 yield running.pop(future)
     finally:
-        for future in running:
-            future.cancel()
+        # A task that has started would otherwise write after the lock is released.
+        concurrent.futures.wait([future for future in running if not future.cancel()])
 
 
 def _gather(tasks: list[Task], options: Options) -> dict[str, Any]:
     totals: dict[str, Any] = {"games": 0, "shards": [], "skipped": [], "warnings": []}
     for task in tasks:
-        receipt = _folder.read_json(task.receipt_path)
+        receipt = _receipt_of(task)
         if receipt is None:
             raise RuntimeError(
-                f"{task.receipt_path} is missing: do the executor's workers share this folder?"
+                f"{task.receipt_path} or its shards are missing or have changed: "
+                "do the executor's workers share this folder, and does nothing else write to it?"
             )
         for name in totals:
             totals[name] += receipt[name]

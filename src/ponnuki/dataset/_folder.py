@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,13 +26,22 @@ def write_json(path: Path, content: object) -> None:
         file.write(json.dumps(content, indent=1).encode() + b"\n")
 
 
-def read_json(path: Path) -> dict[str, Any] | None:
-    """Return None for a file that is missing or is not a JSON object."""
+def read_json(path: Path, form: dict[str, Any]) -> dict[str, Any] | None:
+    """Return None for a file that is missing, or is not a JSON object of this form."""
     try:
-        content = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+        content: dict[str, Any] = json.loads(path.read_bytes())
+    except (FileNotFoundError, RecursionError, ValueError):
         return None
-    return content if isinstance(content, dict) else None
+    return content if _fits(content, form) else None
+
+
+def _fits(content: object, form: Any) -> bool:
+    """A form is a type, a list of its entries' form, or a dict of the forms of the required keys."""
+    if isinstance(form, dict):
+        return isinstance(content, dict) and all(_fits(content.get(key), form[key]) for key in form)
+    if isinstance(form, list):
+        return isinstance(content, list) and all(_fits(entry, form[0]) for entry in content)
+    return isinstance(content, form)
 
 
 def write_shard(path: Path, arrays: dict[str, Array]) -> None:
@@ -50,11 +60,18 @@ def read(folder: FilePath) -> Iterator[dict[str, Array]]:
     path = Path(folder, MANIFEST)
     if not Path(folder).is_dir():
         raise FileNotFoundError(f"there is no folder {folder}")
-    manifest = read_json(path)
-    if manifest is None or not isinstance(manifest.get("format"), int) or "shards" not in manifest:
-        raise ValueError(f"{path} is missing or damaged; if the build was interrupted, run it again")
-    if manifest["format"] > FORMAT:
+    manifest = read_json(path, {"format": int})
+    if manifest is not None and manifest["format"] > FORMAT:
         raise ValueError(f"{path} has format {manifest['format']}, and this ponnuki reads up to {FORMAT}")
+    if manifest is None or not _fits(manifest, {"shards": [{"file": str}]}):
+        raise ValueError(f"{path} is missing or damaged; if the build was interrupted, run it again")
     for shard in manifest["shards"]:
-        with np.load(Path(folder, Path(shard["file"]).name)) as arrays:
-            yield dict(arrays)
+        yield _read_shard(Path(folder, Path(shard["file"]).name))
+
+
+def _read_shard(path: Path) -> dict[str, Array]:
+    try:
+        with open(path, "rb") as file, np.load(file) as arrays:
+            return dict(arrays)
+    except (EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise ValueError(f"{path} is damaged ({error}); delete it, and run the build again") from None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ponnuki import _checks, _encodings
 from ponnuki.dataset import _folder
 from ponnuki.planes import observe
 from ponnuki.sgf._reader import read_file, warnings_of
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
     from ponnuki.sgf import Game
 
 _BOARDS_AT_ONCE = 256
+# The form of what a finished task leaves behind.
+RECEIPT = {
+    "fingerprint": str,
+    "games": int,
+    "shards": [{"file": str, "shape": [int], "positions": int, "bytes": int}],
+    "skipped": [{"path": str, "games_kept": int, "error": str}],
+    "warnings": [str],
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,17 +79,25 @@ class _ShardWriter:
             if not (some := list(itertools.islice(positions, min(room, _BOARDS_AT_ONCE)))):
                 return
             rows, boards = self._rows[game.shape], [board for _, (board, _, _) in some]
+            if game.shape not in self._planes:
+                self._planes[game.shape] = self._allocate(room, game.shape)
             planes, masks = observe(
                 boards, options.encoding, history=options.history, channels_last=options.channels_last
             )
-            if game.shape not in self._planes:
-                # Pages that are never written cost no memory.
-                self._planes[game.shape] = np.empty((room, *planes.shape[1:]), bool)
             self._planes[game.shape][len(rows) : len(rows) + len(some)] = planes
             for mask, (move, (_, player, action)) in zip(masks, some, strict=True):
                 rows.append(_Row(source, move, player, action, mask[action], game.winner))
             if len(some) == room:
                 self.flush()
+
+    def _allocate(self, positions: int, shape: Shape) -> Array:
+        options = self._options
+        encoding = _encodings.get(options.encoding, options.history, bool, options.channels_last)
+        shard = f"a shard of {options.shard_size} {shape[0]}x{shape[1]} positions"
+        needed = positions * encoding.channels * shape[0] * shape[1]
+        _checks.memory(needed, f"with a history of {options.history}, {shard}")
+        # Pages that are never written cost no memory.
+        return np.empty((positions, *encoding.shape_for(shape)), bool)
 
     def flush(self) -> None:
         for shape, rows in self._rows.items():
