@@ -1,7 +1,12 @@
 import json
+import os
 import shlex
+import signal
+import subprocess
 import sys
+import time
 import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import pytest
 from helpers import run_python
@@ -124,3 +129,33 @@ def test_forfeits(go, cli, genmove, results):
     )
     assert (status, f"won {games}, B (ponnuki) won 0" in out) == (0, True)
     assert go.sgf.load("match/game-001.sgf").result == "B" + results
+
+
+def workers_of(process):
+    """Return the ids of the pool's processes, once both have started."""
+    while process.poll() is None:
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        workers = [int(pid) for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+        if len(workers) == 2:
+            return workers
+        time.sleep(0.01)
+    raise AssertionError(process.stderr.read())
+
+
+@pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="needs Linux's /proc")
+@pytest.mark.parametrize(
+    ("victim", "name", "status"), [("parent", "SIGTERM", 143), ("parent", "SIGKILL", -9), ("worker", "SIGKILL", 1)]
+)
+def test_workers_end_with_the_command(compiled, tmp_path, victim, name, status):
+    for number in range(128):
+        (tmp_path / f"{number}.sgf").write_text("(;SZ[19]" + ";B[];W[]" * 20_000 + ")")
+    command = [sys.executable, "-m", "ponnuki", "dataset", tmp_path, "-o", tmp_path / "data", "--jobs", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        workers = workers_of(process)
+        while not any(tmp_path.glob("data/*shard*")) and process.poll() is None:
+            time.sleep(0.01)
+        os.kill(process.pid if victim == "parent" else workers[0], getattr(signal, name))
+        # The workers share this pipe, so it ends only when they all have.
+        errors = process.communicate(timeout=30)[1]
+    assert (process.returncode, "Traceback" in errors) == (status, False)
+    assert ("a worker died" in errors) == (victim == "worker")

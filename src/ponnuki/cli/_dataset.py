@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import concurrent.futures
 import contextlib
-import multiprocessing
-import signal
 
 from ponnuki import dataset
 from ponnuki._encodings import ENCODINGS
 from ponnuki.cli._common import at_least, complain, progress, say
+from ponnuki.cli._workers import process_pool
 
 SUMMARY = "Turn records into training data. Run it again to resume."
 EXAMPLES = """
@@ -29,12 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with contextlib.ExitStack() as stack:
-        executor = None
-        if arguments.jobs > 1:
-            # Ctrl-C reaches the whole process group, and only the parent should answer it.
-            context, deaf = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-            executor = concurrent.futures.ProcessPoolExecutor(arguments.jobs, context, signal.signal, deaf)
-            stack.callback(executor.shutdown, cancel_futures=True)
+        executor = stack.enter_context(process_pool(arguments.jobs)) if arguments.jobs > 1 else None
         manifest = dataset.build(
             arguments.paths,
             arguments.output,
