@@ -159,3 +159,11 @@ def test_workers_end_with_the_command(compiled, tmp_path, victim, name, status):
         errors = process.communicate(timeout=30)[1]
     assert (process.returncode, "Traceback" in errors) == (status, False)
     assert ("a worker died" in errors) == (victim == "worker")
+
+
+def test_a_match_keeps_a_game_that_another_saved_meanwhile(go, cli):
+    rival = "open('match/game-001.sgf', 'x').write('other') and 'resign'"
+    script = f"import ponnuki; ponnuki.gtp.serve(lambda board, clock: {rival})"
+    assert cli("match", shlex.join([sys.executable, "-c", script]), RANDOM, "--games", "1")[0] == 0
+    assert Path("match/game-001.sgf").read_text() == "other"
+    assert go.sgf.load("match/game-002.sgf").result == "W+R"

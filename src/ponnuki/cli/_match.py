@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import collections
 import contextlib
-import itertools
 import sys
 from pathlib import Path
 
@@ -57,6 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.size > LONGEST_SIDE:
         raise ValueError(f"GTP allows a size of at most {LONGEST_SIDE}, not {arguments.size}")
     blank = Board(arguments.size, arguments.rules, komi=arguments.komi, max_moves=3 * arguments.size**2 + 20)
+    folder = Path(arguments.output)
     wins: collections.Counter[_Seat | None] = collections.Counter()
     with (
         _Seat("A", arguments.first, arguments.timeout) as first,
@@ -66,8 +66,10 @@ def run(arguments: argparse.Namespace) -> int:
         for number in range(1, arguments.games + 1):
             seats = {BLACK: first, WHITE: second} if number % 2 else {BLACK: second, WHITE: first}
             engines = {player: seat.engine() for player, seat in seats.items()}
-            path, board = _unused_path(Path(arguments.output)), blank.copy()
+            folder.mkdir(parents=True, exist_ok=True)
+            board = blank.copy()
             outcome = play_game(board, engines)
+            path = _claim_path(folder)
             names = {"PB": seats[BLACK].name, "PW": seats[WHITE].name}
             sgf.dump(board, path, **names, RE=outcome.result, GC=outcome.remark or None)
             wins[seats.get(outcome.winner)] += 1
@@ -77,11 +79,15 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _unused_path(folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    return next(
-        path for number in itertools.count(1) if not (path := folder / f"game-{number:03}.sgf").exists()
-    )
+def _claim_path(folder: Path) -> Path:
+    """Create an empty file under the first free name, which no other match can then take."""
+    number = 1
+    while True:
+        path = folder / f"game-{number:03}.sgf"
+        with contextlib.suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            return path
+        number += 1
 
 
 def _describe(outcome: Outcome, board: Board) -> str:
