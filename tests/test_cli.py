@@ -144,7 +144,8 @@ def workers_of(process):
 
 @pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="needs Linux's /proc")
 @pytest.mark.parametrize(
-    ("victim", "name", "status"), [("parent", "SIGTERM", 143), ("parent", "SIGKILL", -9), ("worker", "SIGKILL", 1)]
+    ("victim", "name", "status"),
+    [("parent", "SIGTERM", 143), ("parent", "SIGKILL", -9), ("worker", "SIGKILL", 1)],
 )
 def test_workers_end_with_the_command(compiled, tmp_path, victim, name, status):
     for number in range(128):

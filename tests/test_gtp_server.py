@@ -128,3 +128,20 @@ def test_the_clock(go):
 def test_bytes_that_are_not_text(go):
     result = run_python("-m", "ponnuki", "gtp", input="\udcff\r\nname\r\n", errors="surrogateescape")
     assert (result.returncode, result.stdout) == (0, "? unknown command\n\n= ponnuki\n\n")
+
+
+def test_a_line_past_the_limit_is_refused_without_being_held(go):
+    class Endless(io.TextIOBase):
+        pieces = 0
+
+        def readline(self, size):
+            self.pieces += 1
+            if self.pieces > 1:
+                assert output.getvalue().startswith("?7 syntax error: a line may have at most 1,048,576")
+            return "7 name ".ljust(size, "x") if self.pieces < 50 else ["\n", "name\n", ""][self.pieces - 50]
+
+    output = io.StringIO()
+    go.gtp.serve(first_legal, stdin=Endless(), stdout=output)
+    assert output.getvalue().split("\n\n")[1:] == ["= ponnuki", ""]
+    lines = ["name".ljust(2**20), "name #".ljust(2**21), "name".ljust(2**20 + 1)]
+    assert [answer[:8] for answer in converse(go, "; ".join(lines))] == ["= test", "= test", "? syntax"]

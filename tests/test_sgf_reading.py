@@ -2,6 +2,7 @@ import codecs
 import copy
 import gzip
 import pickle
+import tracemalloc
 import warnings
 
 import pytest
@@ -329,3 +330,15 @@ def check_strict_replay(go, game, breaches):
             game.board(strict=True)
     else:
         assert game.board(strict=True).moves == game.moves
+
+
+@pytest.mark.parametrize(("unit", "message"), [("aa,", "at most 2,000,000 points"), ("aa:", "not a point")])
+def test_limits_on_one_long_list_of_points(go, unit, message):
+    text = "(;SZ[19]AB[" + unit * 6_000_000 + "])"
+    tracemalloc.start()
+    try:
+        with pytest.raises(go.sgf.SgfError, match=message):
+            go.sgf.loads(text)
+        assert tracemalloc.get_traced_memory()[1] < 250e6
+    finally:
+        tracemalloc.stop()

@@ -131,4 +131,6 @@ def memory(needed: int, subject: str) -> None:
     except (AttributeError, OSError, ValueError):
         return
     if needed > installed > 0:
-        raise ValueError(f"{subject} needs about {needed / 1e9:.0f} GB, of {installed / 1e9:.0f} GB installed")
+        raise ValueError(
+            f"{subject} needs about {needed / 1e9:.0f} GB, of {installed / 1e9:.0f} GB installed"
+        )

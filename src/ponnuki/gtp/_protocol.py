@@ -7,6 +7,7 @@ import re
 from ponnuki.text import printable
 
 LONGEST_SIDE = 25
+LONGEST_LINE = 2**20  # characters in a command, before any comment
 _CONTROL_CHARACTERS = dict.fromkeys({*range(32), 127} - {ord("\t"), ord("\n")})
 
 

@@ -8,14 +8,14 @@ import io
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TextIO, TypeAlias
 
 from ponnuki import _checks
 from ponnuki._version import __version__
 from ponnuki.board import Board
 from ponnuki.gtp._commands import Dead, GameCommands, GenMove
-from ponnuki.gtp._protocol import GtpError, format_response, parse_command
+from ponnuki.gtp._protocol import LONGEST_LINE, GtpError, format_response, parse_command
 from ponnuki.rules import DEFAULT, Rules, as_rules
 
 Handler: TypeAlias = Callable[..., object]
@@ -56,14 +56,30 @@ def serve(
 
     output = stdout or _tolerant(sys.stdout)
     with contextlib.redirect_stdout(sys.stderr):
-        for line in _tolerant(sys.stdin) if stdin is None else stdin:
+        for line in _line_starts(_tolerant(sys.stdin) if stdin is None else stdin):
             identifier, words = parse_command(line)
-            if identifier or words:
+            if len(line.removesuffix("\n")) > LONGEST_LINE and "#" not in line:
+                mark, text = "?", f"syntax error: a line may have at most {LONGEST_LINE:,} characters"
+            elif identifier or words:
                 mark, text = _execute(handlers, words)
-                output.write(format_response(mark, identifier, text))
-                output.flush()
-                if words == ["quit"]:
-                    return
+            else:
+                continue
+            output.write(format_response(mark, identifier, text))
+            output.flush()
+            if words == ["quit"]:
+                return
+
+
+def _line_starts(source: Iterable[str]) -> Iterator[str]:
+    """Yield each line, cut just past the limit. The rest of a stream's line is dropped piece by piece."""
+    room = LONGEST_LINE + 1
+    if not isinstance(source, io.TextIOBase):
+        yield from (line[:room] for line in source)
+        return
+    while piece := source.readline(room):
+        yield piece
+        while len(piece) == room and not piece.endswith("\n"):
+            piece = source.readline(room)
 
 
 def _with_board(handler: Callable[[Board, list[str]], object], game: GameCommands) -> Handler:

@@ -11,6 +11,7 @@ from ponnuki import _checks
 from ponnuki._constants import BLACK, WHITE
 from ponnuki.rules import NAMED, Rules
 from ponnuki.sgf._errors import SgfError
+from ponnuki.sgf._scanner import MOST_ITEMS
 
 if TYPE_CHECKING:
     from ponnuki._types import Shape
@@ -69,13 +70,16 @@ def actions_by_value(shape: Shape) -> dict[str, int]:
 
 def split_points(value: str) -> list[str]:
     """Return the points and rectangles in one value of a list. Some programs join them with commas."""
-    return value.replace(",", " ").split()
+    parts = value.replace(",", " ").split(maxsplit=MOST_ITEMS)
+    if len(parts) > MOST_ITEMS:
+        raise SgfError(f"a list may have at most {MOST_ITEMS:,} points")
+    return parts
 
 
 def read_rectangle(value: str, shape: Shape) -> list[int] | None:
     """Return the points of "aa" or "aa:cc", or None if it is not on the board."""
     rows, cols = shape
-    corners = [actions_by_value(shape).get(corner, rows * cols) for corner in value.split(":")]
+    corners = [actions_by_value(shape).get(corner, rows * cols) for corner in value.split(":", 2)]
     if len(corners) > 2 or rows * cols in corners:
         return None
     top, bottom = sorted(corner // cols for corner in (corners[0], corners[-1]))
