@@ -15,10 +15,15 @@ SCRIPT = """if True:
         if name == "die":
             sys.exit("out of \\x1b memory")
         if name == "hang":
+            print("deep in thought", file=sys.stderr, flush=True)
+            sys.stdout.buffer.write(b"=\\n\\n")
+            sys.stdout.flush()
             time.sleep(600)
         if name == "spawn":
             subprocess.Popen(["sh", "-c", 'exec sleep 600 > "$0"', words[0]])
-        sys.stdout.write("? no\\r\\n\\r\\n" if name == "refuse" else "= " + "\\n".join(words) + "\\n\\n")
+        answer = "? no" if name == "refuse" else "= " + "\\n".join(words)
+        ending = {"refuse": "\\r\\n", "returns": "\\r\\r\\n\\r"}.get(name, "\\n")
+        sys.stdout.buffer.write((answer + "\\n\\n").replace("\\n", ending).encode())
         sys.stdout.flush()
 """
 
@@ -42,6 +47,10 @@ def test_answers_and_refusals(go, engine):
     assert engine.send("echo", "still") == "still"
 
 
+def test_every_carriage_return_is_dropped(engine):
+    assert [engine.send("returns a b", timeout=20) for _ in range(2)] == ["a\nb"] * 2
+
+
 def test_an_engine_that_dies(go, engine):
     with pytest.raises(go.gtp.EngineError, match=r"status 1 at 'die'; it wrote: out of \\x1b memory"):
         engine.send("die")
@@ -50,8 +59,11 @@ def test_an_engine_that_dies(go, engine):
 
 
 def test_an_engine_that_hangs(engine):
-    with pytest.raises(TimeoutError, match="did not answer 'hang' within 0.2 seconds"):
-        engine.send("hang", timeout=0.2)
+    engine.send("hang")
+    with pytest.raises(
+        TimeoutError, match="did not answer 'name' within 0.2 seconds; it wrote: deep in thought"
+    ):
+        engine.send("name", timeout=0.2)
     assert engine._process.poll() is not None
 
 

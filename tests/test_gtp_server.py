@@ -42,7 +42,9 @@ def test_a_game(go):
     ("command", "answer"),
     [
         *[(f"boardsize {size}", "unacceptable size") for size in (0, 26, -3)],
-        *[(f"play w {vertex}", "illegal move") for vertex in ("A1", "Z9", "I3", "resign")],
+        *[(f"play w {vertex}", "illegal move") for vertex in ("A1", "Z9", "A10")],
+        *[(f"play w {word}", "syntax error") for word in ("foo", "I3", "resign", "3A", "A")],
+        ("set_free_handicap C3 foo", "syntax error"),
         *[
             (text, "syntax error")
             for text in ("play", "play x A2", "komi nan", "komi x", "boardsize 9.0", "name 1")
@@ -123,6 +125,17 @@ def test_the_clock(go):
     assert [clock.budget(10) for clock in clocks] == [None, 60, 10, pytest.approx(20, abs=5), 15, 10, None]
     converse(go, "time_settings 100 30 2; time_left b 0 0; genmove b; genmove b", genmove)
     assert [(clock.stones, clock.budget(10) > 10) for clock in clocks[-2:]] == [(0, True), (1, True)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "answer"),
+    [("time_settings 0 1 0", "= pass"), ("time_settings 0 0 0", "= pass"), ("name", "= resign")],
+)
+def test_time_left_starts_no_clock_in_an_untimed_game(go, settings, answer):
+    def genmove(board, clock):
+        return "pass" if clock.budget(1) is None else "resign"
+
+    assert converse(go, f"{settings}; time_left b 0 0; genmove b", genmove)[-1] == answer
 
 
 def test_bytes_that_are_not_text(go):

@@ -39,6 +39,11 @@ def to_vertex(action: SupportsIndex, size: Size) -> str:
     return "pass" if row == rows else f"{column_name(col)}{rows - row}"
 
 
+def is_vertex(word: str) -> bool:
+    """Tell whether a word is spelled like a vertex, on a board of any size."""
+    return word.lower() == "pass" or re.fullmatch(_VERTEX, word) is not None
+
+
 def from_vertex(vertex: str, size: Size) -> int:
     """Return the action for a GTP name such as "D4" or "pass", in any letter case."""
     rows, cols = _checks.shape(size)

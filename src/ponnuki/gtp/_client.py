@@ -79,7 +79,7 @@ class Engine:
             except queue.Empty:
                 self._stop()
                 message = f"{self._label} did not answer {line.strip()!r} within {seconds:g} seconds"
-                raise EngineTimeoutError(message) from None
+                raise EngineTimeoutError(message + self._last_words()) from None
             except BaseException:
                 # A late answer would be taken for the next command's.
                 self._stop()
@@ -95,13 +95,15 @@ class Engine:
         try:
             fate = f"exited with status {self._process.wait(_SECONDS_TO_QUIT)}"
         except subprocess.TimeoutExpired:
-            fate = "stopped speaking GTP"
+            fate = f"stopped speaking GTP, or answered with over {_LONGEST_ANSWER // 2**20} MiB,"
         self._stop()
+        return EngineError(f"{self._label} {fate} at {line.strip()!r}{self._last_words()}")
+
+    def _last_words(self) -> str:
+        """Return the end of a stopped engine's log, as a clause for a message."""
         self._logger.join(_SECONDS_TO_QUIT)
         log = printable(" ".join(b"".join(self._log.copy()).decode(errors="replace").split())[-500:])
-        return EngineError(
-            f"{self._label} {fate} at {line.strip()!r}" + (f"; it wrote: {log}" if log else "")
-        )
+        return f"; it wrote: {log}" if log else ""
 
     def close(self) -> None:
         """Ask the engine to quit, and then stop it and its child processes."""
@@ -156,8 +158,9 @@ def _read_answer(stdout: IO[bytes]) -> str | None:
     room = _LONGEST_ANSWER
     while line := stdout.readline(room):
         room -= len(line)
-        if lines and line in (b"\n", b"\r\n"):
-            return b"".join(lines).decode(errors="replace").replace("\r", "")
+        line = line.replace(b"\r", b"")
+        if lines and line == b"\n":
+            return b"".join(lines).decode(errors="replace")
         # Some engines print a banner or a log among their answers.
         if lines or (line[:1] in (b"=", b"?") and not line.startswith((b"==", b"??"))):
             lines.append(line)

@@ -14,7 +14,7 @@ import numpy as np
 from ponnuki import _checks, _handicap, sgf
 from ponnuki._constants import BLACK, EMPTY, WHITE
 from ponnuki.board import Board
-from ponnuki.coordinates import from_vertex, to_action, to_vertex
+from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._clock import Clock, after_move, start_clock
 from ponnuki.gtp._protocol import LONGEST_SIDE, GtpError
 from ponnuki.rules import Rules
@@ -33,6 +33,11 @@ def _player(word: str) -> int:
     if word.lower() not in _PLAYERS:
         raise GtpError(f"syntax error: expected a colour, not {_checks.show(word)}")
     return _PLAYERS[word.lower()]
+
+
+def _check_vertex(word: str) -> None:
+    if not is_vertex(word):
+        raise GtpError(f"syntax error: expected a vertex, not {_checks.show(word)}")
 
 
 def _integer(word: str) -> int:
@@ -58,6 +63,7 @@ class GameCommands:
         self._genmove, self._dead, self._rules = genmove, dead, rules
         self.board = Board(19, rules)
         self._full_clock = Clock()
+        self._is_untimed = False  # as time_settings said; until then, time_left may start a clock
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 
     def _new_game(self, shape: Shape) -> None:
@@ -86,6 +92,7 @@ class GameCommands:
 
     def play(self, color: str, vertex: str) -> None:
         player, board = _player(color), self.board.copy()
+        _check_vertex(vertex)
         board.resume()
         try:
             board.play(vertex, player)
@@ -132,6 +139,8 @@ class GameCommands:
         return self._place_handicap(_handicap.spread_out(shape, points, count))
 
     def set_free_handicap(self, *vertices: str) -> None:
+        for vertex in vertices:
+            _check_vertex(vertex)
         self._check_empty()
         try:
             points = [from_vertex(vertex, self.board.shape) for vertex in vertices]
@@ -145,11 +154,13 @@ class GameCommands:
         if min(settings) < 0:
             raise GtpError("syntax error: times cannot be negative")
         self._full_clock = start_clock(*settings)
+        self._is_untimed = self._full_clock.seconds is None
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 
     def time_left(self, color: str, time: str, stones: str) -> None:
         player, seconds, count = _player(color), max(_number(time), 0), max(_integer(stones), 0)
-        self._clocks[player] = dataclasses.replace(self._clocks[player], seconds=seconds, stones=count)
+        if not self._is_untimed:
+            self._clocks[player] = dataclasses.replace(self._clocks[player], seconds=seconds, stones=count)
 
     def _dead_stones(self) -> list[int]:
         named = self._dead(self.board.copy()) if self._dead else ()
