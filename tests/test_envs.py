@@ -100,3 +100,31 @@ def test_bad_options(go):
         for make in (go.envs.pettingzoo_env, go.envs.gymnasium_env):
             with pytest.raises(error, match=next(iter(options))):
                 make(5, **options)
+
+
+def test_pettingzoo_after_the_end(go):
+    env = go.envs.pettingzoo_env(3, max_moves=2)
+    env.step(0), env.step(1)
+    assert (env.terminations, env.truncations) == (dict.fromkeys(env.agents, True),) * 2
+    env.step(None), env.step(None)
+    for action in (None, 2):
+        with pytest.raises(RuntimeError, match=r"call reset\(\)"):
+            env.step(action)
+
+
+def test_both_agents_planes_match_openspiel(go):
+    state = pytest.importorskip("pyspiel").load_game("go", {"board_size": 3}).new_initial_state()
+    env = go.envs.pettingzoo_env(3, encoding="openspiel", channels_last=False)
+    for action in (4, 0, 9):
+        env.step(action), state.apply_action(action)
+        for number, agent in enumerate(env.possible_agents):
+            assert env.observe(agent)["observation"].ravel().tolist() == state.observation_tensor(number)
+
+
+@pytest.mark.parametrize(
+    "damage", [{"board": None}, {"start": 3}, {"_plane_options": ("other", 1, "bool", 0)}]
+)
+def test_a_damaged_pickle_fails_when_it_is_loaded(go, damage):
+    game = go.envs.pettingzoo_env(3)._game
+    with pytest.raises(ValueError, match="damaged"):
+        copy.copy(game).__setstate__(game.__getstate__() | damage)

@@ -37,6 +37,9 @@ class EnvGame:
         if self.start._cap < 2:
             raise ValueError(f"max_moves must give each player a move, not be {max_moves}")
         self.board = self.start.copy()
+        self._use_planes(encoding, history, dtype, channels_last)
+
+    def _use_planes(self, encoding: str, history: int, dtype: DTypeLike, channels_last: bool) -> None:
         recipe = _encodings.get(encoding, history, dtype, channels_last)
         self.plane_shape, self.dtype = recipe.shape_for(self.board.shape), recipe.dtype
         self._plane_options = encoding, recipe.history, recipe.dtype.name, recipe.channels_last
@@ -48,7 +51,9 @@ class EnvGame:
         """Return the planes with `player`'s stones as its own, whoever is to move."""
         encoding, history, dtype, channels_last = self._plane_options
         view = self.board.copy()
-        view._set_player(player)
+        # OpenSpiel's planes have no point of view, and its last one says who is really to move.
+        if encoding != "openspiel":
+            view._set_player(player)
         return view.observe(encoding, history=history, dtype=dtype, channels_last=channels_last)
 
     def action_mask(self, player: int) -> Array:
@@ -77,7 +82,12 @@ class EnvGame:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with _pickles.opened(state, "environment", _PICKLE_FORMAT) as fields:
-            vars(self).update({name: value for name, value in fields.items() if name != "format"})
+            self.start, self.board = fields["start"], fields["board"]
+            if not (isinstance(self.start, Board) and isinstance(self.board, Board)):
+                raise TypeError("its games are not Boards")
+            if self.board.shape != self.start.shape:
+                raise ValueError("its games differ in shape")
+            self._use_planes(*fields["_plane_options"])
 
 
 def checked_render_mode(mode: str | None) -> str | None:

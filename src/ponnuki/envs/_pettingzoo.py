@@ -66,6 +66,8 @@ class GoAECEnv(AECEnv):  # type: ignore[misc]
         return {"observation": self._game.planes(player), "action_mask": self._game.action_mask(player)}
 
     def step(self, action: Any) -> None:
+        if not self.agents:
+            raise RuntimeError("the game is over and both agents have left it; call reset() to start another")
         if self._game.board.is_over:
             self._was_dead_step(action)
             return
