@@ -117,3 +117,17 @@ def test_edits_change_only_what_is_written(go):
         assert go.sgf.dumps(version).endswith("KM[6];B[aa])\n")
     with pytest.raises(AttributeError, match="komi is read-only"):
         game.komi = 7
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        *[{"items": ["(", {}, "(", {}, ")", *rest]} for rest in ([], [")", ")"], [7, ")"], ["x", ")"])],
+        {"items": ["(", {}, "(", {}, ")", "(", {"C": None}, ")", ")"]},
+        {"root": "text"},
+    ],
+)
+def test_a_damaged_pickle_fails_when_it_is_loaded(go, damage):
+    state = go.sgf.loads("(;B[aa])").__getstate__() | damage
+    with pytest.raises(ValueError, match="damaged"):
+        go.sgf.Game.__new__(go.sgf.Game).__setstate__(state)

@@ -148,6 +148,8 @@ class Game:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with _pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
-            Game.__init__(self, fields["items"], fields["source"], [])
+            Game.__init__(self, _tree.checked_items(fields["items"]), fields["source"], [])
             if fields["root"] is not None:
+                if not isinstance(fields["root"], _tree.Node):
+                    raise TypeError("its root is not a Node")
                 self.root = fields["root"]

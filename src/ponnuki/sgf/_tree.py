@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sized
 from typing import Any
 
 from ponnuki import _pickles
 from ponnuki.sgf._scanner import Item, Properties
 
 _PICKLE_FORMAT = 1
+_RUN = re.compile(r"(?:;[BW]\[[a-z][a-z]\]\s*+)++")
 
 
 class Node:
@@ -47,8 +49,24 @@ class Node:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with _pickles.opened(state, "Node", _PICKLE_FORMAT) as fields:
-            root = build(fields["items"])
+            root = build(checked_items(fields["items"]))
             self.properties, self.children = root.properties, root.children
+
+
+def checked_items(items: Any) -> list[Item]:
+    """Return the items from a pickle if they spell one whole tree."""
+    depth = 0
+    for number, item in enumerate(items, 1):
+        if item == "(" or item == ")":
+            depth += 1 if item == "(" else -1
+        elif isinstance(item, dict):
+            if not all(isinstance(name, str) and isinstance(values, Sized) for name, values in item.items()):
+                raise ValueError(f"item {number} is not a node")
+        elif not _RUN.fullmatch(item):
+            raise ValueError(f"item {number} is not a run of moves")
+        if (depth > 0) != (number < len(items)):
+            raise ValueError("the parentheses do not match")
+    return list(items)
 
 
 def build(items: list[Item]) -> Node:
