@@ -1,3 +1,4 @@
+import importlib
 import re
 
 import numpy as np
@@ -115,3 +116,16 @@ def test_caching_across_processes(compiled, tmp_path):
     """)
     outputs = [run_python("-W", "error", script).stdout for _ in range(2)]
     assert outputs == [f"(9.0, 9) {hits}\nBlack cannot play B2: occupied\n" for hits in (0, 1)]
+
+
+def test_every_released_symbol_still_resolves(compiled):
+    """Code in Numba's cache calls these by name."""
+    from llvmlite import binding
+
+    importlib.import_module("ponnuki.numba")
+    for name in ("step", "legal_mask", "area_score"):
+        assert (
+            binding.address_of_symbol(f"ponnuki_{name}")
+            == binding.address_of_symbol(f"ponnuki_{name}_v1")
+            > 0
+        )

@@ -17,6 +17,7 @@ def test_only_a_fallback_that_was_not_asked_for_warns(choice, warnings):
     script = HIDE_THE_CORE + "import ponnuki, ponnuki.sgf; print(ponnuki.BACKEND, ponnuki.Board(3).play(0))"
     result = run_python("-W", "always", "-c", script, env={**os.environ, "PONNUKI_PURE_PYTHON": choice})
     assert (result.stdout, result.stderr.count("RuntimeWarning")) == ("python 0\n", warnings)
+    assert result.stderr.count("--force-reinstall --no-cache-dir") == warnings
 
 
 def test_the_import_loads_nothing_heavy(go):

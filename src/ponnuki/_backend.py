@@ -18,7 +18,8 @@ def _choose() -> str:
     except ImportError as error:
         warnings.warn(
             f"ponnuki's compiled core did not load ({error}), so the slower pure-Python fallback is in "
-            "use. Reinstall with a C compiler, or set PONNUKI_PURE_PYTHON=1 to silence this warning.",
+            "use. Install a C compiler and run pip install again with --force-reinstall --no-cache-dir, "
+            "or set PONNUKI_PURE_PYTHON=1 to silence this warning.",
             RuntimeWarning,
             stacklevel=2,
         )

@@ -21,7 +21,10 @@ from ponnuki._constants import MAX_COUNT, MAX_SIDE, NO_CAP
 try:
     from ponnuki import capi
 except ImportError as error:
-    raise ImportError("ponnuki.numba needs the compiled core: reinstall with a C compiler") from error
+    raise ImportError(
+        "ponnuki.numba needs the compiled core: install a C compiler, "
+        "and run pip install again with --force-reinstall --no-cache-dir"
+    ) from error
 
 __all__ = ["area_score", "legal_mask", "step"]
 
@@ -29,11 +32,18 @@ _POINTER, _SIZE, _INT = types.voidptr, types.intp, types.intc
 
 
 def _external(name: str, *parameters: Any) -> Any:
+    """Return a function of the C-level interface, under a symbol that has the version of its signature.
+
+    Numba's cache outlives an upgrade, and a symbol that it lacks aborts the process. So a changed signature
+    takes a new version, and every symbol that a release has had stays.
+    """
     # Imported here so that a missing extra is reported as "numba", and not as this dependency of it.
     from llvmlite import binding
 
-    binding.add_symbol(f"ponnuki_{name}", get_cython_function_address(capi.__name__, name))
-    return types.ExternalFunction(f"ponnuki_{name}", _INT(_POINTER, _SIZE, _SIZE, *parameters))
+    symbol = f"ponnuki_{name}_v1"
+    for spelling in (symbol, f"ponnuki_{name}"):
+        binding.add_symbol(spelling, get_cython_function_address(capi.__name__, name))
+    return types.ExternalFunction(symbol, _INT(_POINTER, _SIZE, _SIZE, *parameters))
 
 
 _c_step = _external("step", _INT, _SIZE, _INT)
