@@ -165,7 +165,7 @@ def test_undoing_stones_placed_in_any_order(compiled):
 def test_an_interrupted_move_changes_nothing_in_the_fallback(use_backend, monkeypatch):
     with use_backend("python") as go:
         board = go.Board.from_text(". O O O O")
-        before, budget = snapshot(board), iter(range(5))
+        before, budget = snapshot(board), iter(range(3))
 
         def interrupting(number):
             if next(budget, None) is None:
@@ -177,3 +177,29 @@ def test_an_interrupted_move_changes_nothing_in_the_fallback(use_backend, monkey
             with pytest.raises(KeyboardInterrupt):
                 board.play(0)
         assert snapshot(board) == before
+
+
+@pytest.mark.parametrize("ko", ["positional", "situational"])
+def test_superko_remembers_a_long_game_through_copies_and_undo(go, ko):
+    """Copies share the indexes of their common past, and must not see each other's later moves."""
+    rng, board = np.random.default_rng(1), go.Board((2, 4), go.Rules(ko, suicide=True))
+    past, refusals = [], 0
+    for turn in range(3000):
+        board.resume()
+        if turn % 500 == 499:
+            abandoned, board = board, board.copy()
+            for _ in range(300):
+                abandoned.resume()
+                abandoned.play(rng.choice(abandoned.legal_actions()))
+            for _ in range(70):
+                board.undo()
+                past.pop()
+        stones, player = board.stones, board.player
+        for action in np.flatnonzero(go.legal_mask(stones, player, history=None, suicide=True)[:-1]):
+            after = go.step(stones, player, action, suicide=True)[0].tobytes()
+            repeats = (after, -player) in past or (ko == "positional" and (after, player) in past)
+            assert board.is_legal(action) == (not repeats)
+            refusals += repeats
+        past.append((stones.tobytes(), player))
+        board.play(rng.choice(board.legal_actions()))
+    assert refusals > 500

@@ -8,11 +8,15 @@
 #define pn_swap(place, value) _InterlockedExchange(place, value)
 #define pn_replace(place, old, value) (_InterlockedCompareExchange(place, value, old) == (old))
 #define pn_load(place) _InterlockedOr(place, 0)
+#define pn_publish(place, pointer) (_InterlockedCompareExchangePointer(place, pointer, NULL) == NULL)
+#define pn_published(place) _InterlockedCompareExchangePointer(place, NULL, NULL)
 #else
 #define pn_add(place, amount) __atomic_fetch_add(place, amount, __ATOMIC_ACQ_REL)
 #define pn_swap(place, value) __atomic_exchange_n(place, value, __ATOMIC_ACQ_REL)
 #define pn_replace(place, old, value) __sync_bool_compare_and_swap(place, old, value)
 #define pn_load(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
+#define pn_publish(place, pointer) __sync_bool_compare_and_swap(place, NULL, pointer)
+#define pn_published(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
 #endif
 
 #if defined(_M_X64)

@@ -34,7 +34,6 @@ cdef inline void game_overwrite(Game* game, const Game* source) noexcept nogil:
     memcpy(game, source, sizeof(Game) + state_bytes(&source.chains))
     chains_attach(&game.chains, game + 1)
     retain(game.history.older)
-    memset(&game.history.index, 0, sizeof(Index))
 
 
 cdef inline Game* game_copy(const Game* source) noexcept nogil:

@@ -6,6 +6,8 @@
 
 cdef extern from "atomics.h" nogil:
     long pn_add(long* place, long amount)
+    bint pn_publish(void** place, void* pointer)
+    void* pn_published(void** place)
 
 # The kinds of event, and how one is packed, as in _events.py.
 cdef enum:
@@ -29,17 +31,17 @@ cdef struct Entry:
 cdef struct Chunk:
     long references
     Chunk* parent
+    void* index  # an Index, or NULL until one is needed
     Entry entries[CHUNK_LENGTH]
 
-# The hashes that a game has had, and maybe others. It is made only for a game whose searches for a repeat
-# grow long, and copies do not take it along.
+# The positions that moves were made from, in a run of chunks: a hash table with open addressing.
 cdef struct Index:
-    uint32_t* slots  # or NULL
-    size_t capacity, used
-    Py_ssize_t covered  # how many of the oldest entries it has seen
+    Chunk* older  # the chunk before the run
+    size_t capacity  # a power of two
+    uint64_t* hashes
+    uint8_t* movers  # the colours that were to move there; 0 marks a free slot
 
 cdef struct History:
-    Index index
     Chunk* older
     Py_ssize_t length
     int recent_count
@@ -64,13 +66,13 @@ cdef inline void release(Chunk* chunk) noexcept nogil:
     cdef Chunk* parent
     while chunk != NULL and pn_add(&chunk.references, -1) == 1:
         parent = chunk.parent
+        free(chunk.index)
         free(chunk)
         chunk = parent
 
 
 cdef inline void history_close(History* history) noexcept nogil:
     release(history.older)
-    free(history.index.slots)
 
 
 cdef inline bint reserve(History* history) noexcept nogil:
@@ -80,7 +82,7 @@ cdef inline bint reserve(History* history) noexcept nogil:
     cdef Chunk* chunk = <Chunk*>malloc(sizeof(Chunk))
     if chunk == NULL:
         return False
-    chunk.references, chunk.parent = 1, history.older
+    chunk.references, chunk.parent, chunk.index = 1, history.older, NULL
     memcpy(chunk.entries, history.recent, sizeof(history.recent))
     history.older, history.recent_count = chunk, 0
     return True
@@ -102,7 +104,6 @@ cdef inline const Entry* pop(History* history) noexcept nogil:
         retain(chunk.parent)
         release(chunk)
     history.length -= 1
-    history.index.covered = min(history.index.covered, history.length)
     history.recent_count -= 1
     return &history.recent[history.recent_count]
 
@@ -123,36 +124,70 @@ cdef inline const Entry* earlier(Cursor* cursor) noexcept nogil:
     return cursor.entries + cursor.remaining
 
 
-cdef inline uint32_t* slot_for(const Index* index, uint64_t hashed) noexcept nogil:
-    cdef size_t place = hashed >> 32 & index.capacity - 1
-    while index.slots[place] and index.slots[place] != <uint32_t>hashed | 1:
-        place = place + 1 & index.capacity - 1
-    return index.slots + place
+cdef inline size_t slot_for(const Index* index, uint64_t hashed) noexcept nogil:
+    cdef size_t last = index.capacity - 1
+    cdef size_t slot = hashed & last
+    while index.movers[slot] and index.hashes[slot] != hashed:
+        slot = (slot + 1) & last
+    return slot
 
 
-cdef bint may_have_had(History* history, uint64_t hashed) noexcept nogil:
-    """Bring the index up to date, and return False if it rules this hash out."""
-    cdef Index* index = &history.index
-    cdef Cursor cursor
-    cdef uint32_t* slot
-    cdef uint64_t past
-    if 2 * (index.used + history.length - index.covered) >= index.capacity:
-        free(index.slots)
-        index.capacity, index.used, index.covered = 256, 0, 0
-        while index.capacity < 3 * <size_t>history.length:
-            index.capacity *= 2
-        index.slots = <uint32_t*>calloc(index.capacity, sizeof(uint32_t))
-        if index.slots == NULL:
-            index.capacity = 0
+cdef const Index* index_of_run(Chunk* newest, size_t span) noexcept nogil:
+    """Return the index of `span` chunks, making it if need be, or NULL if there is no memory."""
+    cdef Index* index = <Index*>pn_published(&newest.index)
+    if index != NULL:
+        return index
+    cdef int place
+    cdef size_t slot, capacity = 2 * span * CHUNK_LENGTH
+    cdef const Entry* entry
+    index = <Index*>calloc(1, sizeof(Index) + capacity * (sizeof(uint64_t) + 1))
+    if index == NULL:
+        return NULL
+    index.older, index.capacity, index.hashes = newest, capacity, <uint64_t*>(index + 1)
+    index.movers = <uint8_t*>(index.hashes + capacity)
+    for _ in range(span):
+        for place in range(CHUNK_LENGTH):
+            entry = &index.older.entries[place]
+            if is_move(entry):
+                slot = slot_for(index, entry.hash)
+                index.hashes[slot] = entry.hash
+                index.movers[slot] |= entry.turn & STONE
+        index.older = index.older.parent
+    if not pn_publish(&newest.index, index):
+        free(index)  # a copy in another thread was quicker
+    return <Index*>pn_published(&newest.index)
+
+
+cdef inline bint is_among(const Entry* entries, int count, uint64_t hashed, int movers) noexcept nogil:
+    cdef int place
+    for place in range(count):
+        if entries[place].hash == hashed and is_move(entries + place) and (entries[place].turn & movers):
             return True
-    rewind_from_now(&cursor, history)
-    while index.covered < history.length:
-        past = earlier(&cursor).hash
-        slot = slot_for(index, past)
-        index.used += slot[0] == 0
-        index.covered += 1
-        slot[0] = <uint32_t>past | 1
-    return slot_for(index, hashed)[0] != 0
+    return False
+
+
+cdef bint has_had(const History* history, uint64_t hashed, int movers) noexcept nogil:
+    """Tell whether a move was made from this position, with one of the colours in `movers` to move.
+
+    As in a Fenwick tree, chunk number n indexes the run of chunks that ends with it, and whose length is
+    the lowest bit of n. So a search takes a logarithmic number of steps, and copies share the indexes.
+    """
+    cdef Chunk* chunk = history.older
+    cdef const Index* index
+    cdef size_t span, newest = (history.length - history.recent_count) // CHUNK_LENGTH
+    cdef size_t number = newest
+    cdef bint found = is_among(&history.recent[0], history.recent_count, hashed, movers)
+    while chunk != NULL and not found:
+        span = number & (0 - number)
+        # A long run waits until later moves have paid for it, or each branch of a search would index its own.
+        index = index_of_run(chunk, span) if 1 < span <= 4 * (newest - number) else NULL
+        if index == NULL:
+            found = is_among(&chunk.entries[0], CHUNK_LENGTH, hashed, movers)
+            chunk, number = chunk.parent, number - 1
+        else:
+            found = index.movers[slot_for(index, hashed)] & movers
+            chunk, number = index.older, number - span
+    return found
 
 
 cdef int reverse_cells(Chains* chains, const Entry* entry) noexcept nogil:

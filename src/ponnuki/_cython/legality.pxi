@@ -41,13 +41,14 @@ cdef bint repeats(Game* game, int point, int color, int outcome) noexcept nogil:
     cdef bint found = False
     rewind_from_now(&cursor, &game.history)
     cdef const Entry* entry = earlier(&cursor)
-    cdef Py_ssize_t before_index = 0 if game.history.index.slots != NULL else SHORT_SEARCH
+    cdef int patience = SHORT_SEARCH
+    cdef int movers = STONE if game.ko_rule == KO_POSITIONAL else STONE ^ color
     while entry != NULL and not found and not is_anchor(chains, entry):
-        if before_index == 0 and not may_have_had(&game.history, after):
+        if patience == 0:
+            found = has_had(&game.history, after, movers)
             break
-        before_index -= 1
-        if entry.hash == after and is_move(entry):
-            found = game.ko_rule == KO_POSITIONAL or entry.turn & STONE != color
+        patience -= 1
+        found = is_among(entry, 1, after, movers)
         entry = earlier(&cursor)
     unmark(chains, doomed)
     return found

@@ -62,7 +62,7 @@ class BoardCore:
                 game.apply(event)
 
     def _events(self) -> Events:
-        return _events.array([entry.event for entry in self._game.history.copy()])
+        return _events.array(self._snapshot().events())
 
     def _read_move(self, action: Move, player: SupportsIndex | None) -> tuple[int, int]:
         """Return the action, and the player or 0 for whoever is to move."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ponnuki import _events
 from ponnuki._constants import BLACK, EMPTY, WHITE
 from ponnuki._neighbors import Neighbors, has_spoiled_diagonals, neighbor_table
 from ponnuki._python import flood
+from ponnuki._python.history import Entry, State, has_had, new_entry, newest_first
 from ponnuki._seeds import mix
 
 if TYPE_CHECKING:
@@ -17,25 +18,6 @@ if TYPE_CHECKING:
 
     from ponnuki._types import Shape
     from ponnuki.rules import Rules
-
-
-class State(NamedTuple):
-    """All about a game at one moment, but its stones."""
-
-    player: int = BLACK
-    passes: int = 0
-    ko: int | None = None
-    hash: int = 0
-    move_count: int = 0
-    black_captures: int = 0
-    white_captures: int = 0
-
-
-class Entry(NamedTuple):
-    event: int
-    before: State
-    old_cells: list[tuple[int, int]]  # (point, colour), in the order that they changed
-    emptied: list[int]
 
 
 @dataclasses.dataclass
@@ -50,14 +32,12 @@ class Game:
         self.neighbors = neighbor_table(*self.shape)
         self.cells = [EMPTY] * self.area
         self.state = State()
-        self.history: list[Entry] = []
-        self.seen: dict[tuple[int, int], int] = {}  # how often a move was made from (hash, player to move)
+        self.newest: Entry | None = None
         self.held: set[tuple[int, int]] = set()  # each (point, colour) so far, undone moves included
 
     def copy(self) -> Game:
         twin = copy.copy(self)
-        twin.cells, twin.history = self.cells.copy(), self.history.copy()
-        twin.seen, twin.held = self.seen.copy(), self.held.copy()
+        twin.cells, twin.held = self.cells.copy(), self.held.copy()
         return twin
 
     @property
@@ -90,14 +70,14 @@ class Game:
             return "suicide"
         if action == self.state.ko and removed and not is_suicide:
             return "ko"
-        if self.rules.ko == "simple":
+        # A stone that stays where its colour has never stood makes a new position.
+        if self.rules.ko == "simple" or not (is_suicide or (action, player) in self.held):
             return None
         after = self.state.hash ^ self._zobrist(action, player)
         for point in removed:
             after ^= self._zobrist(point, player if is_suicide else -player)
-        if (after, -player) in self.seen or (self.rules.ko == "positional" and (after, player) in self.seen):
-            return "superko"
-        return None
+        movers = (BLACK, WHITE) if self.rules.ko == "positional" else (-player,)
+        return "superko" if has_had(self.newest, {(after, mover) for mover in movers}) else None
 
     def legal_actions(self, eyes: bool) -> list[int]:
         if self.is_over:
@@ -108,7 +88,6 @@ class Game:
             is_enclosed = all(cells[neighbor] for neighbor in self.neighbors[point])
             if is_enclosed and not eyes and is_eye(cells, self.shape, point, player):
                 continue
-            # A stone that stays where its colour has never stood makes a new position.
             is_new = (point, player) not in self.held and not (is_enclosed and self.rules.suicide)
             if (is_new and point != self.state.ko) or self.objection(point, player) is None:
                 actions.append(point)
@@ -122,18 +101,15 @@ class Game:
 
     def apply(self, event: int) -> None:
         """Carry out a valid event, legal or not."""
-        entry = Entry(event, self.state, [], [])
-        situation, is_played = (self.state.hash, self.state.player), is_move(entry)
+        entry = new_entry(event, self.state, self.newest)
         try:
             self._carry_out(entry)
         except BaseException:
             # Ctrl-C can come in the middle of a large capture.
-            reverse(entry, self.cells)
+            entry.reverse(self.cells)
             self.state = entry.before
             raise
-        if is_played:
-            self.seen[situation] = self.seen.get(situation, 0) + 1
-        self.history.append(entry)
+        self.newest = entry
 
     def _carry_out(self, entry: Entry) -> None:
         kind, color, action = _events.unpack(entry.event)
@@ -174,44 +150,32 @@ class Game:
 
     def undo(self) -> int:
         """Take back the last move, which must exist, and whatever followed it. Return its action."""
-        while True:
-            entry = self.history[-1]
-            kind, _, action = _events.unpack(entry.event)
+        for entry in newest_first(self.newest):
             changed = [(point, self.cells[point]) for point, _ in entry.old_cells]
             try:
-                reverse(entry, self.cells)
+                entry.reverse(self.cells)
             except BaseException:
-                reverse(entry._replace(old_cells=changed), self.cells)
+                dataclasses.replace(entry, old_cells=changed).reverse(self.cells)
                 raise
-            self.state = entry.before
-            del self.history[-1]
-            if kind == _events.MOVE:
-                situation = self.state.hash, self.state.player
-                self.seen[situation] -= 1
-                if not self.seen[situation]:
-                    del self.seen[situation]
-                return action
+            self.state, self.newest = entry.before, entry.earlier
+            if entry.is_move:
+                break
+        return _events.unpack(entry.event)[2]
+
+    def events(self) -> list[int]:
+        return [entry.event for entry in newest_first(self.newest)][::-1]
 
     def last_move_entry(self) -> Entry | None:
-        return next((entry for entry in reversed(self.history) if is_move(entry)), None)
+        return next((entry for entry in newest_first(self.newest) if entry.is_move), None)
 
     def positions(self) -> Iterator[list[int]]:
         """Yield the cells now and before each move, newest first, in one list that keeps changing."""
         cells = self.cells.copy()
         yield cells
-        for entry in reversed(self.history):
-            reverse(entry, cells)
-            if is_move(entry):
+        for entry in newest_first(self.newest):
+            entry.reverse(cells)
+            if entry.is_move:
                 yield cells
-
-
-def is_move(entry: Entry) -> bool:
-    return _events.unpack(entry.event)[0] == _events.MOVE
-
-
-def reverse(entry: Entry, cells: list[int]) -> None:
-    for point, color in reversed(entry.old_cells):
-        cells[point] = color
 
 
 def ko_point(cells: list[int], neighbors: Neighbors, point: int, player: int, taken: list[int]) -> int | None:
