@@ -150,7 +150,7 @@ def test_a_stored_pickle_of_format_1_loads(go):
 def test_a_refused_step_changes_nothing(go, threads):
     batch = go.Batch(40, 3, threads=threads)
     out, good = batch.step([0] * 40), np.ones(40, int)
-    before = arrays(out)
+    before, inside_the_mask = arrays(out), out.legal_mask.ravel()[3:43].view(np.int8)
 
     def bad(row, action):
         return [*good[:row].tolist(), action, *[0] * (39 - row)]
@@ -161,6 +161,9 @@ def test_a_refused_step_changes_nothing(go, threads):
         (ValueError, r"actions\[0\]", np.full(40, 2**64 - 1, np.uint64), out),
         (TypeError, "must be an integer", good * 1.0, out),
         (TypeError, "must be an integer", good > 0, out),
+        (TypeError, r"actions\[7\] must be an integer", [1] * 7 + [True] * 33, out),
+        (ValueError, "truncated must not share", good, dataclasses.replace(out, truncated=out.terminated)),
+        (ValueError, "legal_mask and out.player", good, dataclasses.replace(out, player=inside_the_mask)),
         (ValueError, r"shape \(40,\)", good[1:], out),
         (ValueError, r"shape \(40,\)", good[:, None], out),
         (TypeError, "out must be a Timestep", good, out.observation),
@@ -182,7 +185,7 @@ def test_a_refused_step_changes_nothing(go, threads):
 
 
 def test_other_bad_input(go):
-    batch = go.Batch(2, 3, max_moves=3)
+    batch, planes = go.Batch(2, 3, max_moves=3), np.empty((1, 17, 3, 3), bool)
     for error, message, call in [
         *[(ValueError, "count", lambda count=count: go.Batch(count)) for count in (0, -1, 10**12, 2**64)],
         (TypeError, "count", lambda: go.Batch(2.0)),
@@ -191,6 +194,12 @@ def test_other_bad_input(go):
         (ValueError, "i must be from 0 to 1", lambda: batch.board(2)),
         (ValueError, "no game has ended in row 1", lambda: batch.finished(1)),
         (ValueError, "where", lambda: batch.reset([True])),
+        (TypeError, r"where\[0\]", lambda: batch.reset([True, 0])),
+        (
+            ValueError,
+            "share memory",
+            lambda: go.observe([go.Board(3)], out=(planes, planes.reshape(1, -1)[:, :10])),
+        ),
         (ValueError, "dtype bool", lambda: batch.reset([1, 1])),
         (ValueError, r"where\[0\]", lambda: batch.reset([2])),
         (TypeError, "board must be a Board", lambda: batch.set_board(0, np.zeros((3, 3)))),

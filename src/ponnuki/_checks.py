@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import numbers
 import operator
@@ -44,12 +45,22 @@ def integer(name: str, value: object, low: int = 0, high: int = MAX_COUNT) -> in
     return number
 
 
+def hides_a_bool(values: object) -> bool:
+    """Tell whether a list holds a bool, which NumPy would turn into a number like those beside it."""
+    if not isinstance(values, list | tuple):
+        return False
+    kinds = set(map(type, values))
+    if list in kinds or tuple in kinds:
+        return any(map(hides_a_bool, values))
+    return bool in kinds or np.bool_ in kinds
+
+
 def integers(name: str, values: Any, high: int) -> Array:
     """Return an array, of any shape, of integers from 0 to `high`."""
     array = np.asarray(values)
     if array.size == 0:
         return array.astype(np.intp)
-    if array.dtype.kind not in "iu":
+    if array.dtype.kind not in "iu" or hides_a_bool(values):
         # Python integers too large for NumPy arrive as objects or floats.
         for row, value in enumerate(np.asarray(values, dtype=object).flat):
             integer(f"{name}[{row}]" if array.ndim else name, value, 0, high)
@@ -122,6 +133,16 @@ def output(out: object, shape: tuple[int, ...], dtype: DTypeLike, name: str = "o
     if not (flags.c_contiguous and flags.aligned):
         raise ValueError(f"{name} must be C-contiguous and aligned, but has strides {out.strides}")
     return out
+
+
+def disjoint(outputs: dict[str, Array]) -> None:
+    """Refuse contiguous outputs that overlap, since one would overwrite another."""
+    owners = {id(array) for array in outputs.values() if array.flags.owndata}
+    if len(owners) == len(outputs):
+        return
+    for (name, array), (other_name, other) in itertools.combinations(outputs.items(), 2):
+        if np.may_share_memory(array, other):
+            raise ValueError(f"{name} and {other_name} must not share memory")
 
 
 def memory(needed: int, subject: str) -> None:

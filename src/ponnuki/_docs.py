@@ -36,6 +36,10 @@ _DOCSTRINGS = {
 
     Everything is as it was before that move. Handicap and other starting stones stay.
     """,
+    "BoardCore.resume": """Play on after two passes.
+
+    It does nothing in a running game, and cannot lift `max_moves`.
+    """,
     "BoardCore.copy": "Return an independent board with the same history.",
     "BoardCore.is_legal": "Tell whether `play` would accept this move. A point off the board raises.",
     "BoardCore.legal_mask": """Return which of the `rows * cols + 1` actions are legal: none, once over.

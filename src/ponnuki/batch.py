@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _checks, _encodings, _pickles, _seeds
+from ponnuki import _attributes, _checks, _encodings, _pickles, _seeds
 from ponnuki._backend import core
 from ponnuki.board import Board
 from ponnuki.rules import DEFAULT, Rules
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _PICKLE_FORMAT = 1
 _MOST_GAMES = 2**30
 _MOST_THREADS = 1024
+_OWN_ATTRIBUTES = ("_autoreset", "_blank", "_core", "_count", "_encoding", "_fields", "_threads")
 _SCALAR_FIELDS = {"player": "i1", "reward": "f4", "terminated": "?", "truncated": "?", "score": "f8"}
 
 
@@ -104,12 +105,13 @@ class Batch:
 
         `where` is a bool mask or a list of rows; None means all. `reset([])` only reports.
         """
-        rows = np.arange(self._count) if where is None else np.asarray(where)
+        wanted = np.arange(self._count) if where is None else where
+        rows = np.asarray(wanted)
         if rows.ndim != 1 or (rows.dtype == bool and len(rows) != self._count):
             expected = f"a bool mask of length {self._count} or a list of rows"
             raise ValueError(f"where must be {expected}, not an array of shape {rows.shape}")
         rows = (
-            np.flatnonzero(rows) if rows.dtype == bool else _checks.integers("where", rows, self._count - 1)
+            np.flatnonzero(rows) if rows.dtype == bool else _checks.integers("where", wanted, self._count - 1)
         )
         if where is not None and len(set(rows.tolist())) < len(rows):
             raise ValueError("where must not list a row twice; a mask of 0 and 1 needs the dtype bool")
@@ -125,7 +127,8 @@ class Batch:
         array = np.asarray(actions)
         if array.shape != (self._count,):
             raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
-        if array.dtype.kind != "i" and not (array.dtype.kind == "u" and array.max() < 2**63):
+        fits_the_core = array.dtype.kind == "i" or (array.dtype.kind == "u" and array.max() < 2**63)
+        if not fits_the_core or _checks.hides_a_bool(actions):
             array = _checks.integers("actions", actions, self._blank.pass_action)
         timestep, buffers = self._outputs(out)
         self._core.step(array.astype(np.intp), buffers)
@@ -133,13 +136,17 @@ class Batch:
 
     def _outputs(self, out: Timestep | None) -> tuple[Timestep, tuple[Array, ...]]:
         if out is None:
-            out = Timestep(**{name: np.empty(*form) for name, form in self._fields.items()})
-        elif not isinstance(out, Timestep):
+            arrays = {name: np.empty(*form) for name, form in self._fields.items()}
+            out = Timestep(**arrays)
+        elif isinstance(out, Timestep):
+            arrays = {
+                f"out.{name}": _checks.output(getattr(out, name), shape, dtype, f"out.{name}")
+                for name, (shape, dtype) in self._fields.items()
+            }
+            _checks.disjoint(arrays)
+        else:
             raise TypeError(f"out must be a Timestep from an earlier call, not {type(out).__name__}")
-        planes, *rest = [
-            _checks.output(getattr(out, name), shape, dtype, "out." + name)
-            for name, (shape, dtype) in self._fields.items()
-        ]
+        planes, *rest = arrays.values()
         return out, (_encodings.as_bytes(planes), *rest)
 
     def sample(self, *, eyes: bool = True) -> NDArray[np.intp]:
@@ -193,6 +200,7 @@ class Batch:
             "threads": self._threads,
             "stream": stream,
             "games": games,
+            "attributes": _attributes.added_to(self, _OWN_ATTRIBUTES),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -206,3 +214,4 @@ class Batch:
                 self._core.write(row, self._same_shaped(current), False)
                 if finished is not None:
                     self._core.write(row, self._same_shaped(finished), True)
+            _attributes.restore(self, fields.get("attributes", {}))

@@ -1,4 +1,7 @@
-"""The Board: all that is not hot, on top of the backend's core."""
+"""The Board: all that is not hot, on top of the backend's core.
+
+Each call of the core is atomic. A method that needs several works on a copy, so it is atomic too.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _checks, _encodings, _events, _grids, _pickles, _seeds, scoring, svg, text
+from ponnuki import _attributes, _checks, _encodings, _events, _grids, _pickles, _seeds, scoring, svg, text
 from ponnuki._backend import core
 from ponnuki._constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki._handicap import handicap_points
@@ -147,13 +150,6 @@ class Board(core.BoardCore):
         """The `(player, action)` of each move so far."""
         return _events.moves(self._events())
 
-    def resume(self) -> None:
-        """Play on after two passes. It does nothing in a running game, and cannot lift `max_moves`."""
-        if self.move_count >= self._cap:
-            raise ValueError(f"cannot resume: the game has reached max_moves, {self._cap}")
-        if self.is_over:
-            self._apply(_events.array([_events.pack(_events.RESUME)]))
-
     def _set_player(self, player: int) -> None:
         if player != self.player:
             self._apply(_events.array([_events.pack(_events.TURN, player)]))
@@ -174,12 +170,12 @@ class Board(core.BoardCore):
 
         A stone in `dead` names its whole group. All other stones count as alive.
         """
-        if self._rules.scoring == "area":
-            stones = self.stones if type(dead) is tuple and not dead else self._living(dead)
-            return core.area_score(stones, self._compensation)
         board = self.copy()
+        if self._rules.scoring == "area":
+            stones = board.stones if type(dead) is tuple and not dead else board._living(dead)
+            return core.area_score(stones, board._compensation)
         margin = scoring.territory_margin(board.stones, board._living(dead))
-        return margin + board.captures(BLACK) - board.captures(WHITE) - self._compensation
+        return margin + board.captures(BLACK) - board.captures(WHITE) - board._compensation
 
     def ownership(self, dead: Iterable[Move] = ()) -> Stones:
         """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
@@ -201,9 +197,10 @@ class Board(core.BoardCore):
 
         It is None until the game is over, and under territory scoring, where the dead must be named.
         """
-        if not self.is_over or self._rules.scoring != "area":
+        board = self.copy()
+        if not board.is_over or self._rules.scoring != "area":
             return None
-        score = self.score()
+        score = board.score()
         return (score > 0) - (score < 0)
 
     def ladders(self) -> Mask:
@@ -219,8 +216,9 @@ class Board(core.BoardCore):
         They use simple ko, no suicide and area scoring, whatever the rules. The GIL is released.
         """
         games = _checks.integer("count", count, 1, _MOST_PLAYOUTS)
-        scores, moves, owned = self._playouts(games, _seeds.key_for(seed))
-        scores -= self._compensation
+        board = self.copy()
+        scores, moves, owned = board._playouts(games, _seeds.key_for(seed))
+        scores -= board._compensation
         return Playouts(scores, moves, (owned / games).reshape(self.shape))
 
     def observe(
@@ -255,33 +253,33 @@ class Board(core.BoardCore):
         return text.render(self.stones)
 
     def __repr__(self) -> str:
-        rows, cols = self.shape
-        moves = f"{self.move_count} move{'s' * (self.move_count != 1)}"
-        turn = "over" if self.is_over else f"{COLOR_NAMES[self.player]} to play"
-        return f"<{type(self).__name__} {rows}x{cols}, komi {self._komi:g}, {moves}, {turn}>"
+        board, (rows, cols) = self.copy(), self.shape
+        moves = f"{board.move_count} move{'s' * (board.move_count != 1)}"
+        turn = "over" if board.is_over else f"{COLOR_NAMES[board.player]} to play"
+        return f"<{type(self).__name__} {rows}x{cols}, komi {board.komi:g}, {moves}, {turn}>"
 
     def __copy__(self) -> Self:
         return self.copy()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
-        if hasattr(self, "__dict__"):
-            vars(twin).update(copy.deepcopy(vars(self), memo))
+        _attributes.restore(twin, copy.deepcopy(self._added_attributes(), memo))
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
         return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
 
     def __getstate__(self) -> dict[str, Any]:
+        board = self.copy()
         return {
             "format": _PICKLE_FORMAT,
             "shape": self.shape,
             "rules": fields_of(self._rules),
-            "komi": self._komi,
+            "komi": board._komi,
             "handicap": self.handicap,
             "max_moves": self._max_moves,
-            "events": self._events().astype("<i4").tobytes(),
-            "attributes": getattr(self, "__dict__", None),
+            "events": board._events().astype("<i4").tobytes(),
+            "attributes": self._added_attributes() or None,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -292,8 +290,7 @@ class Board(core.BoardCore):
             events = np.frombuffer(fields["events"], "<i4").astype(np.int32)
             self._start((rows, cols), Rules(*fields["rules"]), _checks.komi(fields["komi"]), handicap, cap)
             self._apply(events)
-            if fields["attributes"]:
-                vars(self).update(fields["attributes"])
+            _attributes.restore(self, fields["attributes"] or {})
 
 
 def _is_ko(stones: Stones, player: int, point: int) -> bool:

@@ -40,6 +40,10 @@ def nothing_to_undo() -> IndexError:
     return IndexError("there is no move to undo")
 
 
+def cannot_resume(cap: int) -> ValueError:
+    return ValueError(f"cannot resume: the game has reached max_moves, {cap}")
+
+
 def not_initialized(instance: object) -> RuntimeError:
     return RuntimeError(f"this {type(instance).__name__} was made by __new__ and never initialized")
 

@@ -40,6 +40,7 @@ def observe(
     elif isinstance(out, tuple | list) and len(out) == 2:
         planes = _checks.output(out[0], plane_shape, recipe.dtype, "out[0]")
         masks = _checks.output(out[1], mask_shape, bool, "out[1]")
+        _checks.disjoint({"out[0]": planes, "out[1]": masks})
     else:
         raise TypeError(f"out must be a pair of arrays, (planes, legal_masks), not {type(out).__name__}")
     core.encode(leaves, recipe, _sources(shape), ks, _encodings.as_bytes(planes), _encodings.as_bytes(masks))

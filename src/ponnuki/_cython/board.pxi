@@ -66,6 +66,17 @@ cdef class BoardCore:
         return board
 
     @cython.final
+    cdef inline BoardCore bare_copy(self):
+        """Return a copy of the game and komi as they are at one moment, without a subclass's attributes."""
+        cdef Game* game
+        cdef double komi
+        with cython.critical_section(self):
+            game, komi = copy_or_raise(self.ready()), self._komi
+        board = self.twin(game)
+        board._komi = komi
+        return board
+
+    @cython.final
     cdef inline int read_move(self, object move) except -1:
         cdef Chains* chains = &self.ready().chains
         cdef long long action = plain_integer(move)
@@ -134,10 +145,23 @@ cdef class BoardCore:
         raise errors.nothing_to_undo()
 
     def copy(self):
-        board = self.twin(self.snapshot())
-        if Py_TYPE(self).tp_dictoffset:
-            board.__dict__.update(self.__dict__)
+        board = self.bare_copy()
+        if Py_TYPE(self).tp_dictoffset or Py_TYPE(self).tp_basicsize != (<PyTypeObject*>BoardCore).tp_basicsize:
+            _attributes.restore(board, self._added_attributes())
         return board
+
+    def _added_attributes(self):
+        return _attributes.added_to(self)
+
+    def resume(self):
+        cdef Game* game = self.ready()
+        with cython.critical_section(self):
+            if game.move_count >= game.cap:
+                raise errors.cannot_resume(game.cap)
+            if game_is_over(game):
+                if not reserve(&game.history):
+                    raise MemoryError
+                apply_event(game, EVENT_RESUME << KIND_SHIFT)
 
     def is_legal(self, action, player=None):
         cdef int number = self.read_move(action)

@@ -7,7 +7,7 @@ from libc.stdlib cimport calloc, realloc
 
 import numpy as np
 
-from ponnuki import _checks, _constants, _grids, coordinates, errors
+from ponnuki import _attributes, _checks, _constants, _grids, coordinates, errors
 from ponnuki.rules import KO_RULES, bonus_for
 
 cnp.import_array()

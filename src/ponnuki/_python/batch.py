@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import threading
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ponnuki import _checks, _events, errors
 from ponnuki._python import flood
+from ponnuki._python.locks import ProcessLock
 from ponnuki._python.planes import legal_bytes, write_planes
 from ponnuki._seeds import WORD, mix
 from ponnuki.rules import bonus_for
@@ -33,10 +33,10 @@ class BatchCore:
     ) -> None:
         self._blank, self._encoding, self._autoreset, self._stream = blank, encoding, autoreset, stream
         self._rows: list[Row] = [(blank._game, None)] * count
-        self._lock = threading.RLock()
+        self._lock = ProcessLock()
 
     def step(self, actions: Array, out: tuple[Array, ...]) -> None:
-        with self._lock:
+        with self._lock():
             moves = actions.tolist()
             for row, (game, _) in enumerate(self._rows):
                 if not game.is_over:
@@ -72,7 +72,7 @@ class BatchCore:
         masks[row], players[row] = legal_bytes(game), game.state.player
 
     def reset(self, rows: Array, out: tuple[Array, ...]) -> None:
-        with self._lock:
+        with self._lock():
             after = self._rows.copy()
             for row in rows.tolist():
                 after[row] = self._blank._game, after[row][1]
@@ -82,7 +82,7 @@ class BatchCore:
             self._rows = after
 
     def sample(self, eyes: bool) -> Array:
-        with self._lock:
+        with self._lock():
             choices = [game.legal_actions(eyes) or [game.area] for game, _ in self._rows]
             actions = [legal[mix(self._stream + row) % len(legal)] for row, legal in enumerate(choices)]
             self._stream = self._stream + len(actions) & WORD
@@ -92,12 +92,12 @@ class BatchCore:
         return None if game is None else self._blank._twin(game.copy())
 
     def read(self, rows: Iterable[int]) -> tuple[list[tuple[BoardCore | None, ...]], int]:
-        with self._lock:
+        with self._lock():
             return [tuple(map(self._export, self._rows[row])) for row in rows], self._stream
 
     def write(self, row: int, board: BoardCore, is_finished: bool) -> None:
         game = board._snapshot()
         game.rules, game.cap = self._blank._rules, self._blank._cap
-        with self._lock:
+        with self._lock():
             current, finished = self._rows[row]
             self._rows[row] = (current, game) if is_finished else (game, finished)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import threading
-from typing import TYPE_CHECKING, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _checks, _events, errors
+from ponnuki import _attributes, _checks, _events, errors
 from ponnuki._constants import BLACK, EMPTY
-from ponnuki._python import flood
+from ponnuki._python import flood, locks
 from ponnuki._python.arrays import write_mask
 from ponnuki._python.game import Game
 from ponnuki._python.ladders import laddered
@@ -19,12 +18,13 @@ from ponnuki._seeds import mix
 from ponnuki.coordinates import to_action
 
 if TYPE_CHECKING:
+    from ponnuki._python.history import State
     from ponnuki._types import Array, Events, Mask, Move, Shape, Stones
     from ponnuki.rules import Rules
 
 
 class BoardCore:
-    __slots__ = ("_adopted", "_komi", "_lock", "_rules")
+    __slots__ = ("_adopted", "_komi", "_rules")
 
     @property
     def _game(self) -> Game:
@@ -33,16 +33,20 @@ class BoardCore:
         except AttributeError:
             raise errors.not_initialized(self) from None
 
+    @property
+    def _state(self) -> State:
+        with locks.BOARDS:
+            return self._game.state
+
     def _adopt(self, game: Game, komi: float) -> None:
         if hasattr(self, "_adopted"):
             raise errors.already_initialized(self)
         self._rules, self._komi = game.rules, komi
-        self._lock = threading.RLock()
         self._adopted: Game = game
 
     def _snapshot(self) -> Game:
         game = self._game
-        with self._lock:
+        with locks.BOARDS:
             return game.copy()
 
     def _twin(self, game: Game) -> Self:
@@ -55,7 +59,7 @@ class BoardCore:
 
     def _apply(self, events: Events) -> None:
         game = self._game
-        with self._lock:
+        with locks.BOARDS:
             for event in events.tolist():
                 if not game.is_valid(event):
                     raise errors.bad_event(event)
@@ -70,7 +74,7 @@ class BoardCore:
 
     def play(self, action: Move, player: SupportsIndex | None = None) -> int:
         game, (point, mover) = self._game, self._read_move(action, player)
-        with self._lock:
+        with locks.BOARDS:
             mover = mover or game.state.player
             if reason := game.objection(point, mover):
                 raise errors.illegal_move(mover, point, game.shape, reason)
@@ -80,29 +84,40 @@ class BoardCore:
 
     def undo(self) -> int:
         game = self._game
-        with self._lock:
+        with locks.BOARDS:
             if not game.state.move_count:
                 raise errors.nothing_to_undo()
             return game.undo()
 
     def copy(self) -> Self:
-        twin = self._twin(self._snapshot())
-        if hasattr(self, "__dict__"):
-            vars(twin).update(vars(self))
+        with locks.BOARDS:
+            twin = self._twin(self._game.copy())
+        _attributes.restore(twin, self._added_attributes())
         return twin
+
+    def _added_attributes(self) -> dict[str, Any]:
+        return _attributes.added_to(self, BoardCore.__slots__)
+
+    def resume(self) -> None:
+        game = self._game
+        with locks.BOARDS:
+            if game.state.move_count >= game.cap:
+                raise errors.cannot_resume(game.cap)
+            if game.is_over:
+                game.apply(_events.pack(_events.RESUME))
 
     def is_legal(self, action: Move, player: SupportsIndex | None = None) -> bool:
         game, (point, mover) = self._game, self._read_move(action, player)
-        with self._lock:
+        with locks.BOARDS:
             return game.objection(point, mover or game.state.player) is None
 
     def legal_mask(self, *, eyes: bool = True, out: Mask | None = None) -> Mask:
         game = self._game
-        with self._lock:
+        with locks.BOARDS:
             return write_mask(game.legal_actions(bool(eyes)), game.area, out)
 
     def captures(self, player: SupportsIndex) -> int:
-        state = self._game.state
+        state = self._state
         return state.black_captures if _checks.player(player) == BLACK else state.white_captures
 
     @property
@@ -127,33 +142,34 @@ class BoardCore:
     @property
     def player(self) -> int:
         """BLACK or WHITE: who is to move."""
-        return self._game.state.player
+        return self._state.player
 
     @property
     def move_count(self) -> int:
         """The number of moves so far, passes included."""
-        return self._game.state.move_count
+        return self._state.move_count
 
     @property
     def consecutive_passes(self) -> int:
         """The passes since the last stone or `resume`: 0, 1 or 2."""
-        return self._game.state.passes
+        return self._state.passes
 
     @property
     def is_over(self) -> bool:
         """Whether two passes or `max_moves` have ended the game."""
-        return self._game.is_over
+        with locks.BOARDS:
+            return self._game.is_over
 
     @property
     def ko_point(self) -> int | None:
         """The action that would retake a ko at once, or None."""
-        return self._game.state.ko
+        return self._state.ko
 
     @property
     def last_move(self) -> int | None:
         """The last action, or None."""
         game = self._game
-        with self._lock:
+        with locks.BOARDS:
             entry = game.last_move_entry()
         return None if entry is None else _events.unpack(entry.event)[2]
 
@@ -161,23 +177,24 @@ class BoardCore:
     def last_captured(self) -> list[int]:
         """The points that the last move emptied, in order."""
         game = self._game
-        with self._lock:
+        with locks.BOARDS:
             entry = game.last_move_entry()
         return [] if entry is None else sorted(entry.emptied)
 
     @property
     def hash(self) -> int:
         """A 64-bit Zobrist hash of the stones, the same on every backend, platform and release."""
-        return self._game.state.hash
+        return self._state.hash
 
     @property
     def key(self) -> int:
         """A 64-bit hash of the stones, the player, the ko point and the passes."""
-        return self._game.key
+        with locks.BOARDS:
+            return self._game.key
 
     def _cells(self) -> list[int]:
         game = self._game
-        with self._lock:
+        with locks.BOARDS:
             return game.cells.copy()
 
     @property

@@ -1,0 +1,20 @@
+"""Locks that a forked child can still take."""
+
+import os
+import threading
+
+# One lock serves all boards, so that a fork can wait for it: the child then sees no half-made move.
+BOARDS = threading.RLock()
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=BOARDS.acquire, after_in_parent=BOARDS.release, after_in_child=BOARDS.release)
+
+
+class ProcessLock:
+    """A lock that is free again in a forked child. It suits state that is replaced whole, never edited."""
+
+    def __init__(self) -> None:
+        self._locks: dict[int, threading.RLock] = {}
+
+    def __call__(self) -> "threading.RLock":
+        return self._locks.setdefault(os.getpid(), threading.RLock())
