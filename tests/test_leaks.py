@@ -25,39 +25,51 @@ def heap_bytes():
     return sizes[4] + sizes[7]
 
 
+def failing(error, call):
+    """Return a call that must raise this error. Any other call must succeed."""
+
+    def run():
+        with contextlib.suppress(error):
+            call()
+            raise AssertionError(f"expected {error.__name__}")
+
+    return run
+
+
 def calls(go, board, stones):
     batch, point = go.Batch(9, board.shape, threads=2, max_moves=20), int(board.legal_actions()[0])
     taken, wrong, letters = board.last_move, stones + 2, ["B.", "WB"]
     # Long enough to need an index for superko.
     worn = random_board(go, np.random.default_rng(0), 5, 400, "tromp-taylor", eyes=True)
+    ruined = {**board.__getstate__(), "events": b"\xff" * 4}
     yield from [
-        lambda: go.step(stones, 1, point, 1000, 1000),
+        lambda: go.step(stones, board.player, point, 1000, 1000),
         lambda: go.step(stones.T * 1.0, 1, stones.size, out=stones * 1.0),
-        lambda: go.step(stones, 1, taken),
-        lambda: go.step(stones, 1, -1),
-        lambda: go.step(stones, 1, point, out=wrong[1:]),
-        lambda: go.step(wrong, 1, point),
         lambda: go.captured_stones(letters, 0, 1, "W"),
-        lambda: go.captured_stones(stones, *divmod(taken, len(stones)), board.player),
         lambda: go.legal_mask(stones, 1, history=[stones, stones.T]),
-        lambda: go.legal_mask(stones, 1, history=[stones, wrong]),
         lambda: go.area_score(stones),
-        lambda: go.area_score(stones, np.nan),
         lambda: (board.play(point), board.last_captured, board.undo()),
-        lambda: board.play(taken),
         lambda: worn.copy().legal_mask(),
-        lambda: go.Board(3).undo(),
-        lambda: board.__init__(),
         lambda: pickle.loads(pickle.dumps(board.copy())),
-        lambda: go.Board.__new__(go.Board).__setstate__({**board.__getstate__(), "events": b"\xff" * 4}),
         lambda: (board.legal_mask(), board.liberty_counts(), board.stones, board.key, board.group(taken)),
-        lambda: board.group(point),
         lambda: (board.pass_alive(), board.ladders(), board.playouts(1), board.score()),
         lambda: go.observe([board, board], symmetry=[1, 2]),
         lambda: (batch.reset(), batch.set_board(0, go.Board(board.shape)), batch.board(0)),
-        lambda: batch.step([-1] * 9),
-        lambda: batch.step([0] * 9),
         lambda: [used.step(used.sample()) for used in [go.Batch(9, 3, threads=2)] * 20],
+        failing(go.IllegalMoveError, lambda: go.step(stones, 1, taken)),
+        failing(ValueError, lambda: go.step(stones, 1, -1)),
+        failing(ValueError, lambda: go.step(stones, 1, point, out=wrong[1:])),
+        failing(ValueError, lambda: go.step(wrong, 1, point)),
+        failing(ValueError, lambda: go.captured_stones(stones, *divmod(taken, len(stones)), board.player)),
+        failing(ValueError, lambda: go.legal_mask(stones, 1, history=[stones, wrong])),
+        failing(ValueError, lambda: go.area_score(stones, np.nan)),
+        failing(go.IllegalMoveError, lambda: board.play(taken)),
+        failing(IndexError, lambda: go.Board(3).undo()),
+        failing(RuntimeError, lambda: board.__init__()),
+        failing(ValueError, lambda: go.Board.__new__(go.Board).__setstate__(ruined)),
+        failing(ValueError, lambda: board.group(point)),
+        failing(ValueError, lambda: batch.step([-1] * 9)),
+        failing(go.IllegalMoveError, lambda: (batch.reset(), batch.step([0] * 9), batch.step([0] * 9))),
     ]
 
 
@@ -68,8 +80,7 @@ def test_nothing_leaks(compiled, size):
 
     def usage_after(call, repeats):
         for _ in range(repeats):
-            with contextlib.suppress(ValueError, IndexError, RuntimeError):
-                call()
+            call()
         gc.collect(1)
         references = sum(map(sys.getrefcount, (board, stones, board.rules, stones.dtype)))
         return np.array([heap_bytes() // 32, sys.getallocatedblocks(), references])

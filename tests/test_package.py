@@ -46,16 +46,16 @@ def public_names(go):
 
     for module in (go, go.symmetry, go.sgf, go.gtp, go.dataset, go.envs, search):
         for name in module.__all__:
-            yield name, (value := getattr(module, name))
-            for base in value.__mro__ if inspect.isclass(value) else ():
-                if base.__module__.startswith("ponnuki"):
-                    yield from ((key, member) for key, member in vars(base).items() if key[0] != "_")
+            yield f"{module.__name__}.{name}", (value := getattr(module, name))
+            for base in reversed(value.__mro__) if inspect.isclass(value) else ():
+                members = vars(base).items() if base.__module__.startswith("ponnuki") else ()
+                yield from ((f"{name}.{key}", getattr(value, key)) for key, _ in members if key[0] != "_")
 
 
 def test_every_public_name_is_documented(go):
     reference = (ROOT / "docs" / "api.md").read_text("utf-8")
     for name, value in public_names(go):
-        assert re.search(rf"\b{name}\b", reference), name
+        assert re.search(rf"\b{name.rpartition('.')[2]}\b", reference), name
         if callable(value) or inspect.isdatadescriptor(value):
             assert inspect.getdoc(value), name
 
@@ -75,4 +75,5 @@ def test_the_backends_have_the_same_signatures(use_backend):
                     if callable(value)
                 }
             )
+    assert {"ponnuki.legal_mask", "Board.legal_mask", "Board.from_array"} <= signatures[0].keys()
     assert signatures[0] == signatures[1]
