@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,13 +13,28 @@ from benchmarks.games import Game
 from benchmarks.harness import FALLBACK, OURS, Contestant, Result, fallback, peer, race
 
 _MEAN_LENGTHS = {9: 111.0, 19: 455.2}  # libego's
+_SAMPLED_ROLLOUTS = 500
 
 
 def playing_out(name: str, package: Any, size: int, count: int) -> Contestant:
     def check(result: Any) -> Any:
         return abs(result.moves.mean() - _MEAN_LENGTHS[size]) < 1 + 4 * result.moves.std() / count**0.5
 
-    return Contestant(name, lambda: package.Board(size).playouts(count, seed=0), count, check)
+    def run() -> Any:
+        return package.Board(size).playouts(count, seed=0)
+
+    return Contestant(name, run, run().moves.sum(), check)
+
+
+def rollout_length(rules: Any) -> float:
+    """Estimate the moves in one of OpenSpiel's rollouts, which are uniform over all its legal actions."""
+    rng, moves = random.Random(0), 0
+    for _ in range(_SAMPLED_ROLLOUTS):
+        state = rules.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(rng.choice(state.legal_actions()))
+            moves += 1
+    return moves / _SAMPLED_ROLLOUTS
 
 
 def rolling_out(size: int, count: int) -> Contestant | None:
@@ -27,11 +43,13 @@ def rolling_out(size: int, count: int) -> Contestant | None:
     rules = pyspiel.load_game("go", {"board_size": size})
     # Each of the search's two simulations ends in `count` rollouts.
     bot = pyspiel.MCTSBot(rules, pyspiel.RandomRolloutEvaluator(count, 0), 1.0, 2, 100, False, 0, False)
+    length = rollout_length(rules)
     return Contestant(
         "OpenSpiel's rollouts",
         lambda: bot.mcts_search(rules.new_initial_state()),
-        2 * count,
+        2 * count * length,
         lambda root: root.explore_count == 2,
+        differs=f"fills eyes too, so a game has {length:.0f} moves to ponnuki's {_MEAN_LENGTHS[size]:.0f}",
     )
 
 
@@ -58,7 +76,8 @@ def listing(games: list[Game]) -> Contestant | None:
         return legal
 
     expected = games[-1].board(moves=len(games[-1].actions) * 2 // 3).legal_actions().tolist()
-    return Contestant("OpenSpiel's `legal_actions`", run, len(states), expected.__eq__, is_floor=True)
+    differs = "other work, as a yardstick"
+    return Contestant("OpenSpiel's `legal_actions`", run, len(states), expected.__eq__, True, differs)
 
 
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
@@ -67,7 +86,7 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
             playing_out(OURS, ponnuki, size, count),
             playing_out(FALLBACK, fallback(), size, count // 200),
         )
-        yield race(f"playouts, {size}x{size}", "playout", [ours, rolling_out(size, count // 100), slow])
+        yield race(f"playouts, {size}x{size}", "move", [ours, rolling_out(size, count // 100), slow])
     for method in ("pass_alive", "ladders"):
         ours = analysing(OURS, ponnuki, method, games[19])
         slow = analysing(FALLBACK, fallback(), method, games[19][::10])

@@ -37,7 +37,7 @@ def copying(games: list[Game], dtype: type) -> Contestant:
             board = board.copy()
         return board
 
-    return replayer("`board.copy()`", games, play, np.asarray, is_floor=True)
+    return replayer("`board.copy()`", games, play, np.asarray, is_floor=True, differs="only copies")
 
 
 def plain_step(board: Any, player: int, action: int, passes: int, count: int) -> Any:
@@ -136,6 +136,7 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     from_python = replayer(OURS, full, stepping(ponnuki.step, np.int8), np.asarray)
     slow = replayer(FALLBACK, few, stepping(fallback().step, np.int8), np.asarray)
     plain = replayer("a plain NumPy flood fill", few, stepping(plain_step, np.int8), np.asarray)
+    plain.differs = "validates nothing"
     yield race("`step`, int8", "move", [from_python, copying(full, np.int8), plain, slow])
     wide = replayer(OURS, full, stepping(ponnuki.step, np.int64), np.asarray)
     yield race("`step`, int64", "move", [wide, copying(full, np.int64)])

@@ -67,7 +67,8 @@ def filling(size: int, count: int = _COUNT) -> Contestant:
             out.legal_mask.fill(True)
         return out
 
-    return Contestant("`fill` of its outputs", run, 100 * count, lambda out: out.observation.all(), True)
+    differs = "only fills planes and masks that already exist"
+    return Contestant("`fill`", run, 100 * count, lambda out: out.observation.all(), True, differs)
 
 
 def openspiel(games: list[Game]) -> Contestant | None:
@@ -75,18 +76,17 @@ def openspiel(games: list[Game]) -> Contestant | None:
         return None
     rules = peer("pyspiel").load_game("go", {"board_size": games[0].size})
     observer = peer("open_spiel.python.observation").make_observation(rules)
-    planes, mask = np.empty(observer.tensor.shape, bool), np.empty(rules.num_distinct_actions(), bool)
 
     def play(game: Game) -> Any:
         state = rules.new_initial_state()
         for action in game.actions:
             state.apply_action(action)
             observer.set_from(state, 0)
-            planes[:], mask[:] = observer.tensor, False
-            mask[state.legal_actions()] = True
+            state.legal_actions()
         return state
 
-    return replayer("OpenSpiel in a loop", games[::4], play, spiel_stones)
+    differs = "4 planes into a reused buffer, and a list of moves; nothing is stacked or made a mask"
+    return replayer("OpenSpiel in a loop", games[::4], play, spiel_stones, differs=differs)
 
 
 def _common_start(games: list[Game]) -> tuple[Any, list[Any]]:
@@ -109,7 +109,8 @@ def envpool(games: list[Game]) -> Contestant | None:
             info = pool.step(row)[4]
         return info["board"]
 
-    return Contestant("envpool", run, actions.size, lambda boards: boards.tolist() == stones)
+    differs = f"{len(stones)} games; also the other player's planes, and the areas"
+    return Contestant("envpool", run, actions.size, lambda boards: boards.tolist() == stones, differs=differs)
 
 
 def pgx(games: list[Game]) -> Contestant | None:
@@ -128,24 +129,24 @@ def pgx(games: list[Game]) -> Contestant | None:
         planes = np.asarray(state.observation).astype(int)
         return (planes[..., 0] - planes[..., 1]) * (-1) ** len(actions)
 
-    return Contestant("pgx, on this CPU", run, actions.size, lambda boards: boards.tolist() == stones)
+    differs = f"{len(stones)} games, under `jit` and `vmap`; it is made for accelerators, not this CPU"
+    return Contestant("pgx", run, actions.size, lambda boards: boards.tolist() == stones, differs=differs)
 
 
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     for size in (19, 9):
         some = games[size]
-        ours, slow = stepping(OURS, some), stepping(FALLBACK, some, 4, package=fallback())
+        fresh = stepping(OURS, some, reuse=False)
+        slow = stepping(FALLBACK, some, 4, reuse=False, package=fallback())
         peers = [openspiel(some), envpool(some), pgx(some)]
-        yield race(f"`Batch.step`, {size}x{size}", "game step", [ours, filling(size), *peers, slow])
+        yield race(f"`Batch.step`, {size}x{size}", "game step", [fresh, filling(size), *peers, slow])
+        entered = [stepping(OURS, some), filling(size), openspiel(some)]
+        yield race(f"`Batch.step` with `out=`, {size}x{size}", "game step", entered)
     full = games[19]
-    variants: dict[str, dict[str, Any]] = {
-        "channels last": {"channels_last": True},
-        "fresh outputs": {"reuse": False},
-    }
-    for title, options in variants.items():
-        yield race(f"`Batch.step`, {title}", "game step", [stepping(OURS, full, **options), filling(19)])
+    last = stepping(OURS, full, channels_last=True)
+    yield race("`Batch.step` with `out=`, channels last", "game step", [last, filling(19)])
     one = stepping("itself on one thread", full)
-    yield race("`Batch.step`, two threads", "game step", [stepping(OURS, full, threads=2), one])
+    yield race("`Batch.step` with `out=`, two threads", "game step", [stepping(OURS, full, threads=2), one])
     smaller = [stepping(f"itself with {count:,}", full, count) for count in (1024, 5120)]
     entered = [stepping(OURS, full, 10_240), *smaller, filling(19, 10_240)]
-    yield race("`Batch.step`, 10,240 games", "game step", entered)
+    yield race("`Batch.step` with `out=`, 10,240 games", "game step", entered)

@@ -13,6 +13,15 @@ from benchmarks.harness import FALLBACK, OURS, Contestant, Result, fallback, pee
 
 Play = Callable[[Game], Any]
 
+_TITLES = {
+    "play": "`Board.play`",
+    "list": "`play` and `legal_actions().tolist()`",
+    "actions": "`play` and `legal_actions()`",
+    "mask": "`play` and `legal_mask()`",
+    "undo": "`play`, `undo`, `play`",
+}
+_KO_CHECKS = {"OpenSpiel": "simple ko, checked only when listing", "spooky-go": "simple ko, not superko"}
+
 
 def ours(package: Any) -> dict[str, Play]:
     def play(game: Game) -> Any:
@@ -21,11 +30,25 @@ def ours(package: Any) -> dict[str, Play]:
             board.play(action)
         return board
 
-    def mask(game: Game) -> Any:
-        board, legal = package.Board(game.size), np.empty(game.size**2 + 1, bool)
+    def listed(game: Game) -> Any:
+        board = package.Board(game.size)
         for action in game.actions:
             board.play(action)
-            board.legal_mask(out=legal)
+            board.legal_actions().tolist()
+        return board
+
+    def actions(game: Game) -> Any:
+        board = package.Board(game.size)
+        for action in game.actions:
+            board.play(action)
+            board.legal_actions()
+        return board
+
+    def mask(game: Game) -> Any:
+        board = package.Board(game.size)
+        for action in game.actions:
+            board.play(action)
+            board.legal_mask()
         return board
 
     def undo(game: Game) -> Any:
@@ -36,7 +59,7 @@ def ours(package: Any) -> dict[str, Play]:
             board.play(action)
         return board
 
-    return {"play": play, "mask": mask, "undo": undo}
+    return {"play": play, "list": listed, "actions": actions, "mask": mask, "undo": undo}
 
 
 def openspiel() -> dict[str, Play]:
@@ -48,14 +71,14 @@ def openspiel() -> dict[str, Play]:
             state.apply_action(action)
         return state
 
-    def mask(game: Game) -> Any:
+    def listed(game: Game) -> Any:
         state = rules.new_initial_state()
         for action in game.actions:
             state.apply_action(action)
             state.legal_actions()
         return state
 
-    return {"play": play, "mask": mask}
+    return {"play": play, "list": listed, "actions": listed}
 
 
 def spooky() -> dict[str, Play]:
@@ -68,7 +91,7 @@ def spooky() -> dict[str, Play]:
             state.apply_action(action)
         return state
 
-    def mask(game: Game) -> Any:
+    def listed(game: Game) -> Any:
         state = start()
         for action in game.actions:
             state.apply_action(action)
@@ -83,7 +106,7 @@ def spooky() -> dict[str, Play]:
             state.apply_action(action)
         return state
 
-    return {"play": play, "mask": mask, "undo": undo}
+    return {"play": play, "list": listed, "actions": listed, "undo": undo}
 
 
 def cloning(name: str, game: Game, clone: Callable[[], Any], stones: Callable[[Any], Any]) -> Contestant:
@@ -95,6 +118,12 @@ def cloning(name: str, game: Game, clone: Callable[[], Any], stones: Callable[[A
     return Contestant(name, run, 2000, lambda twin: np.asarray(stones(twin)).tolist() == game.final)
 
 
+def _difference(name: str, key: str) -> str:
+    if name in _KO_CHECKS and key == "actions":
+        return f"builds a list, where ponnuki returns an array; {_KO_CHECKS[name]}"
+    return _KO_CHECKS.get(name, "")
+
+
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     full = games[19]
     teams: list[tuple[str, list[Game], dict[str, Play], Callable[[Any], Any]]] = [
@@ -103,10 +132,11 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
         *([("spooky-go", full, spooky(), spooky_stones)] if peer("spooky_go") else []),
         (FALLBACK, full[::40], ours(fallback()), lambda board: board.stones),
     ]
-    titles = {"play": "`Board.play`", "mask": "`play` and `legal_mask`", "undo": "`play`, `undo`, `play`"}
-    for key, title in titles.items():
+    for key, title in _TITLES.items():
         entered = [
-            replayer(name, some, plays[key], read) for name, some, plays, read in teams if key in plays
+            replayer(name, some, plays[key], read, differs=_difference(name, key))
+            for name, some, plays, read in teams
+            if key in plays
         ]
         yield race(title, "move", entered)
 

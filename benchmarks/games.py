@@ -71,6 +71,7 @@ def replayer(
     play: Callable[[Game], Any],
     stones: Callable[[Any], Any] = lambda board: board.stones,
     is_floor: bool = False,
+    differs: str = "",
 ) -> Contestant:
     """Return a contestant that plays each game, and must reach its final stones."""
     return Contestant(
@@ -79,6 +80,7 @@ def replayer(
         sum(len(game.actions) for game in games),
         lambda ends: [np.asarray(stones(end)).tolist() for end in ends] == [game.final for game in games],
         is_floor,
+        differs,
     )
 
 

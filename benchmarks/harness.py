@@ -20,13 +20,17 @@ _MOST_SECONDS = 4.0
 
 @dataclasses.dataclass
 class Contestant:
-    """`run` does `units` of the work, and `check` says whether what it returned is right."""
+    """`run` does `units` of the work, and `check` says whether what it returned is right.
+
+    `differs` says how its work is not the same as ours, and is printed in its row.
+    """
 
     name: str
     run: Callable[[], Any]
     units: float
     check: Callable[[Any], object]
     is_floor: bool = False
+    differs: str = ""
 
 
 @dataclasses.dataclass
@@ -35,6 +39,7 @@ class Result:
     unit: str
     seconds: dict[str, float]  # for one unit, by contestant; the first is ours
     floors: list[str]
+    differences: dict[str, str]
 
 
 def race(work: str, unit: str, contestants: Sequence[Contestant | None]) -> Result:
@@ -53,7 +58,10 @@ def race(work: str, unit: str, contestants: Sequence[Contestant | None]) -> Resu
                     raise AssertionError(f"{contestant.name} gave a wrong result for: {work}")
                 del outcome
     seconds = {contestant.name: min(times[contestant.name]) / contestant.units for contestant in present}
-    return Result(work, unit, seconds, [contestant.name for contestant in present if contestant.is_floor])
+    floors = [contestant.name for contestant in present if contestant.is_floor]
+    return Result(
+        work, unit, seconds, floors, {contestant.name: contestant.differs for contestant in present}
+    )
 
 
 @functools.cache

@@ -14,6 +14,7 @@ from benchmarks.games import Game, replayer
 from benchmarks.harness import FALLBACK, OURS, Contestant, Result, fallback, peer, race
 
 _COMMENT = rb"Win rate 53.1%, lead 0.7 [1600 visits\]." + b" The left side is still open." * 6
+_SGFMILL = "also builds the tree, which ponnuki leaves until it is used"
 _NOTES = b"BL[1712.4]C[" + _COMMENT + b"]LB[dd:A][pp:B][dp:C]TR[qq]"
 
 
@@ -40,7 +41,11 @@ def sgfmill_stones(board: Any) -> Any:
 def readers(games: list[Game]) -> list[Contestant]:
     contestants = [
         replayer(OURS, games, lambda game: ponnuki.sgf.loads(game.sgf).board()),
-        *([replayer("sgfmill", games, sgfmill_replay, sgfmill_stones)] if peer("sgfmill") else []),
+        *(
+            [replayer("sgfmill", games, sgfmill_replay, sgfmill_stones, differs=_SGFMILL)]
+            if peer("sgfmill")
+            else []
+        ),
         replayer(FALLBACK, games, lambda game: fallback().sgf.loads(game.sgf).board()),
     ]
     return [dataclasses.replace(contestant, units=len(games)) for contestant in contestants]

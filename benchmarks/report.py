@@ -11,15 +11,18 @@ from pathlib import Path
 
 from benchmarks.harness import FALLBACK, OURS, Result, peer
 
-HEADING = "| work | ponnuki | beside | its time | ponnuki is |\n|---|--:|---|--:|---|"
+HEADING = (
+    "| work | ponnuki takes | compared with | which takes | so ponnuki | how that work differs |\n"
+    "|---|--:|---|--:|---|---|"
+)
 _PACKAGES = ["ponnuki", "numpy", "open-spiel", "spooky-go", "envpool", "pgx", "sgfmill", "numba"]
 _CHARTED = [
     "`step`, int8",
     "`Board.play`",
-    "`play` and `legal_mask`",
+    "`play` and `legal_actions()`",
     "`copy` at move 200",
     "`Batch.step`, 19x19",
-    "`Batch.step`, 9x9",
+    "`Batch.step` with `out=`, 19x19",
     "playouts, 19x19",
     "SGF read and replay",
 ]
@@ -52,13 +55,12 @@ def rows(result: Result) -> str:
     for name, seconds in result.seconds.items():
         if name == OURS:
             continue
-        if name in result.floors or ours > seconds:
-            verdict = f"{ours / seconds:.2f}x its time"
-        else:
-            verdict = f"{three_digits(seconds / ours)}x as fast"
-        lines.append(f"{lead}| {name} | {duration(seconds)} | {verdict} |")
+        verdict = f"takes {ours / seconds:.2f}x as long"
+        if name not in result.floors and ours < seconds:
+            verdict = f"is {three_digits(seconds / ours)}x as fast"
+        lines.append(f"{lead}| {name} | {duration(seconds)} | {verdict} | {result.differences[name]} |")
         lead = "| | "
-    return "\n".join(lines or [f"{lead}| | | |"])
+    return "\n".join(lines or [f"{lead}| | | | |"])
 
 
 def replace_section(path: Path, text: str) -> None:
@@ -74,16 +76,20 @@ def draw_chart(results: list[Result], path: Path) -> None:
         result = by_work[work]
         names = sorted(result.seconds, key=result.seconds.__getitem__)
         times = [result.seconds[name] for name in names]
-        colors = {OURS: "#1565c0", FALLBACK: "#9cc3ee", **dict.fromkeys(result.floors, "#d9d9d9")}
+        colors = {OURS: "#1565c0", FALLBACK: "#9cc3ee", **dict.fromkeys(result.floors, "#c4c4c4")}
         labels = [name.replace("`", "") + " (floor)" * (name in result.floors) for name in names]
-        bars = axes.barh(labels, times, color=[colors.get(name, "#7a7a7a") for name in names], log=True)
-        axes.bar_label(bars, map(duration, times), padding=4, fontsize=9)
+        axes.scatter(times, labels, s=60, color=[colors.get(name, "#7a7a7a") for name in names], zorder=2)
+        for label, time in zip(labels, times, strict=True):
+            axes.annotate(duration(time), (time, label), (8, -3), textcoords="offset points", fontsize=9)
         # Every panel spans as many decades, so that a ratio has one length throughout.
-        axes.set(xlim=(times[0] / 3, times[0] * 1e5), ylim=(len(names) - 0.4, -0.6))
+        axes.grid(axis="x", color="#ececec")
+        axes.set(xscale="log", xlim=(times[0] / 3, times[0] * 1e5), ylim=(len(names) - 0.4, -0.6))
         axes.set_title(
             f"{work.replace('`', '')}: time a {result.unit}", loc="left", fontsize=10, weight="bold"
         )
         axes.tick_params(which="both", length=0, labelbottom=False, labelsize=9)
         axes.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.suptitle("From Python, on one thread. Shorter is faster; the scale is logarithmic.", fontsize=10)
+    figure.suptitle(
+        "From Python, on one thread. Left is faster; each grid line is ten times the one before.", fontsize=10
+    )
     figure.savefig(path, dpi=100)
