@@ -22,8 +22,8 @@ def cli(go, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "records").mkdir()
     (tmp_path / "records" / "bad.sgf").write_text("(;SZ[9];B[")
-    (tmp_path / "records" / "ko.sgf").write_text(
-        "(;SZ[5]PB[\x1b[2J]RE[B+\nR]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc];W[aa])"
+    (tmp_path / "records" / "ko.sgf").write_bytes(
+        b"(;SZ[5]PB[\x1b[2J]RE[B+\nR]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc];W[aa])"
     )
 
     def run(*arguments):
