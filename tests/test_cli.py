@@ -142,7 +142,7 @@ def workers_of(process):
     raise AssertionError(process.stderr.read())
 
 
-@pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="needs Linux's /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
 @pytest.mark.parametrize(
     ("victim", "name", "status"),
     [("parent", "SIGTERM", 143), ("parent", "SIGKILL", -9), ("worker", "SIGKILL", 1)],

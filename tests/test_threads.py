@@ -103,7 +103,7 @@ def test_a_second_thread_is_refused_during_a_step(compiled):
     assert refused[0] == "another thread is using this Batch"
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="needs Linux's /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
 def test_workers_start_wake_after_sleeping_and_end(compiled):
     def nanoseconds_run():
         return [int(Path(f"/proc/self/task/{task}/schedstat").read_text().split()[0]) for task in workers]
