@@ -86,7 +86,7 @@ def test_the_backends_agree_on_unchecked_events(use_backend, seed):
     """Records can hold anything: set-up in mid-game, stones onto stones, chains with no liberties."""
 
     def observations(go):
-        rng, events = np.random.default_rng(seed), go._events
+        rng, events = np.random.default_rng(seed), go._game.events
         ko = ["simple", "positional", "situational"][seed % 3]
         board = go.Board((2 + seed % 4, 4), go.Rules(ko, suicide=seed > 5))
         for _ in range(300):

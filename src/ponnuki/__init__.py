@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from ponnuki import symmetry
 from ponnuki._backend import BACKEND
-from ponnuki._constants import BLACK, EMPTY, MAX_SIDE, WHITE
+from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
 from ponnuki._version import __version__
 from ponnuki.arrays import area_score, captured_stones, legal_mask, step
 from ponnuki.batch import Batch, Timestep

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _attributes, _checks, _encodings, _pickles, _seeds
 from ponnuki._backend import core
+from ponnuki._game import encodings
+from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki.board import Board
 from ponnuki.rules import DEFAULT, Rules
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Seed, Size
+    from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Seed, Size
 
 _PICKLE_FORMAT = 1
 _MOST_GAMES = 2**30
@@ -66,24 +67,24 @@ class Batch:
         seed: Seed = None,
     ) -> None:
         blank = Board(size, rules, komi=komi, max_moves=max_moves)
-        recipe = _encodings.get(encoding, history, dtype, channels_last)
-        self._start(count, blank, recipe, bool(autoreset), threads, _seeds.key_for(seed))
+        recipe = encodings.get(encoding, history, dtype, channels_last)
+        self._start(count, blank, recipe, bool(autoreset), threads, seeds.key_for(seed))
 
     def _start(
         self,
         count: object,
         blank: Board,
-        recipe: _encodings.Encoding,
+        recipe: encodings.Encoding,
         autoreset: bool,
         threads: object,
         key: int,
     ) -> None:
-        games = _checks.integer("count", count, 1, _MOST_GAMES)
-        workers = _checks.integer("threads", threads, 1, _MOST_THREADS)
+        games = checks.integer("count", count, 1, _MOST_GAMES)
+        workers = checks.integer("threads", threads, 1, _MOST_THREADS)
         if blank.is_over:
             raise ValueError("max_moves must be at least 1 in a Batch, not 0")
         bytes_a_point = 22 + (recipe.channels * recipe.dtype.itemsize) + (recipe.depth // 4)
-        _checks.memory(games * (1000 + blank.pass_action * bytes_a_point), f"count of {games}")
+        checks.memory(games * (1000 + blank.pass_action * bytes_a_point), f"count of {games}")
         self._blank, self._encoding, self._count = blank, recipe, games
         self._autoreset, self._threads = autoreset, workers
         self._fields: dict[str, tuple[tuple[int, ...], np.dtype[Any]]] = {
@@ -111,7 +112,7 @@ class Batch:
             expected = f"a bool mask of length {self._count} or a list of rows"
             raise ValueError(f"where must be {expected}, not an array of shape {rows.shape}")
         rows = (
-            np.flatnonzero(rows) if rows.dtype == bool else _checks.integers("where", wanted, self._count - 1)
+            np.flatnonzero(rows) if rows.dtype == bool else checks.integers("where", wanted, self._count - 1)
         )
         if where is not None and len(set(rows.tolist())) < len(rows):
             raise ValueError("where must not list a row twice; a mask of 0 and 1 needs the dtype bool")
@@ -128,8 +129,8 @@ class Batch:
         if array.shape != (self._count,):
             raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
         fits_the_core = array.dtype.kind == "i" or (array.dtype.kind == "u" and array.max() < 2**63)
-        if not fits_the_core or _checks.hides_a_bool(actions):
-            array = _checks.integers("actions", actions, self._blank.pass_action)
+        if not fits_the_core or checks.hides_a_bool(actions):
+            array = checks.integers("actions", actions, self._blank.pass_action)
         timestep, buffers = self._outputs(out)
         self._core.step(array.astype(np.intp), buffers)
         return timestep
@@ -140,14 +141,14 @@ class Batch:
             out = Timestep(**arrays)
         elif isinstance(out, Timestep):
             arrays = {
-                f"out.{name}": _checks.output(getattr(out, name), shape, dtype, f"out.{name}")
+                f"out.{name}": checks.output(getattr(out, name), shape, dtype, f"out.{name}")
                 for name, (shape, dtype) in self._fields.items()
             }
-            _checks.disjoint(arrays)
+            checks.disjoint(arrays)
         else:
             raise TypeError(f"out must be a Timestep from an earlier call, not {type(out).__name__}")
         planes, *rest = arrays.values()
-        return out, (_encodings.as_bytes(planes), *rest)
+        return out, (encodings.as_bytes(planes), *rest)
 
     def sample(self, *, eyes: bool = True) -> NDArray[np.intp]:
         """Return an action for each game, uniform over its legal ones, the pass included.
@@ -180,11 +181,11 @@ class Batch:
         self._core.write(row, position, False)
 
     def _row(self, i: SupportsIndex) -> int:
-        return _checks.integer("i", i, 0, self._count - 1)
+        return checks.integer("i", i, 0, self._count - 1)
 
     def _same_shaped(self, board: object) -> Board:
         if not isinstance(board, Board):
-            raise TypeError(f"board must be a Board, not {_checks.show(board)}")
+            raise TypeError(f"board must be a Board, not {checks.show(board)}")
         if board.shape != self._blank.shape:
             raise ValueError(f"board must have the batch's shape {self._blank.shape}, not {board.shape}")
         return board
@@ -200,18 +201,18 @@ class Batch:
             "threads": self._threads,
             "stream": stream,
             "games": games,
-            "attributes": _attributes.added_to(self, _OWN_ATTRIBUTES),
+            "attributes": attributes.added_to(self, _OWN_ATTRIBUTES),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        with _pickles.opened(state, "Batch", _PICKLE_FORMAT) as fields:
+        with pickles.opened(state, "Batch", _PICKLE_FORMAT) as fields:
             stored, games = fields["blank"], list(fields["games"])
             blank = Board(stored.shape, stored.rules, komi=stored.komi, max_moves=stored._max_moves)
-            recipe = _encodings.get(*fields["encoding"])
-            key = _checks.integer("stream", fields["stream"], 0, _seeds.WORD)
+            recipe = encodings.get(*fields["encoding"])
+            key = checks.integer("stream", fields["stream"], 0, seeds.WORD)
             self._start(len(games), blank, recipe, bool(fields["autoreset"]), fields["threads"], key)
             for row, (current, finished) in enumerate(games):
                 self._core.write(row, self._same_shaped(current), False)
                 if finished is not None:
                     self._core.write(row, self._same_shaped(finished), True)
-            _attributes.restore(self, fields.get("attributes", {}))
+            attributes.restore(self, fields.get("attributes", {}))

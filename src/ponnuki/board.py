@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _attributes, _checks, _encodings, _events, _grids, _pickles, _seeds, scoring, svg, text
+from ponnuki import scoring, svg, text
 from ponnuki._backend import core
-from ponnuki._constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
-from ponnuki._handicap import handicap_points
+from ponnuki._game import encodings, events
+from ponnuki._game.handicap import handicap_points
+from ponnuki._support import attributes, checks, grids, pickles, seeds
+from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_vertex
 from ponnuki.planes import observe_one
 from ponnuki.rules import DEFAULT, Rules, as_rules, bonus_for, default_komi, fields_of
@@ -23,7 +25,7 @@ from ponnuki.rules import DEFAULT, Rules, as_rules, bonus_for, default_komi, fie
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Move, Seed, Size, Stones
+    from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Move, Seed, Size, Stones
 
 _PICKLE_FORMAT = 1
 _LADDER_BUDGET = 25_000
@@ -75,13 +77,13 @@ class Board(core.BoardCore):
         handicap: SupportsIndex | Iterable[Move] = 0,
         max_moves: MaxMoves = None,
     ) -> None:
-        shape, rules = _checks.shape(size), as_rules(rules)
+        shape, rules = checks.shape(size), as_rules(rules)
         points = [] if type(handicap) is int and handicap == 0 else handicap_points(handicap, shape)
-        komi = default_komi(rules, len(points)) if komi is None else _checks.komi(komi)
-        self._start(shape, rules, komi, len(points), _checks.move_cap(max_moves, shape[0] * shape[1]))
+        komi = default_komi(rules, len(points)) if komi is None else checks.komi(komi)
+        self._start(shape, rules, komi, len(points), checks.move_cap(max_moves, shape[0] * shape[1]))
         if points:
-            stones = [_events.pack(_events.STONE, BLACK, point) for point in points]
-            self._apply(_events.array([*stones, _events.pack(_events.TURN, WHITE)]))
+            stones = [events.pack(events.STONE, BLACK, point) for point in points]
+            self._apply(events.array([*stones, events.pack(events.TURN, WHITE)]))
 
     @classmethod
     def from_array(
@@ -98,9 +100,9 @@ class Board(core.BoardCore):
 
         `ko_point` is a ko that `player` may not retake at once. A group without liberties is refused.
         """
-        cells, mover = _grids.narrow(_grids.as_array(stones, "stones"), "stones"), _checks.player(player)
+        cells, mover = grids.narrow(grids.as_array(stones, "stones"), "stones"), checks.player(player)
         board = cls(cells.shape, rules, komi=komi, max_moves=max_moves)
-        board._apply(_events.set_up(cells))
+        board._apply(events.set_up(cells))
         if (smothered := np.flatnonzero((board.liberty_counts() == 0) & (cells != EMPTY))).size:
             raise ValueError(f"the group at {to_vertex(smothered[0], cells.shape)} has no liberties")
         board._set_player(mover)
@@ -109,7 +111,7 @@ class Board(core.BoardCore):
             if not _is_ko(cells, mover, point):
                 name = to_vertex(point, cells.shape)
                 raise ValueError(f"ko_point must be where {COLOR_NAMES[mover]} could take a ko, not {name}")
-            board._apply(_events.array([_events.pack(_events.KO, action=point)]))
+            board._apply(events.array([events.pack(events.KO, action=point)]))
         return board
 
     @classmethod
@@ -139,7 +141,7 @@ class Board(core.BoardCore):
 
     @komi.setter
     def komi(self, value: float) -> None:
-        self._komi = _checks.komi(value)
+        self._komi = checks.komi(value)
 
     @property
     def _max_moves(self) -> int | None:
@@ -148,11 +150,11 @@ class Board(core.BoardCore):
     @property
     def moves(self) -> list[tuple[int, int]]:
         """The `(player, action)` of each move so far."""
-        return _events.moves(self._events())
+        return events.moves(self._events())
 
     def _set_player(self, player: int) -> None:
         if player != self.player:
-            self._apply(_events.array([_events.pack(_events.TURN, player)]))
+            self._apply(events.array([events.pack(events.TURN, player)]))
 
     def legal_actions(self, *, eyes: bool = True) -> NDArray[np.intp]:
         """Return the actions that `legal_mask` allows, in order, so the pass is last."""
@@ -215,9 +217,9 @@ class Board(core.BoardCore):
 
         They use simple ko, no suicide and area scoring, whatever the rules. The GIL is released.
         """
-        games = _checks.integer("count", count, 1, _MOST_PLAYOUTS)
+        games = checks.integer("count", count, 1, _MOST_PLAYOUTS)
         board = self.copy()
-        scores, moves, owned = board._playouts(games, _seeds.key_for(seed))
+        scores, moves, owned = board._playouts(games, seeds.key_for(seed))
         scores -= board._compensation
         return Playouts(scores, moves, (owned / games).reshape(self.shape))
 
@@ -236,7 +238,7 @@ class Board(core.BoardCore):
         `encoding` is "alphazero", "pgx", "leela" or "openspiel", `history` the number of positions shown,
         `dtype` bool, uint8 or float32, and `symmetry` a `k` of `ponnuki.symmetry`.
         """
-        return observe_one(self, _encodings.get(encoding, history, dtype, channels_last), symmetry, out)
+        return observe_one(self, encodings.get(encoding, history, dtype, channels_last), symmetry, out)
 
     def to_svg(self, *, ownership: ArrayLike | None = None, policy: ArrayLike | None = None) -> str:
         """Return a picture, with the last move marked.
@@ -263,7 +265,7 @@ class Board(core.BoardCore):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
-        _attributes.restore(twin, copy.deepcopy(self._added_attributes(), memo))
+        attributes.restore(twin, copy.deepcopy(self._added_attributes(), memo))
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -283,14 +285,14 @@ class Board(core.BoardCore):
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        with _pickles.opened(state, "Board", _PICKLE_FORMAT) as fields:
-            rows, cols = _checks.shape(fields["shape"])
-            handicap = _checks.integer("handicap", fields["handicap"], 0, rows * cols)
-            cap = _checks.move_cap(fields["max_moves"], rows * cols)
-            events = np.frombuffer(fields["events"], "<i4").astype(np.int32)
-            self._start((rows, cols), Rules(*fields["rules"]), _checks.komi(fields["komi"]), handicap, cap)
-            self._apply(events)
-            _attributes.restore(self, fields["attributes"] or {})
+        with pickles.opened(state, "Board", _PICKLE_FORMAT) as fields:
+            rows, cols = checks.shape(fields["shape"])
+            handicap = checks.integer("handicap", fields["handicap"], 0, rows * cols)
+            cap = checks.move_cap(fields["max_moves"], rows * cols)
+            packed = np.frombuffer(fields["events"], "<i4").astype(np.int32)
+            self._start((rows, cols), Rules(*fields["rules"]), checks.komi(fields["komi"]), handicap, cap)
+            self._apply(packed)
+            attributes.restore(self, fields["attributes"] or {})
 
 
 def _is_ko(stones: Stones, player: int, point: int) -> bool:

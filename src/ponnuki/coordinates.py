@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _checks
+from ponnuki._support import checks
 
 if TYPE_CHECKING:
-    from ponnuki._types import Shape, Size
+    from ponnuki._support.types import Shape, Size
 
 _LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
 _VERTEX = r"([A-HJ-Za-hj-z]{1,2})([0-9]{1,3})"
@@ -34,8 +34,8 @@ def to_vertex(action: SupportsIndex, size: Size) -> str:
 
     There is no column I, row 1 is at the bottom, and columns past Z go on as AA, AB.
     """
-    rows, cols = _checks.shape(size)
-    row, col = divmod(_checks.integer("action", action, 0, rows * cols), cols)
+    rows, cols = checks.shape(size)
+    row, col = divmod(checks.integer("action", action, 0, rows * cols), cols)
     return "pass" if row == rows else f"{column_name(col)}{rows - row}"
 
 
@@ -46,9 +46,9 @@ def is_vertex(word: str) -> bool:
 
 def from_vertex(vertex: str, size: Size) -> int:
     """Return the action for a GTP name such as "D4" or "pass", in any letter case."""
-    rows, cols = _checks.shape(size)
+    rows, cols = checks.shape(size)
     if not isinstance(vertex, str):
-        raise TypeError(f"vertex must be a string such as 'D4', not {_checks.show(vertex)}")
+        raise TypeError(f"vertex must be a string such as 'D4', not {checks.show(vertex)}")
     name = vertex.strip()
     if name.lower() == "pass":
         return rows * cols
@@ -59,7 +59,7 @@ def from_vertex(vertex: str, size: Size) -> int:
         if column_number <= cols and 1 <= int(match[2]) <= rows:
             return (rows - int(match[2])) * cols + column_number - 1
     expected = f"'pass' or a point from A1 to {column_name(cols - 1)}{rows} (there is no column I)"
-    raise ValueError(f"vertex must be {expected}, not {_checks.show(vertex)}")
+    raise ValueError(f"vertex must be {expected}, not {checks.show(vertex)}")
 
 
 def to_action(move: object, shape: Shape, name: str = "action") -> int:
@@ -69,8 +69,8 @@ def to_action(move: object, shape: Shape, name: str = "action") -> int:
         return from_vertex(move, shape)
     if isinstance(move, tuple | list) or (isinstance(move, np.ndarray) and move.ndim == 1):
         if len(move) != 2:
-            raise ValueError(f"{name} must be a (row, col) pair, not {_checks.show(move)}")
-        row = _checks.integer("row", move[0], 0, rows - 1)
-        return row * cols + _checks.integer("col", move[1], 0, cols - 1)
-    number = _checks.index(name, move, "an integer, a (row, col) pair or a vertex")
-    return _checks.integer(name, number, 0, rows * cols)
+            raise ValueError(f"{name} must be a (row, col) pair, not {checks.show(move)}")
+        row = checks.integer("row", move[0], 0, rows - 1)
+        return row * cols + checks.integer("col", move[1], 0, cols - 1)
+    number = checks.index(name, move, "an integer, a (row, col) pair or a vertex")
+    return checks.integer(name, number, 0, rows * cols)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ponnuki._constants import COLOR_NAMES
+from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.coordinates import to_vertex
 
 # The compiled core refuses a move with a number: the position here, counted from 1.

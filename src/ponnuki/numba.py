@@ -16,7 +16,7 @@ from numba.core.errors import TypingError
 from numba.extending import get_cython_function_address, overload, register_jitable
 
 import ponnuki
-from ponnuki._constants import MAX_COUNT, MAX_SIDE, NO_CAP
+from ponnuki._support.constants import MAX_COUNT, MAX_SIDE, NO_CAP
 
 try:
     from ponnuki import capi

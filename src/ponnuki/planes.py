@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _checks, _encodings
 from ponnuki._backend import core
+from ponnuki._game import encodings
+from ponnuki._support import checks
 from ponnuki.symmetry import _read, _sources
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, ArrayLike, DTypeLike, Mask
+    from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask
 
 
 def observe(
@@ -30,7 +31,7 @@ def observe(
     The options are those of `Board.observe`. `symmetry` may be one for each board, and transforms the
     masks too. `out` is a pair of arrays to write into.
     """
-    recipe = _encodings.get(encoding, history, dtype, channels_last)
+    recipe = encodings.get(encoding, history, dtype, channels_last)
     leaves = _same_shaped(boards)
     shape, count = leaves[0].shape, len(leaves)
     plane_shape, mask_shape = (count, *recipe.shape_for(shape)), (count, shape[0] * shape[1] + 1)
@@ -38,35 +39,35 @@ def observe(
     if out is None:
         planes, masks = np.empty(plane_shape, recipe.dtype), np.empty(mask_shape, bool)
     elif isinstance(out, tuple | list) and len(out) == 2:
-        planes = _checks.output(out[0], plane_shape, recipe.dtype, "out[0]")
-        masks = _checks.output(out[1], mask_shape, bool, "out[1]")
-        _checks.disjoint({"out[0]": planes, "out[1]": masks})
+        planes = checks.output(out[0], plane_shape, recipe.dtype, "out[0]")
+        masks = checks.output(out[1], mask_shape, bool, "out[1]")
+        checks.disjoint({"out[0]": planes, "out[1]": masks})
     else:
         raise TypeError(f"out must be a pair of arrays, (planes, legal_masks), not {type(out).__name__}")
-    core.encode(leaves, recipe, _sources(shape), ks, _encodings.as_bytes(planes), _encodings.as_bytes(masks))
+    core.encode(leaves, recipe, _sources(shape), ks, encodings.as_bytes(planes), encodings.as_bytes(masks))
     return planes, masks
 
 
 def observe_one(
-    board: core.BoardCore, recipe: _encodings.Encoding, symmetry: ArrayLike, out: Array | None
+    board: core.BoardCore, recipe: encodings.Encoding, symmetry: ArrayLike, out: Array | None
 ) -> Array:
     shape = recipe.shape_for(board.shape)
     ks = _read(symmetry, board.shape, (), "symmetry").reshape(1)
-    planes = np.empty(shape, recipe.dtype) if out is None else _checks.output(out, shape, recipe.dtype)
-    core.encode([board], recipe, _sources(board.shape), ks, _encodings.as_bytes(planes[None]), None)
+    planes = np.empty(shape, recipe.dtype) if out is None else checks.output(out, shape, recipe.dtype)
+    core.encode([board], recipe, _sources(board.shape), ks, encodings.as_bytes(planes[None]), None)
     return planes
 
 
 def _same_shaped(boards: Iterable[core.BoardCore]) -> list[core.BoardCore]:
     if not isinstance(boards, Iterable):
-        raise TypeError(f"boards must be a list of Boards, not {_checks.show(boards)}")
+        raise TypeError(f"boards must be a list of Boards, not {checks.show(boards)}")
     leaves = list(boards)
     if not leaves:
         raise ValueError("boards must hold at least one Board, since an empty list has no shape")
     shape = getattr(leaves[0], "shape", None)
     for row, board in enumerate(leaves):
         if not isinstance(board, core.BoardCore):
-            raise TypeError(f"boards[{row}] must be a Board, not {_checks.show(board)}")
+            raise TypeError(f"boards[{row}] must be a Board, not {checks.show(board)}")
         if board.shape != shape:
             raise ValueError(f"boards[{row}] must have the first one's shape {shape}, not {board.shape}")
     return leaves

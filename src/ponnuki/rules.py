@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ponnuki import _checks
+from ponnuki._support import checks
 
 # The compiled core numbers them in this order.
 KO_RULES = ("simple", "positional", "situational")
@@ -31,13 +31,13 @@ class Rules:
         # KO_RULES is tested first, because NAMED does not exist while its own rules are being made.
         if isinstance(self.ko, str) and self.ko.lower() not in KO_RULES and self.ko.lower() in NAMED:
             raise ValueError(f"ko must be a ko rule; for that rule set, use Rules.named({self.ko!r})")
-        _checks.choice("ko", self.ko, KO_RULES)
-        _checks.choice("scoring", self.scoring, ("area", "territory"))
-        _checks.choice("handicap_bonus", self.handicap_bonus, ("none", "n", "n-1"))
+        checks.choice("ko", self.ko, KO_RULES)
+        checks.choice("scoring", self.scoring, ("area", "territory"))
+        checks.choice("handicap_bonus", self.handicap_bonus, ("none", "n", "n-1"))
         if not isinstance(self.suicide, bool | np.bool_):
-            raise TypeError(f"suicide must be True or False, not {_checks.show(self.suicide)}")
+            raise TypeError(f"suicide must be True or False, not {checks.show(self.suicide)}")
         object.__setattr__(self, "suicide", bool(self.suicide))
-        object.__setattr__(self, "komi", _checks.komi(self.komi))
+        object.__setattr__(self, "komi", checks.komi(self.komi))
 
     @staticmethod
     def named(name: str) -> Rules:
@@ -49,7 +49,7 @@ class Rules:
         if isinstance(name, str):
             spelling = name.strip().lower().replace("_", "-").replace(" ", "-")
             name = spelling if spelling in NAMED else name
-        return NAMED[_checks.choice("rules", name, NAMED)]
+        return NAMED[checks.choice("rules", name, NAMED)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), fields_of(self)
@@ -75,7 +75,7 @@ def as_rules(rules: Rules | str) -> Rules:
         return rules
     if isinstance(rules, str):
         return Rules.named(rules)
-    raise TypeError(f"rules must be a Rules or the name of a rule set, not {_checks.show(rules)}")
+    raise TypeError(f"rules must be a Rules or the name of a rule set, not {checks.show(rules)}")
 
 
 def bonus_for(rules: Rules, handicap: int) -> int:

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _checks
 from ponnuki._backend import core
-from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._neighbors import Neighbors, has_spoiled_diagonals, neighbor_table, spread
+from ponnuki._game.neighbors import Neighbors, has_spoiled_diagonals, neighbor_table, spread
+from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import to_action, to_vertex
 
 if TYPE_CHECKING:
-    from ponnuki._types import Move, Shape, Stones
+    from ponnuki._support.types import Move, Shape, Stones
 
 
 def without_dead(stones: Stones, dead: Iterable[Move]) -> Stones:
     """Return the stones that are left when each chain named in `dead` is lifted."""
     if isinstance(dead, str) or not isinstance(dead, Iterable):
-        raise TypeError(f"dead must be a list of actions or vertices, not {_checks.show(dead)}")
+        raise TypeError(f"dead must be a list of actions or vertices, not {checks.show(dead)}")
     if isinstance(dead, np.ndarray) and dead.dtype == bool:
         raise TypeError("dead must be a list of actions or vertices; for a mask, give np.flatnonzero(mask)")
     living, cells = stones.copy(), stones.data.cast("b")

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._constants import BLACK, WHITE
-from ponnuki._handicap import star_points
+from ponnuki._game.handicap import star_points
+from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import column_name
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, ArrayLike, Shape, Stones
+    from ponnuki._support.types import Array, ArrayLike, Shape, Stones
 
 _CELL = 24
 _MARGIN = 34

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki import _checks
+from ponnuki._support import checks
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, ArrayLike, Shape, Size
+    from ponnuki._support.types import Array, ArrayLike, Shape, Size
 
 __all__ = ["actions", "inverse", "planes", "policy"]
 
@@ -38,7 +38,7 @@ def planes(x: ArrayLike, k: ArrayLike, channels_last: bool = False) -> Array:
 
 def policy(x: ArrayLike, k: ArrayLike, size: Size) -> Array:
     """Return transformed policies or masks. The last axis is the actions; a pass there stays last."""
-    rows, cols = _checks.shape(size)
+    rows, cols = checks.shape(size)
     array, area = np.asarray(x), rows * cols
     if array.shape[-1:] not in ((area,), (area + 1,)):
         raise ValueError(
@@ -51,8 +51,8 @@ def policy(x: ArrayLike, k: ArrayLike, size: Size) -> Array:
 
 def actions(a: ArrayLike, k: ArrayLike, size: Size) -> Any:
     """Return where actions go: an int for an int, else an array. A pass stays a pass."""
-    rows, cols = shape = _checks.shape(size)
-    array = _checks.integers("a", a, rows * cols)
+    rows, cols = shape = checks.shape(size)
+    array = checks.integers("a", a, rows * cols)
     ks = _read(k, shape, array.shape if array.ndim else np.shape(k))
     ks = ks.reshape(ks.shape + (1,) * (array.ndim - ks.ndim))
     moved = _sources(shape)[_INVERSES[ks], np.minimum(array, rows * cols - 1)]
@@ -62,7 +62,7 @@ def actions(a: ArrayLike, k: ArrayLike, size: Size) -> Any:
 
 def inverse(k: ArrayLike) -> Any:
     """Return the symmetry that undoes `k`: an int for an int, else an array."""
-    result = _INVERSES[_checks.integers("k", k, 7)]
+    result = _INVERSES[checks.integers("k", k, 7)]
     return result if result.ndim else int(result)
 
 
@@ -73,7 +73,7 @@ def _transform(array: Array, k: int, row_axis: int) -> Array:
 
 def _read(k: ArrayLike, shape: Shape, leading: tuple[int, ...], name: str = "k") -> Array:
     """Return checked symmetries for an array that has the axes `leading` before its board."""
-    ks = _checks.integers(name, k, 7)
+    ks = checks.integers(name, k, 7)
     if ks.ndim and (ks.ndim > 1 or ks.shape != leading[:1]):
         expected = f"one number, or one for each of {leading[0]} rows" if leading else "one number"
         raise ValueError(f"{name} must be {expected}, not an array of shape {ks.shape}")

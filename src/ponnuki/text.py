@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ponnuki import _checks
-from ponnuki._constants import BLACK, EMPTY, WHITE
+from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import column_name
 
 if TYPE_CHECKING:
-    from ponnuki._types import Stones
+    from ponnuki._support.types import Stones
 
 _SYMBOLS = {BLACK: "X", WHITE: "O", EMPTY: "."}
 _COLORS = {"X": BLACK, "B": BLACK, "O": WHITE, "W": WHITE, ".": EMPTY, "+": EMPTY}
@@ -27,7 +27,7 @@ def render(stones: Stones) -> str:
 def parse(diagram: str) -> list[list[int]]:
     """Return the rows of a diagram. Column letters and row numbers are optional."""
     if not isinstance(diagram, str):
-        raise TypeError(f"diagram must be a string, not {_checks.show(diagram)}")
+        raise TypeError(f"diagram must be a string, not {checks.show(diagram)}")
     lines = ("".join(line.split()) for line in diagram.splitlines())
     rows = [line.strip("0123456789") for line in lines if line and not _is_heading(line.upper())]
     if not rows:

@@ -5,7 +5,7 @@ import os
 import warnings
 from typing import TYPE_CHECKING
 
-from ponnuki import _docs
+from ponnuki._backend import docs
 
 __all__ = ["BACKEND", "core"]
 
@@ -34,4 +34,4 @@ if TYPE_CHECKING or BACKEND == "cython":
 else:
     from ponnuki._python import core
 
-_docs.attach(core)
+docs.attach(core)

@@ -18,8 +18,8 @@ cdef extern from *:
     bint pn_is_numpy_integer(object value)
     Py_ssize_t pn_small_integer(object value)  # a Python integer of one digit, or else -2
 
-cdef long long MAX_COUNT = _constants.MAX_COUNT
-cdef long long NO_CAP = _constants.NO_CAP
+cdef long long MAX_COUNT = constants.MAX_COUNT
+cdef long long NO_CAP = constants.NO_CAP
 
 
 cdef long long wider_integer(object value) except? -2:
@@ -39,7 +39,7 @@ cdef inline long long plain_integer(object value) except? -2:
 
 cdef long long check_integer(str name, object value, long long high) except -1:
     cdef long long number = wider_integer(value)
-    return number if 0 <= number <= high else _checks.integer(name, value, 0, high)
+    return number if 0 <= number <= high else checks.integer(name, value, 0, high)
 
 
 cdef inline long long read_integer(str name, object value, long long high) except -1:
@@ -49,7 +49,7 @@ cdef inline long long read_integer(str name, object value, long long high) excep
 
 cdef int check_player(object value) except 0:
     cdef long long number = wider_integer(value)
-    return <int>number if number == 1 or number == -1 else _checks.player(value)
+    return <int>number if number == 1 or number == -1 else checks.player(value)
 
 
 cdef inline int read_player(object value) except 0:
@@ -64,7 +64,7 @@ cdef inline long long read_cap(object max_moves, int area) except -1:
     if max_moves is None:
         return NO_CAP
     number = plain_integer(max_moves)
-    return number if 0 <= number <= MAX_COUNT else _checks.move_cap(max_moves, area)
+    return number if 0 <= number <= MAX_COUNT else checks.move_cap(max_moves, area)
 
 
 cdef inline object mask_output(object out, int area):
@@ -80,7 +80,7 @@ cdef inline object mask_output(object out, int area):
         and cnp.PyArray_ISCARRAY(<cnp.ndarray>out)
     ):
         return out
-    return _checks.output(out, (length,), bool)
+    return checks.output(out, (length,), bool)
 
 
 cdef inline object new_grid(int rows, int cols, int type_number):

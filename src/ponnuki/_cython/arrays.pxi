@@ -42,7 +42,7 @@ cdef bint narrow_view(const cell_t[:, :] cells, int8_t* stones) noexcept nogil:
 
 
 cdef cnp.ndarray narrow(cnp.ndarray array, str name):
-    """Return the cells of an array from `_grids.as_array`, whatever its strides, as new int8."""
+    """Return the cells of an array from `grids.as_array`, whatever its strides, as new int8."""
     stones = new_grid(array.shape[0], array.shape[1], cnp.NPY_INT8)
     cdef int8_t* cells = <int8_t*>data_of(stones)
     cdef int kind = cnp.PyArray_TYPE(array), width = cnp.PyArray_ITEMSIZE(array)
@@ -61,13 +61,13 @@ cdef cnp.ndarray narrow(cnp.ndarray array, str name):
                 else narrow_view[int64_t](array, cells)
             )
     # NumPy reads the rare dtypes, and finds the wrong cell if there is one.
-    return stones if valid else _grids.narrow(array, name).copy()
+    return stones if valid else grids.narrow(array, name).copy()
 
 
 cdef inline cnp.ndarray read_stones(object board, str name="board"):
     if is_plain(board) and cnp.PyArray_ITEMSIZE(<cnp.ndarray>board) == 1:
         return <cnp.ndarray>board
-    return narrow(_grids.as_array(board, name), name)
+    return narrow(grids.as_array(board, name), name)
 
 
 cdef inline int open_for(Flood* flood, cnp.ndarray stones) except -1:
@@ -119,7 +119,7 @@ def step(
     if is_direct:
         cells = <cnp.ndarray>board
     else:
-        board = _grids.as_array(board)
+        board = grids.as_array(board)
         cells = narrow(board, "board")
     cdef int captured, rows = cells.shape[0], cols = cells.shape[1]
     cdef int mover = read_player(player), point = read_integer("action", action, rows * cols)
@@ -132,7 +132,7 @@ def step(
         captured = play_array(cells, data_of(result), rows, cols, point, mover, allows_suicide)
     else:
         if out is not None:
-            _checks.output(out, (rows, cols), board.dtype)
+            checks.output(out, (rows, cols), board.dtype)
         after = new_grid(rows, cols, cnp.PyArray_TYPE(cells))
         captured = play_array(cells, data_of(after), rows, cols, point, mover, allows_suicide)
         if out is None:
@@ -187,7 +187,7 @@ cdef cnp.ndarray read_letters_or_numbers(object board):
                     break
             else:
                 return stones
-    return _grids.from_letters_or_numbers(board)
+    return grids.from_letters_or_numbers(board)
 
 
 cdef list smothered_pairs(Flood* flood):
@@ -211,7 +211,7 @@ def captured_stones(board, row, col, color):
     cdef int rows = stones.shape[0], cols = stones.shape[1]
     cdef int spot = read_integer("row", row, rows - 1) << 8
     spot |= read_integer("col", col, cols - 1)
-    cdef int player = _grids.stone_color(color)
+    cdef int player = grids.stone_color(color)
     cdef const int8_t* cells = <int8_t*>data_of(stones)
     cdef Flood flood
     open_for(&flood, stones)
@@ -231,7 +231,7 @@ cdef list read_history(object history, cnp.ndarray stones):
     cdef list boards = list(history) if type(history) is list else [history]
     for board in boards:
         if not (is_plain(board) and cnp.PyArray_SAMESHAPE(<cnp.ndarray>board, stones)):
-            named = _grids.earlier_boards(history, (stones.shape[0], stones.shape[1]))
+            named = grids.earlier_boards(history, (stones.shape[0], stones.shape[1]))
             return [read_stones(array, name) for name, array in named]
     return [read_stones(board) for board in boards]
 
@@ -272,4 +272,4 @@ def area_owners(stones):
 
 
 def area_score(board, komi=0.0):
-    return area_of_array(read_stones(board), NULL) - _checks.komi(komi)
+    return area_of_array(read_stones(board), NULL) - checks.komi(komi)

@@ -278,7 +278,7 @@ cdef class BatchCore:
         for row in range(table.count):
             verdict = vet(table, row)
             if verdict == IS_OFF_THE_BOARD:
-                _checks.integer(f"actions[{row}]", table.actions[row], 0, chains.area)
+                checks.integer(f"actions[{row}]", table.actions[row], 0, chains.area)
             elif verdict != LEGAL:
                 player = player_of(game_in(table, row).color)
                 raise refusal(verdict, player, table.actions[row], chains.rows, chains.cols, row)

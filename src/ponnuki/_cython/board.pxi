@@ -93,17 +93,17 @@ cdef class BoardCore:
         game_free(game)
         raise errors.already_initialized(self)
 
-    def _apply(self, const int32_t[::1] events):
+    def _apply(self, const int32_t[::1] packed):
         cdef Game* game = self.ready()
         cdef Py_ssize_t index
-        for index in range(events.shape[0]):
-            if not is_valid_event(game, events[index]):
-                raise errors.bad_event(events[index])
+        for index in range(packed.shape[0]):
+            if not is_valid_event(game, packed[index]):
+                raise errors.bad_event(packed[index])
         with cython.critical_section(self):
-            for index in range(events.shape[0]):
+            for index in range(packed.shape[0]):
                 if not reserve(&game.history):
                     raise MemoryError
-                apply_event(game, events[index])
+                apply_event(game, packed[index])
                 if index & 1023 == 1023:
                     PyErr_CheckSignals()
 
@@ -147,11 +147,11 @@ cdef class BoardCore:
     def copy(self):
         board = self.bare_copy()
         if Py_TYPE(self).tp_dictoffset or Py_TYPE(self).tp_basicsize != (<PyTypeObject*>BoardCore).tp_basicsize:
-            _attributes.restore(board, self._added_attributes())
+            attributes.restore(board, self._added_attributes())
         return board
 
     def _added_attributes(self):
-        return _attributes.added_to(self)
+        return attributes.added_to(self)
 
     def resume(self):
         cdef Game* game = self.ready()

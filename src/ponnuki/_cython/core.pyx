@@ -7,7 +7,8 @@ from libc.stdlib cimport calloc, realloc
 
 import numpy as np
 
-from ponnuki import _attributes, _checks, _constants, _grids, coordinates, errors
+from ponnuki import coordinates, errors
+from ponnuki._support import attributes, checks, constants, grids
 from ponnuki.rules import KO_RULES, bonus_for
 
 cnp.import_array()

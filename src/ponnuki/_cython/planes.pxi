@@ -10,7 +10,7 @@ cdef extern from "planes.h" nogil:
     void pn_write_slowly(uint8_t*, const uint8_t*, size_t, const pn_channel*, size_t, size_t, size_t, size_t)
     void pn_widen(uint8_t* out, size_t count)
 
-# Its pointers borrow from an _encodings.Encoding, which must outlive it.
+# Its pointers borrow from an encodings.Encoding, which must outlive it.
 cdef struct Format:
     size_t area, channels, depth, lanes, pitch, trail_bytes, plane_bytes
     bint channels_last, is_float

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ponnuki import _checks
+from ponnuki._support import checks
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, DTypeLike, Shape
+    from ponnuki._support.types import Array, DTypeLike, Shape
 
 LONGEST_HISTORY = 10_000
 _TABLE_WIDTH = 32  # PN_BLOCK in the compiled core
@@ -107,11 +107,11 @@ def get(name: object, history: object, dtype: DTypeLike, channels_last: object) 
     try:
         kind = np.dtype(dtype)
     except TypeError:
-        raise TypeError(f"dtype must be bool, uint8 or float32, not {_checks.show(dtype)}") from None
+        raise TypeError(f"dtype must be bool, uint8 or float32, not {checks.show(dtype)}") from None
     if kind not in _DTYPES:
         raise ValueError(f"dtype must be bool, uint8 or float32, not {kind}")
-    length = _checks.integer("history", history, 1, LONGEST_HISTORY)
-    return _cached(_checks.choice("encoding", name, ENCODINGS), length, kind, bool(channels_last))
+    length = checks.integer("history", history, 1, LONGEST_HISTORY)
+    return _cached(checks.choice("encoding", name, ENCODINGS), length, kind, bool(channels_last))
 
 
 def as_bytes(array: Array) -> Array:

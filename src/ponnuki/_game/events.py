@@ -12,7 +12,7 @@ import numpy as np
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ponnuki._types import Events, Mask, Stones
+    from ponnuki._support.types import Events, Mask, Stones
 
 MOVE: Final = 0  # carried out whether legal or not
 STONE: Final = 1  # set-up, which captures nothing; EMPTY clears the point

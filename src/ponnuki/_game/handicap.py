@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _checks
+from ponnuki._support import checks
 from ponnuki.coordinates import to_action, to_vertex
 
 if TYPE_CHECKING:
-    from ponnuki._types import Shape
+    from ponnuki._support.types import Shape
 
 
 def most_fixed(shape: Shape) -> int:
@@ -41,10 +41,10 @@ def handicap_points(handicap: object, shape: Shape) -> list[int]:
     """Return the points for a `handicap` argument: a count, or the points themselves."""
     rows, cols = shape
     if not isinstance(handicap, Iterable) or isinstance(handicap, str):
-        count, most = _checks.index("handicap", handicap, "a count or a list of points"), most_fixed(shape)
+        count, most = checks.index("handicap", handicap, "a count or a list of points"), most_fixed(shape)
         if count != 0 and not 2 <= count <= most:
             expected = f"0, 2 to {most}, or a list of points" if most else "0 or a list of points"
-            raise ValueError(f"handicap on {rows}x{cols} must be {expected}, not {_checks.show(count)}")
+            raise ValueError(f"handicap on {rows}x{cols} must be {expected}, not {checks.show(count)}")
         return fixed_points(shape, count)
     points: dict[int, None] = {}
     for move in handicap:

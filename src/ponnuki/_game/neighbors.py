@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ponnuki._types import Shape
+    from ponnuki._support.types import Shape
 
 Neighbors = Sequence[Sequence[int]]
 

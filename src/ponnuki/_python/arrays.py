@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _checks, _grids
-from ponnuki._constants import EMPTY
-from ponnuki._neighbors import Neighbors, neighbor_table
+from ponnuki._game.neighbors import Neighbors, neighbor_table
 from ponnuki._python import flood
+from ponnuki._support import checks, grids
+from ponnuki._support.constants import EMPTY
 from ponnuki.errors import illegal_move
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from ponnuki._types import Array, ArrayLike, Mask, MaxMoves, StepResult, Stones
+    from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves, StepResult, Stones
 
 
 def step(
@@ -29,17 +29,17 @@ def step(
     suicide: bool = False,
     out: Array | None = None,
 ) -> StepResult:
-    array = _grids.as_array(board)
-    cells = _grids.narrow(array).data.cast("b")
+    array = grids.as_array(board)
+    cells = grids.narrow(array).data.cast("b")
     rows, cols = array.shape
     area = rows * cols
-    mover = _checks.player(player)
-    point = _checks.integer("action", action, 0, area)
-    passes = _checks.integer("consecutive_passes", consecutive_passes) + 1
-    count = _checks.integer("move_count", move_count) + 1
-    cap = _checks.move_cap(max_moves, area)
+    mover = checks.player(player)
+    point = checks.integer("action", action, 0, area)
+    passes = checks.integer("consecutive_passes", consecutive_passes) + 1
+    count = checks.integer("move_count", move_count) + 1
+    cap = checks.move_cap(max_moves, area)
     if out is not None:
-        _checks.output(out, array.shape, array.dtype)
+        checks.output(out, array.shape, array.dtype)
 
     removed: list[int] = []
     is_suicide = False
@@ -69,10 +69,10 @@ def captured_stones(
     col: SupportsIndex,
     color: SupportsIndex | str,
 ) -> list[tuple[int, int]]:
-    stones = _grids.from_letters_or_numbers(board)
+    stones = grids.from_letters_or_numbers(board)
     rows, cols = stones.shape
-    point = _checks.integer("row", row, 0, rows - 1) * cols + _checks.integer("col", col, 0, cols - 1)
-    player = _grids.stone_color(color)
+    point = checks.integer("row", row, 0, rows - 1) * cols + checks.integer("col", col, 0, cols - 1)
+    player = grids.stone_color(color)
     cells, neighbors = stones.data.cast("b"), neighbor_table(rows, cols)
     if cells[point] != -player:
         taken = flood.captures(cells, neighbors, point, player)
@@ -89,10 +89,10 @@ def legal_mask(
     suicide: bool = False,
     out: Mask | None = None,
 ) -> Mask:
-    stones = _grids.narrow(_grids.as_array(board))
+    stones = grids.narrow(grids.as_array(board))
     rows, cols = stones.shape
-    mover = _checks.player(player)
-    earlier = [_grids.narrow(array, name) for name, array in _grids.earlier_boards(history, (rows, cols))]
+    mover = checks.player(player)
+    earlier = [grids.narrow(array, name) for name, array in grids.earlier_boards(history, (rows, cols))]
     cells, neighbors = stones.ravel().tolist(), neighbor_table(rows, cols)
     points = flood.sound_points(cells, neighbors, mover, suicide)
     for past in earlier:
@@ -112,7 +112,7 @@ def _ways_back(stones: Stones, past: Stones, player: int, neighbors: Neighbors) 
 
 
 def write_mask(actions: list[int], area: int, out: Mask | None) -> Mask:
-    mask = np.empty(area + 1, bool) if out is None else _checks.output(out, (area + 1,), bool)
+    mask = np.empty(area + 1, bool) if out is None else checks.output(out, (area + 1,), bool)
     mask[:] = False
     mask[actions] = True
     return mask
@@ -124,5 +124,5 @@ def area_owners(stones: Stones) -> Stones:
 
 
 def area_score(board: ArrayLike, komi: float = 0.0) -> float:
-    stones = _grids.narrow(_grids.as_array(board))
-    return int(area_owners(stones).sum()) - _checks.komi(komi)
+    stones = grids.narrow(grids.as_array(board))
+    return int(area_owners(stones).sum()) - checks.komi(komi)

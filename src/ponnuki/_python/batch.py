@@ -7,20 +7,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _checks, _events, errors
+from ponnuki import errors
+from ponnuki._game import events
 from ponnuki._python import flood
 from ponnuki._python.locks import ProcessLock
 from ponnuki._python.planes import legal_bytes, write_planes
-from ponnuki._seeds import WORD, mix
+from ponnuki._support import checks
+from ponnuki._support.seeds import WORD, mix
 from ponnuki.rules import bonus_for
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from ponnuki._encodings import Encoding
+    from ponnuki._game.encodings import Encoding
     from ponnuki._python.board import BoardCore
     from ponnuki._python.game import Game
-    from ponnuki._types import Array
+    from ponnuki._support.types import Array
 
     Row = tuple[Game, Game | None]  # the game being played, and the one that last ended
 
@@ -40,7 +42,7 @@ class BatchCore:
             moves = actions.tolist()
             for row, (game, _) in enumerate(self._rows):
                 if not game.is_over:
-                    _checks.integer(f"actions[{row}]", moves[row], 0, game.area)
+                    checks.integer(f"actions[{row}]", moves[row], 0, game.area)
                     if reason := game.objection(moves[row], game.state.player):
                         raise errors.illegal_move(game.state.player, moves[row], game.shape, reason, row)
             self._rows = [self._step_row(row, action, out) for row, action in enumerate(moves)]
@@ -49,7 +51,7 @@ class BatchCore:
         (game, finished), mover = self._rows[row], 0
         if not game.is_over:
             game, mover = game.copy(), game.state.player
-            game.apply(_events.pack(_events.MOVE, mover, action))
+            game.apply(events.pack(events.MOVE, mover, action))
             finished = game if game.is_over else finished
         self._report_outcome(row, game, mover, out)
         if game.is_over and self._autoreset:

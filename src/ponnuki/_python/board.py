@@ -6,20 +6,22 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _attributes, _checks, _events, errors
-from ponnuki._constants import BLACK, EMPTY
+from ponnuki import errors
+from ponnuki._game import events
 from ponnuki._python import flood, locks
 from ponnuki._python.arrays import write_mask
 from ponnuki._python.game import Game
 from ponnuki._python.ladders import laddered
 from ponnuki._python.pass_alive import pass_alive
 from ponnuki._python.playouts import Playout
-from ponnuki._seeds import mix
+from ponnuki._support import attributes, checks
+from ponnuki._support.constants import BLACK, EMPTY
+from ponnuki._support.seeds import mix
 from ponnuki.coordinates import to_action
 
 if TYPE_CHECKING:
     from ponnuki._python.history import State
-    from ponnuki._types import Array, Events, Mask, Move, Shape, Stones
+    from ponnuki._support.types import Array, Events, Mask, Move, Shape, Stones
     from ponnuki.rules import Rules
 
 
@@ -57,20 +59,20 @@ class BoardCore:
     def _start(self, shape: Shape, rules: Rules, komi: float, handicap: int, cap: int) -> None:
         self._adopt(Game(shape, rules, handicap, cap), komi)
 
-    def _apply(self, events: Events) -> None:
+    def _apply(self, packed: Events) -> None:
         game = self._game
         with locks.BOARDS:
-            for event in events.tolist():
+            for event in packed.tolist():
                 if not game.is_valid(event):
                     raise errors.bad_event(event)
                 game.apply(event)
 
     def _events(self) -> Events:
-        return _events.array(self._snapshot().events())
+        return events.array(self._snapshot().events())
 
     def _read_move(self, action: Move, player: SupportsIndex | None) -> tuple[int, int]:
         """Return the action, and the player or 0 for whoever is to move."""
-        return to_action(action, self._game.shape), 0 if player is None else _checks.player(player)
+        return to_action(action, self._game.shape), 0 if player is None else checks.player(player)
 
     def play(self, action: Move, player: SupportsIndex | None = None) -> int:
         game, (point, mover) = self._game, self._read_move(action, player)
@@ -79,7 +81,7 @@ class BoardCore:
             if reason := game.objection(point, mover):
                 raise errors.illegal_move(mover, point, game.shape, reason)
             before = self.captures(mover)
-            game.apply(_events.pack(_events.MOVE, mover, point))
+            game.apply(events.pack(events.MOVE, mover, point))
             return self.captures(mover) - before
 
     def undo(self) -> int:
@@ -92,11 +94,11 @@ class BoardCore:
     def copy(self) -> Self:
         with locks.BOARDS:
             twin = self._twin(self._game.copy())
-        _attributes.restore(twin, self._added_attributes())
+        attributes.restore(twin, self._added_attributes())
         return twin
 
     def _added_attributes(self) -> dict[str, Any]:
-        return _attributes.added_to(self, BoardCore.__slots__)
+        return attributes.added_to(self, BoardCore.__slots__)
 
     def resume(self) -> None:
         game = self._game
@@ -104,7 +106,7 @@ class BoardCore:
             if game.state.move_count >= game.cap:
                 raise errors.cannot_resume(game.cap)
             if game.is_over:
-                game.apply(_events.pack(_events.RESUME))
+                game.apply(events.pack(events.RESUME))
 
     def is_legal(self, action: Move, player: SupportsIndex | None = None) -> bool:
         game, (point, mover) = self._game, self._read_move(action, player)
@@ -118,7 +120,7 @@ class BoardCore:
 
     def captures(self, player: SupportsIndex) -> int:
         state = self._state
-        return state.black_captures if _checks.player(player) == BLACK else state.white_captures
+        return state.black_captures if checks.player(player) == BLACK else state.white_captures
 
     @property
     def shape(self) -> Shape:
@@ -171,7 +173,7 @@ class BoardCore:
         game = self._game
         with locks.BOARDS:
             entry = game.last_move_entry()
-        return None if entry is None else _events.unpack(entry.event)[2]
+        return None if entry is None else events.unpack(entry.event)[2]
 
     @property
     def last_captured(self) -> list[int]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._neighbors import Neighbors, spread
+from ponnuki._game.neighbors import Neighbors, spread
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
 
 def chain_at(cells: Sequence[int], neighbors: Neighbors, start: int) -> tuple[list[int], list[int]]:

@@ -6,17 +6,17 @@ import copy
 import dataclasses
 from typing import TYPE_CHECKING
 
-from ponnuki import _events
-from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._neighbors import Neighbors, has_spoiled_diagonals, neighbor_table
+from ponnuki._game import events
+from ponnuki._game.neighbors import Neighbors, has_spoiled_diagonals, neighbor_table
 from ponnuki._python import flood
 from ponnuki._python.history import Entry, State, has_had, new_entry, newest_first
-from ponnuki._seeds import mix
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.seeds import mix
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ponnuki._types import Shape
+    from ponnuki._support.types import Shape
     from ponnuki.rules import Rules
 
 
@@ -94,10 +94,10 @@ class Game:
         return [*actions, self.area]
 
     def is_valid(self, event: int) -> bool:
-        kind, color, action = _events.unpack(event)
-        actions = {_events.MOVE: self.area + 1, _events.STONE: self.area, _events.KO: self.area}.get(kind, 1)
-        color_fits = kind == _events.STONE or bool(color) == (kind in (_events.MOVE, _events.TURN))
-        return kind <= _events.KO and event & 3 != 3 and color_fits and 0 <= action < actions
+        kind, color, action = events.unpack(event)
+        actions = {events.MOVE: self.area + 1, events.STONE: self.area, events.KO: self.area}.get(kind, 1)
+        color_fits = kind == events.STONE or bool(color) == (kind in (events.MOVE, events.TURN))
+        return kind <= events.KO and event & 3 != 3 and color_fits and 0 <= action < actions
 
     def apply(self, event: int) -> None:
         """Carry out a valid event, legal or not."""
@@ -112,15 +112,15 @@ class Game:
         self.newest = entry
 
     def _carry_out(self, entry: Entry) -> None:
-        kind, color, action = _events.unpack(entry.event)
-        if kind == _events.MOVE:
+        kind, color, action = events.unpack(entry.event)
+        if kind == events.MOVE:
             self._move(entry, color, action)
-        elif kind == _events.STONE:
+        elif kind == events.STONE:
             self.state = self.state._replace(ko=None, hash=self.state.hash ^ self._put(entry, action, color))
-        elif kind == _events.TURN:
+        elif kind == events.TURN:
             if color != self.state.player:
                 self.state = self.state._replace(ko=None, player=color)
-        elif kind == _events.RESUME:
+        elif kind == events.RESUME:
             self.state = self.state._replace(passes=0)
         else:
             self.state = self.state._replace(ko=action)
@@ -160,7 +160,7 @@ class Game:
             self.state, self.newest = entry.before, entry.earlier
             if entry.is_move:
                 break
-        return _events.unpack(entry.event)[2]
+        return events.unpack(entry.event)[2]
 
     def events(self) -> list[int]:
         return [entry.event for entry in newest_first(self.newest)][::-1]

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ponnuki import _events
-from ponnuki._constants import BLACK
+from ponnuki._game import events
+from ponnuki._support.constants import BLACK
 
 Situation = tuple[int, int]  # a hash of the stones, and the player to move
 
@@ -57,7 +57,7 @@ class Entry:
 
 
 def new_entry(event: int, before: State, earlier: Entry | None) -> Entry:
-    situation = (before.hash, before.player) if _events.unpack(event)[0] == _events.MOVE else None
+    situation = (before.hash, before.player) if events.unpack(event)[0] == events.MOVE else None
     return Entry(event, before, earlier, 1 if earlier is None else earlier.number + 1, situation, [], [])
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Generator, Iterator
 
-from ponnuki._constants import EMPTY
-from ponnuki._neighbors import Neighbors
+from ponnuki._game.neighbors import Neighbors
 from ponnuki._python import flood
 from ponnuki._python.game import ko_point
+from ponnuki._support.constants import EMPTY
 
 # One turn of the reading. It yields each turn that follows, and is sent whether the target was caught.
 Turn = Generator["Turn", bool, bool]

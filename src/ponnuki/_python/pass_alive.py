@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from ponnuki._constants import BLACK, EMPTY, WHITE
-from ponnuki._neighbors import Neighbors, spread
+from ponnuki._game.neighbors import Neighbors, spread
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
 
 def pass_alive(cells: list[int], neighbors: Neighbors, suicide: bool) -> list[int]:

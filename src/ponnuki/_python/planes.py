@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._constants import BLACK, WHITE
 from ponnuki._python.arrays import write_mask
+from ponnuki._support.constants import BLACK, WHITE
 
 if TYPE_CHECKING:
-    from ponnuki._encodings import Encoding
+    from ponnuki._game.encodings import Encoding
     from ponnuki._python.board import BoardCore
     from ponnuki._python.game import Game
-    from ponnuki._types import Array
+    from ponnuki._support.types import Array
 
 
 def write_planes(game: Game, encoding: Encoding, out: Array, sources: Array | slice = slice(None)) -> None:

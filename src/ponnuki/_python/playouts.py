@@ -1,9 +1,9 @@
 """Random playouts. The empty points are kept in the compiled core's order, so a seed gives the same games."""
 
-from ponnuki._constants import EMPTY
 from ponnuki._python import flood
 from ponnuki._python.game import Game, is_eye, ko_point
-from ponnuki._seeds import WORD
+from ponnuki._support.constants import EMPTY
+from ponnuki._support.seeds import WORD
 
 
 class Playout:

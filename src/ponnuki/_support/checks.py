@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki._constants import BLACK, MAX_COUNT, MAX_SIDE, NO_CAP, WHITE
+from ponnuki._support.constants import BLACK, MAX_COUNT, MAX_SIDE, NO_CAP, WHITE
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, DTypeLike, Shape
+    from ponnuki._support.types import Array, DTypeLike, Shape
 
 
 def show(value: object) -> str:

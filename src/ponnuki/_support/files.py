@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 if TYPE_CHECKING:
-    from ponnuki._types import FilePath
+    from ponnuki._support.types import FilePath
 
 
 def find_records(paths: FilePath | Iterable[FilePath]) -> list[Path]:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki import _checks
-from ponnuki._constants import BLACK, EMPTY, MAX_SIDE, WHITE
+from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, Shape, Stones
+    from ponnuki._support.types import Array, Shape, Stones
 
 _LETTERS = {"B": BLACK, "b": BLACK, "W": WHITE, "w": WHITE, ".": EMPTY}
 
@@ -34,7 +34,7 @@ def _to_array(board: Any, name: str) -> Array:
     except ValueError:
         raise ValueError(f"{name} is ragged: its rows must all have the same length") from None
     if array.ndim == 0 and not isinstance(board, np.ndarray):
-        raise TypeError(f"{name} must be a 2-D array of -1, 0 and 1, not {_checks.show(board)}")
+        raise TypeError(f"{name} must be a 2-D array of -1, 0 and 1, not {checks.show(board)}")
     return array
 
 
@@ -69,7 +69,7 @@ def earlier_boards(history: Any, shape: Shape) -> list[tuple[str, Array]]:
         return []
     if isinstance(history, str | bytes) or not isinstance(history, Iterable):
         expected = "a board, a sequence of boards or None"
-        raise TypeError(f"history must be {expected}, not {_checks.show(history)}")
+        raise TypeError(f"history must be {expected}, not {checks.show(history)}")
     if isinstance(history, np.ndarray) and history.ndim != 3 and history.shape != (0,):
         named: list[tuple[str, Any]] = [("history", history)]
     else:
@@ -107,17 +107,17 @@ def from_letters_or_numbers(board: Any) -> Stones:
 
 def _read_letters(number: int, row: Any) -> list[int]:
     if not isinstance(row, str | list | tuple | np.ndarray):
-        raise ValueError(f"board[{number}] must be a row of 'B', 'W' and '.', not {_checks.show(row)}")
+        raise ValueError(f"board[{number}] must be a row of 'B', 'W' and '.', not {checks.show(row)}")
     for col, letter in enumerate(row):
         if not isinstance(letter, str) or letter not in _LETTERS:
-            raise ValueError(f"board[{number}, {col}] must be 'B', 'W' or '.', not {_checks.show(letter)}")
+            raise ValueError(f"board[{number}, {col}] must be 'B', 'W' or '.', not {checks.show(letter)}")
     return [_LETTERS[letter] for letter in row]
 
 
 def stone_color(color: object) -> int:
     """Return BLACK or WHITE for one of them or its letter."""
     if not isinstance(color, str):
-        return _checks.player(color, "color")
+        return checks.player(color, "color")
     if not _LETTERS.get(color):
-        raise ValueError(f"color must be 'B', 'W', BLACK or WHITE, not {_checks.show(color)}")
+        raise ValueError(f"color must be 'B', 'W', BLACK or WHITE, not {checks.show(color)}")
     return _LETTERS[color]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _checks
+from ponnuki._support import checks
 
 if TYPE_CHECKING:
-    from ponnuki._types import Seed
+    from ponnuki._support.types import Seed
 
 WORD = 2**64 - 1
 
@@ -29,9 +29,9 @@ def key_for(seed: Seed) -> int:
         return int.from_bytes(os.urandom(8))
     if not isinstance(seed, int) and isinstance(seed, np.random.Generator):
         return int(seed.integers(WORD, dtype=np.uint64, endpoint=True))
-    number = _checks.index("seed", seed, "an integer, a numpy.random.Generator or None")
+    number = checks.index("seed", seed, "an integer, a numpy.random.Generator or None")
     if number < 0:
-        raise ValueError(f"seed must not be negative, not {_checks.show(number)}")
+        raise ValueError(f"seed must not be negative, not {checks.show(number)}")
     key = 1
     for shift in range(0, number.bit_length() + 1, 64):
         key = mix(key + (number >> shift & WORD))

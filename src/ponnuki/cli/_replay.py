@@ -7,7 +7,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ponnuki import BLACK, WHITE, _files, sgf
+from ponnuki import BLACK, WHITE, sgf
+from ponnuki._support import files
 from ponnuki.cli._common import complain, describe, progress, say
 from ponnuki.sgf._reader import read_file, warnings_of
 from ponnuki.sgf._values import write_rules
@@ -26,12 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    files, failures = _files.find_records(arguments.paths), 0
-    if not files:
+    records, failures = files.find_records(arguments.paths), 0
+    if not records:
         raise ValueError(f"there are no .sgf files in {', '.join(arguments.paths)}")
     named = set(map(Path, arguments.paths))
     with progress("file") as report:
-        for done, path in enumerate(files, 1):
+        for done, path in enumerate(records, 1):
             try:
                 for number, game in enumerate(read_file(path, allows_pipe=path in named), 1):
                     summary = {"path": str(path), "game": number, **_summarize(game)}
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
                 complain(describe(error))
                 if arguments.json:
                     say(json.dumps({"path": str(path), "error": describe(error)}))
-            report(done, len(files))
+            report(done, len(records))
     return 1 if failures else 0
 
 

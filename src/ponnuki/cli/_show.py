@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from ponnuki import BLACK, WHITE, _files, sgf, to_vertex
-from ponnuki._constants import COLOR_NAMES
+from ponnuki import BLACK, WHITE, sgf, to_vertex
+from ponnuki._support import files
+from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.cli._common import at_least, say
 
 SUMMARY = "Show a position from a record, as text or as a picture."
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     game = sgf.load(arguments.file)
     board = game.board(arguments.move)
     if arguments.svg:
-        with _files.written_atomically(arguments.svg) as file:
+        with files.written_atomically(arguments.svg) as file:
             file.write(board.to_svg().encode())
     for player, symbol, name in [(BLACK, "X", "PB"), (WHITE, "O", "PW")]:
         who = f"{game.root[name]}, " if game.root.get(name) else ""

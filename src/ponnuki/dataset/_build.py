@@ -12,13 +12,15 @@ from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ponnuki import _checks, _encodings, _files
+from ponnuki._game import encodings
+from ponnuki._support import checks
+from ponnuki._support.files import find_records
 from ponnuki.dataset import _folder
 from ponnuki.dataset._lock import locked
 from ponnuki.dataset._task import RECEIPT, Options, Task, run
 
 if TYPE_CHECKING:
-    from ponnuki._types import FilePath
+    from ponnuki._support.types import FilePath
 
 _FILES_A_TASK = 64
 _TASKS_IN_FLIGHT = 1024
@@ -43,16 +45,16 @@ def build(
     files have changed. An `executor`'s workers must see the same files. `progress(done, total)` counts files.
     A folder that holds other data, or in which another build is running, is refused with ValueError.
     """
-    _encodings.get(encoding, history, bool, channels_last)
+    encodings.get(encoding, history, bool, channels_last)
     options = Options(
-        encoding, int(history), bool(channels_last), _checks.integer("shard_size", shard_size, 1)
+        encoding, int(history), bool(channels_last), checks.integer("shard_size", shard_size, 1)
     )
-    files = _files.find_records(paths)
+    files = find_records(paths)
     if not any(os.path.lexists(file) for file in files):
         cause = f"{files[0]} does not exist" if files else "there is no .sgf file there"
         raise ValueError(f"the input must hold at least one SGF file, but {cause}")
     if executor is not None and not hasattr(executor, "submit"):
-        raise TypeError(f"executor must be a concurrent.futures.Executor, not {_checks.show(executor)}")
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {checks.show(executor)}")
     target = Path(folder).absolute()
     claim = {
         "settings": {"format": _folder.FORMAT, **dataclasses.asdict(options)},

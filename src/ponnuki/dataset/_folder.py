@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki import _files
+from ponnuki._support import files
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, FilePath
+    from ponnuki._support.types import Array, FilePath
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -22,7 +22,7 @@ RECEIPTS = ".receipts"  # the build's inputs, and a file for each finished task,
 
 
 def write_json(path: Path, content: object) -> None:
-    with _files.written_atomically(path) as file:
+    with files.written_atomically(path) as file:
         file.write(json.dumps(content, indent=1).encode() + b"\n")
 
 
@@ -47,7 +47,7 @@ def _fits(content: object, form: Any) -> bool:
 def write_shard(path: Path, arrays: dict[str, Array]) -> None:
     # What np.savez_compressed writes, but at the quickest level and with no date in it.
     with (
-        _files.written_atomically(path) as file,
+        files.written_atomically(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for name, array in arrays.items():

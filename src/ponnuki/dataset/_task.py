@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ponnuki import _checks, _encodings
+from ponnuki._game import encodings
+from ponnuki._support import checks
 from ponnuki.dataset import _folder
 from ponnuki.planes import observe
 from ponnuki.sgf._reader import read_file, warnings_of
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, Shape
+    from ponnuki._support.types import Array, Shape
     from ponnuki.sgf import Game
 
 _BOARDS_AT_ONCE = 256
@@ -92,10 +93,10 @@ class _ShardWriter:
 
     def _allocate(self, positions: int, shape: Shape) -> Array:
         options = self._options
-        encoding = _encodings.get(options.encoding, options.history, bool, options.channels_last)
+        encoding = encodings.get(options.encoding, options.history, bool, options.channels_last)
         shard = f"a shard of {options.shard_size} {shape[0]}x{shape[1]} positions"
         needed = positions * encoding.channels * shape[0] * shape[1]
-        _checks.memory(needed, f"with a history of {options.history}, {shard}")
+        checks.memory(needed, f"with a history of {options.history}, {shard}")
         # Pages that are never written cost no memory.
         return np.empty((positions, *encoding.shape_for(shape)), bool)
 

@@ -6,12 +6,12 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
-from ponnuki._constants import BLACK
+from ponnuki._support.constants import BLACK
 from ponnuki.envs._game import EnvGame
 from ponnuki.rules import DEFAULT, Rules
 
 if TYPE_CHECKING:
-    from ponnuki._types import Move, Size
+    from ponnuki._support.types import Move, Size
     from ponnuki.board import Board
     from ponnuki.envs._gymnasium import GoEnv
     from ponnuki.envs._pettingzoo import GoAECEnv

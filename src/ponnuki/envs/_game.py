@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki import _checks, _encodings, _pickles
+from ponnuki._game import encodings
+from ponnuki._support import checks, pickles
 from ponnuki.arrays import area_score
 from ponnuki.board import Board
 from ponnuki.envs._picture import draw
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, DTypeLike, MaxMoves, Size
+    from ponnuki._support.types import Array, DTypeLike, MaxMoves, Size
     from ponnuki.rules import Rules
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -40,7 +41,7 @@ class EnvGame:
         self._use_planes(encoding, history, dtype, channels_last)
 
     def _use_planes(self, encoding: str, history: int, dtype: DTypeLike, channels_last: bool) -> None:
-        recipe = _encodings.get(encoding, history, dtype, channels_last)
+        recipe = encodings.get(encoding, history, dtype, channels_last)
         self.plane_shape, self.dtype = recipe.shape_for(self.board.shape), recipe.dtype
         self._plane_options = encoding, recipe.history, recipe.dtype.name, recipe.channels_last
 
@@ -81,7 +82,7 @@ class EnvGame:
         return {"format": _PICKLE_FORMAT, **vars(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        with _pickles.opened(state, "environment", _PICKLE_FORMAT) as fields:
+        with pickles.opened(state, "environment", _PICKLE_FORMAT) as fields:
             self.start, self.board = fields["start"], fields["board"]
             if not (isinstance(self.start, Board) and isinstance(self.board, Board)):
                 raise TypeError("its games are not Boards")
@@ -91,4 +92,4 @@ class EnvGame:
 
 
 def checked_render_mode(mode: str | None) -> str | None:
-    return None if mode is None else _checks.choice("render_mode", mode, RENDER_MODES)
+    return None if mode is None else checks.choice("render_mode", mode, RENDER_MODES)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from ponnuki import _checks
+from ponnuki._support import checks
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
 from ponnuki.errors import IllegalMoveError
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array, Mask, Move
+    from ponnuki._support.types import Array, Mask, Move
     from ponnuki.board import Board
 
 
@@ -30,9 +30,9 @@ class GoEnv(gymnasium.Env[Any, Any]):
         render_mode: str | None,
     ) -> None:
         if opponent is not None and not callable(opponent):
-            raise TypeError(f"opponent must be a function of a Board, or None, not {_checks.show(opponent)}")
-        self._game, self._opponent, self._player = game, opponent, _checks.player(player)
-        self._illegal_loses = _checks.choice("illegal", illegal, ("raise", "lose")) == "lose"
+            raise TypeError(f"opponent must be a function of a Board, or None, not {checks.show(opponent)}")
+        self._game, self._opponent, self._player = game, opponent, checks.player(player)
+        self._illegal_loses = checks.choice("illegal", illegal, ("raise", "lose")) == "lose"
         self.render_mode = checked_render_mode(render_mode)
         self.action_space = gymnasium.spaces.Discrete(game.board.pass_action + 1)
         self.observation_space = gymnasium.spaces.Box(0, 1, game.plane_shape, game.dtype.type)

@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ponnuki._constants import BLACK, WHITE
+from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array
+    from ponnuki._support.types import Array
     from ponnuki.board import Board
 
 _PLAYERS = {"black_0": BLACK, "white_0": WHITE}

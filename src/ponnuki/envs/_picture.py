@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._constants import BLACK, WHITE
-from ponnuki._handicap import star_points
+from ponnuki._game.handicap import star_points
+from ponnuki._support.constants import BLACK, WHITE
 
 if TYPE_CHECKING:
-    from ponnuki._types import Array
+    from ponnuki._support.types import Array
     from ponnuki.board import Board
 
 _WOOD, _INK, _SHELL, _RED = (227, 187, 107), (22, 22, 22), (248, 248, 244), (224, 60, 49)

@@ -15,12 +15,12 @@ import weakref
 from collections.abc import Sequence
 from typing import IO, TYPE_CHECKING, Self
 
-from ponnuki import _checks
+from ponnuki._support import checks
 from ponnuki.gtp._protocol import EngineError, EngineTimeoutError, GtpError, format_command
 from ponnuki.text import printable
 
 if TYPE_CHECKING:
-    from ponnuki._types import FilePath
+    from ponnuki._support.types import FilePath
 
 _LONGEST_ANSWER = 2**24
 _SECONDS_TO_QUIT = 2
@@ -123,7 +123,7 @@ def _split(command: str) -> list[str]:
 
 def _checked_timeout(timeout: float | None) -> float | None:
     if timeout is not None and not 0 < timeout <= threading.TIMEOUT_MAX:
-        raise ValueError(f"timeout must be a positive number of seconds or None, not {_checks.show(timeout)}")
+        raise ValueError(f"timeout must be a positive number of seconds or None, not {checks.show(timeout)}")
     return timeout
 
 

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki import _checks, _handicap, sgf
-from ponnuki._constants import BLACK, EMPTY, WHITE
+from ponnuki import sgf
+from ponnuki._game import handicap
+from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._clock import Clock, after_move, start_clock
@@ -21,7 +23,7 @@ from ponnuki.rules import Rules
 from ponnuki.text import printable, result_text
 
 if TYPE_CHECKING:
-    from ponnuki._types import Move, Shape
+    from ponnuki._support.types import Move, Shape
 
 GenMove: TypeAlias = Callable[[Board, Clock], "Move"]
 Dead: TypeAlias = Callable[[Board], Iterable["Move"]]
@@ -31,18 +33,18 @@ _PLAYERS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
 
 def _player(word: str) -> int:
     if word.lower() not in _PLAYERS:
-        raise GtpError(f"syntax error: expected a colour, not {_checks.show(word)}")
+        raise GtpError(f"syntax error: expected a colour, not {checks.show(word)}")
     return _PLAYERS[word.lower()]
 
 
 def _check_vertex(word: str) -> None:
     if not is_vertex(word):
-        raise GtpError(f"syntax error: expected a vertex, not {_checks.show(word)}")
+        raise GtpError(f"syntax error: expected a vertex, not {checks.show(word)}")
 
 
 def _integer(word: str) -> int:
     if not word.removeprefix("-").isdecimal() or len(word) > 30:
-        raise GtpError(f"syntax error: expected an integer, not {_checks.show(word)}")
+        raise GtpError(f"syntax error: expected an integer, not {checks.show(word)}")
     return int(word)
 
 
@@ -52,7 +54,7 @@ def _number(word: str) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise GtpError(f"syntax error: expected a number, not {_checks.show(word)}")
+        raise GtpError(f"syntax error: expected a number, not {checks.show(word)}")
     return number
 
 
@@ -126,17 +128,17 @@ class GameCommands:
     def fixed_handicap(self, stones: str) -> str:
         count = _integer(stones)
         self._check_empty()
-        if not 2 <= count <= _handicap.most_fixed(self.board.shape):
+        if not 2 <= count <= handicap.most_fixed(self.board.shape):
             raise GtpError("invalid number of stones")
-        return self._place_handicap(_handicap.fixed_points(self.board.shape, count))
+        return self._place_handicap(handicap.fixed_points(self.board.shape, count))
 
     def place_free_handicap(self, stones: str) -> str:
         count, shape = _integer(stones), self.board.shape
         self._check_empty()
         if not 2 <= count < self.board.pass_action:
             raise GtpError("invalid number of stones")
-        points = _handicap.fixed_points(shape, min(count, _handicap.most_fixed(shape)))
-        return self._place_handicap(_handicap.spread_out(shape, points, count))
+        points = handicap.fixed_points(shape, min(count, handicap.most_fixed(shape)))
+        return self._place_handicap(handicap.spread_out(shape, points, count))
 
     def set_free_handicap(self, *vertices: str) -> None:
         for vertex in vertices:
@@ -144,7 +146,7 @@ class GameCommands:
         self._check_empty()
         try:
             points = [from_vertex(vertex, self.board.shape) for vertex in vertices]
-            _checks.integer("the number of stones", len(points), 2)
+            checks.integer("the number of stones", len(points), 2)
             self._place_handicap(points)
         except ValueError as error:
             raise _refusal("bad vertex list", error) from None
@@ -177,7 +179,7 @@ class GameCommands:
         stones = set(np.flatnonzero(self.board.stones != EMPTY).tolist())
         chosen = {"alive": stones - dead, "dead": dead, "seki": set()}.get(status.lower())
         if chosen is None:
-            raise GtpError(f"syntax error: expected alive, dead or seki, not {_checks.show(status)}")
+            raise GtpError(f"syntax error: expected alive, dead or seki, not {checks.show(status)}")
         lines = []
         while chosen:
             chain = self.board.group(min(chosen)).stones

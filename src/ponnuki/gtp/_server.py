@@ -11,7 +11,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TextIO, TypeAlias
 
-from ponnuki import _checks
+from ponnuki._support import checks
 from ponnuki._version import __version__
 from ponnuki.board import Board
 from ponnuki.gtp._commands import Dead, GameCommands, GenMove
@@ -51,7 +51,7 @@ def serve(
     }
     for command, handler in (commands or {}).items():
         if not re.fullmatch(r"(?![0-9]+$)[!-\"$-~]+", command):
-            raise ValueError(f"commands must be named by single words, not {_checks.show(command)}")
+            raise ValueError(f"commands must be named by single words, not {checks.show(command)}")
         handlers[command] = _with_board(handler, game)
 
     output = stdout or _tolerant(sys.stdout)

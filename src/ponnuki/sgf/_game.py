@@ -8,8 +8,9 @@ from typing import Any, Generic, Never, SupportsIndex, TypeVar, cast
 
 import numpy as np
 
-from ponnuki import _checks, _events, _pickles
-from ponnuki._constants import COLOR_NAMES, NO_CAP, WHITE
+from ponnuki._game import events
+from ponnuki._support import checks, pickles
+from ponnuki._support.constants import COLOR_NAMES, NO_CAP, WHITE
 from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError
 from ponnuki.rules import DEFAULT, Rules, default_komi
@@ -55,16 +56,16 @@ class Game:
     def __init__(self, _items: list[Item], _source: str, _doubts: list[str]) -> None:
         line = MainLine(_items, _doubts)
         self._items, self._source, self._doubts, self._facts = _items, _source, _doubts, line.facts()
-        events, self._move_count = line.events, line.move_count
+        packed, self._move_count = line.events, line.move_count
         if self._move_count:
             start = 0
-            while _events.unpack(events[start])[0] != _events.MOVE:
+            while events.unpack(packed[start])[0] != events.MOVE:
                 start += 1
             # Who moves first is often left unsaid.
-            events.insert(start, _events.pack(_events.TURN, _events.unpack(events[start])[1]))
-        elif self.handicap >= 2 and events:
-            events.insert(0, _events.pack(_events.TURN, WHITE))
-        self._events = np.frombuffer(events, np.int32)
+            packed.insert(start, events.pack(events.TURN, events.unpack(packed[start])[1]))
+        elif self.handicap >= 2 and packed:
+            packed.insert(0, events.pack(events.TURN, WHITE))
+        self._events = np.frombuffer(packed, np.int32)
 
     def __repr__(self) -> str:
         return f"<Game {self.shape[0]}x{self.shape[1]}, {self._move_count} moves, result {self.result!r}>"
@@ -77,7 +78,7 @@ class Game:
     @property
     def moves(self) -> list[tuple[int, int]]:
         """The `(player, action)` of each move of the main line."""
-        return _events.moves(self._events)
+        return events.moves(self._events)
 
     def board(self, move: SupportsIndex | None = None, strict: bool = False) -> Board:
         """Return the position after this many moves, or at the end, under the record's rules and komi.
@@ -85,7 +86,7 @@ class Game:
         The record is executed whatever it breaks, unless `strict`, which raises SgfError at the first
         illegal move.
         """
-        count = self._move_count if move is None else _checks.integer("move", move, 0, self._move_count)
+        count = self._move_count if move is None else checks.integer("move", move, 0, self._move_count)
         if strict:
             for _ in zip(range(count), self.replay(strict=True), strict=False):
                 pass
@@ -93,9 +94,9 @@ class Game:
         if count == self._move_count:
             board._apply(self._events)
         else:
-            end = np.flatnonzero(_events.are_moves(self._events))[count]
+            end = np.flatnonzero(events.are_moves(self._events))[count]
             board._apply(self._events[:end])
-            board._set_player(_events.unpack(int(self._events[end]))[1])
+            board._set_player(events.unpack(int(self._events[end]))[1])
         return board
 
     def replay(self, strict: bool = False) -> Iterator[tuple[Board, int, int]]:
@@ -125,7 +126,7 @@ class Game:
 
     def _positions(self) -> Iterator[tuple[Board, int, int]]:
         board, done = self._empty_board(), 0
-        indices = np.flatnonzero(_events.are_moves(self._events)).tolist()
+        indices = np.flatnonzero(events.are_moves(self._events)).tolist()
         for index, (player, action) in zip(indices, self.moves, strict=True):
             board._apply(self._events[done:index])
             done = index
@@ -136,7 +137,7 @@ class Game:
     def _empty_board(self) -> Board:
         shape, handicap, komi, rules, *_ = self._facts
         # Servers write HA[1] for a game with no stones and little komi.
-        if handicap == 1 and not any(_events.unpack(int(e))[0] == _events.STONE for e in self._events[:1]):
+        if handicap == 1 and not any(events.unpack(int(e))[0] == events.STONE for e in self._events[:1]):
             handicap = 0
         rules, board = rules or DEFAULT, Board.__new__(Board)
         board._start(shape, rules, default_komi(rules, handicap) if komi is None else komi, handicap, NO_CAP)
@@ -147,7 +148,7 @@ class Game:
         return {"format": _PICKLE_FORMAT, "items": self._items, "source": self._source, "root": root}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        with _pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
+        with pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
             Game.__init__(self, _tree.checked_items(fields["items"]), fields["source"], [])
             if fields["root"] is not None:
                 if not isinstance(fields["root"], _tree.Node):

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ponnuki import _checks, _events
-from ponnuki._constants import BLACK, EMPTY, WHITE
+from ponnuki._game import events
+from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.sgf import _values
 from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._scanner import MOST_ITEMS, Item, Properties
 
 if TYPE_CHECKING:
-    from ponnuki._types import Events, Shape
+    from ponnuki._support.types import Events, Shape
     from ponnuki.rules import Rules
 
 SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
@@ -29,7 +30,7 @@ _FIVE_BITS = bytes(byte & 31 for byte in range(256))
 @functools.lru_cache(maxsize=16)
 def _events_by_node(shape: Shape) -> dict[str, int]:
     return {
-        f"{letter}[{value}]": _events.pack(_events.MOVE, player, action)
+        f"{letter}[{value}]": events.pack(events.MOVE, player, action)
         for letter, player in _values.PLAYERS.items()
         for value, action in _values.actions_by_value(shape).items()
     }
@@ -41,7 +42,7 @@ def _events_by_letters(shape: Shape) -> Events:
     table = np.full(32 * 256, -1, np.int32)
     for value, action in _values.actions_by_value(shape).items():
         if len(value) == 2 and value.isalpha() and value == value.lower():
-            table[ord(value[0]) & 31 | (ord(value[1]) & 31) << 8] = _events.pack(_events.MOVE, WHITE, action)
+            table[ord(value[0]) & 31 | (ord(value[1]) & 31) << 8] = events.pack(events.MOVE, WHITE, action)
     return table
 
 
@@ -78,9 +79,9 @@ class MainLine:
         result, komi_text, stones = self._first("RE"), self._first("KM"), self._first("HA") or "0"
         komi = _values.read_komi(komi_text, self.information.get("AP", []))
         if komi_text and komi is None:
-            self.doubts.append(f"KM is {_checks.show(komi_text)}, which is not a number, and is ignored")
+            self.doubts.append(f"KM is {checks.show(komi_text)}, which is not a number, and is ignored")
         if not (stones.isdecimal() and len(stones) < 5 and int(stones) <= self.shape[0] * self.shape[1]):
-            self.doubts.append(f"HA is {_checks.show(stones)}, which is not a count, and is ignored")
+            self.doubts.append(f"HA is {checks.show(stones)}, which is not a count, and is ignored")
             stones = "0"
         rules, winner = _values.read_rules(self._first("RU")[:100]), _values.read_winner(result[:100])
         return Facts(self.shape, int(stones), komi, rules, result or None, winner)
@@ -89,26 +90,26 @@ class MainLine:
         """Return a piece of game information, or ""."""
         values = self.information.get(name, [""])
         if len(values) > 1 and len(set(values)) > 1:
-            self.doubts.append(f"{name} has several values, {_checks.show(values)}; the first is used")
+            self.doubts.append(f"{name} has several values, {checks.show(values)}; the first is used")
         return values[0]
 
     def _read_shape(self) -> Shape:
         for game in self.information.get("GM", ()):
             if game not in ("1", ""):
-                raise SgfError(f"root: GM is {_checks.show(game)}, so this is not a game of Go, which is 1")
+                raise SgfError(f"root: GM is {checks.show(game)}, so this is not a game of Go, which is 1")
         shapes = {_values.read_shape(value[:100]) for value in self.information.get("SZ", ()) if value}
         if len(shapes) > 1:
-            raise SgfError(f"root: the size is ambiguous, for SZ is {_checks.show(self.information['SZ'])}")
+            raise SgfError(f"root: the size is ambiguous, for SZ is {checks.show(self.information['SZ'])}")
         return shapes.pop() if shapes else (19, 19)
 
     def _add_run(self, run: str) -> None:
         if len(run) > _SHORT_RUN:
             halves = np.frombuffer(run.encode().translate(_FIVE_BITS, b" \r\n;]"), "<u2")
             # The first half of each move is its colour and '[', and B is even where W is odd.
-            events = _events_by_letters(self.shape).take(halves[1::2]) - (~halves[::2] & 1)
-            if events[events.argmin()] >= 0:
-                self.events.frombytes(events.tobytes())
-                self.move_count += len(events)
+            moves = _events_by_letters(self.shape).take(halves[1::2]) - (~halves[::2] & 1)
+            if moves[moves.argmin()] >= 0:
+                self.events.frombytes(moves.tobytes())
+                self.move_count += len(moves)
                 return
         self._add_moves("".join(run.split())[1:].split(";"))
 
@@ -141,14 +142,14 @@ class MainLine:
                     points = _values.read_rectangle(rectangle, self.shape)
                     if points is None:
                         raise self._off_the_board(place, f"{name}[{rectangle}]")
-                    self.events.extend(_events.pack(_events.STONE, color, point) for point in points)
+                    self.events.extend(events.pack(events.STONE, color, point) for point in points)
                     if len(self.events) > MOST_ITEMS:
                         raise SgfError(f"{place}: a game may have at most {MOST_ITEMS:,} moves and stones")
         # Beside a move, PL may mean before it or after, and the move says who plays anyway.
         for value in [] if "B" in node or "W" in node else node.get("PL", [])[:1]:
             if player := _PLAYERS.get(value.strip()[:1].upper()):
-                self.events.append(_events.pack(_events.TURN, player))
+                self.events.append(events.pack(events.TURN, player))
 
     def _off_the_board(self, place: str, text: str) -> SgfError:
         rows, cols = self.shape
-        return SgfError(f"{place}: {_checks.show(text)} is not a point of the {rows}x{cols} board")
+        return SgfError(f"{place}: {checks.show(text)} is not a point of the {rows}x{cols} board")

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ponnuki import _checks, _files
+from ponnuki._support import checks, files
 from ponnuki.sgf._decoding import decode
 from ponnuki.sgf._errors import SgfError, SgfWarning
 from ponnuki.sgf._game import Game
@@ -16,7 +16,7 @@ from ponnuki.sgf._scanner import scan
 from ponnuki.text import printable
 
 if TYPE_CHECKING:
-    from ponnuki._types import FilePath
+    from ponnuki._support.types import FilePath
 
 MOST_BYTES = 256 * 2**20
 _CHUNK_BYTES = 2**16
@@ -51,7 +51,7 @@ def load_all(path: FilePath, *, encoding: str | None = None) -> Iterator[Game]:
 def loads(data: bytes | str, /, *, encoding: str | None = None) -> Game:
     """Return the first game in bytes or a string."""
     if not isinstance(data, str | bytes | bytearray | memoryview):
-        raise TypeError(f"data must be bytes or a string, not {_checks.show(data)}")
+        raise TypeError(f"data must be bytes or a string, not {checks.show(data)}")
     return _with_warnings(next(_read(data if isinstance(data, str) else bytes(data), "<sgf>", encoding)))
 
 
@@ -69,7 +69,7 @@ def read_file(path: FilePath, encoding: str | None = None, *, allows_pipe: bool 
     """Yield each game, leaving its warnings to the caller. The file is opened when the first is asked for."""
     source = os.fsdecode(path)
     source = source if source.isprintable() else printable(source)
-    with open(path, "rb", buffering=0, opener=None if allows_pipe else _files.open_regular) as file:
+    with open(path, "rb", buffering=0, opener=None if allows_pipe else files.open_regular) as file:
         # A pipe has no size, so the limit is checked while reading too.
         chunks, size = [], 0
         declared_size = os.fstat(file.fileno()).st_size

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sized
 from typing import Any
 
-from ponnuki import _pickles
+from ponnuki._support import pickles
 from ponnuki.sgf._scanner import Item, Properties
 
 _PICKLE_FORMAT = 1
@@ -48,7 +48,7 @@ class Node:
         return {"format": _PICKLE_FORMAT, "items": list(flatten(self))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        with _pickles.opened(state, "Node", _PICKLE_FORMAT) as fields:
+        with pickles.opened(state, "Node", _PICKLE_FORMAT) as fields:
             root = build(checked_items(fields["items"]))
             self.properties, self.children = root.properties, root.children
 

@@ -7,14 +7,14 @@ import re
 import string
 from typing import TYPE_CHECKING, Any
 
-from ponnuki import _checks
-from ponnuki._constants import BLACK, WHITE
+from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.rules import NAMED, Rules
 from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._scanner import MOST_ITEMS
 
 if TYPE_CHECKING:
-    from ponnuki._types import Shape
+    from ponnuki._support.types import Shape
 
 LETTERS = string.ascii_lowercase + string.ascii_uppercase
 PLAYERS = {"B": BLACK, "W": WHITE}
@@ -41,7 +41,7 @@ _WINNERS = {
 @functools.lru_cache(maxsize=16)
 def read_shape(value: str) -> Shape:
     if not (match := _SIZE.fullmatch(value.strip())):
-        raise SgfError(f"SZ must be a number or columns:rows, not {_checks.show(value)}")
+        raise SgfError(f"SZ must be a number or columns:rows, not {checks.show(value)}")
     return checked_shape((int(match[2] or match[1]), int(match[1])))
 
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _checks, _events, _files
-from ponnuki._constants import BLACK, EMPTY
+from ponnuki._game import events
+from ponnuki._support import checks, files
+from ponnuki._support.constants import BLACK, EMPTY
 from ponnuki._version import __version__
 from ponnuki.board import Board
 from ponnuki.sgf import _tree, _values
@@ -20,7 +21,7 @@ from ponnuki.sgf._main_line import SET_UP
 from ponnuki.sgf._scanner import ComposedValue, Item, Properties
 
 if TYPE_CHECKING:
-    from ponnuki._types import FilePath, Shape
+    from ponnuki._support.types import FilePath, Shape
 
 _LINE_LENGTH = 78
 _LETTERS = {player: letter for letter, player in _values.PLAYERS.items()}
@@ -39,7 +40,7 @@ def dumps(game_or_board: Game | Board, /, **root_properties: object) -> str:
     elif isinstance(game_or_board, Board):
         items = ["(", *_nodes_of(game_or_board.copy()), ")"]
     else:
-        raise TypeError(f"expected an sgf.Game or a Board, not {_checks.show(game_or_board)}")
+        raise TypeError(f"expected an sgf.Game or a Board, not {checks.show(game_or_board)}")
     shape, root = game_or_board.shape, items[1]
     assert isinstance(root, dict)
     fixed = {"GM": ["1"], "FF": ["4"], "CA": ["UTF-8"], "SZ": [_values.write_shape(shape)]}
@@ -55,7 +56,7 @@ def dumps(game_or_board: Game | Board, /, **root_properties: object) -> str:
 def dump(game_or_board: Game | Board, path: FilePath, /, **root_properties: object) -> None:
     """Write what `dumps` returns to a file, in UTF-8. The file is replaced whole or not at all."""
     data = dumps(game_or_board, **root_properties).encode()
-    with _files.written_atomically(path) as file:
+    with files.written_atomically(path) as file:
         file.write(data)
 
 
@@ -65,8 +66,8 @@ def _nodes_of(board: Board) -> list[Properties]:
     root["KM"] = _as_values("KM", board.komi)
     root["HA"] = [str(board.handicap)] if board.handicap else []
     nodes, to_move = [root], BLACK
-    events = map(_events.unpack, board._events().tolist())
-    for are_moves, run in itertools.groupby(events, lambda event: event[0] == _events.MOVE):
+    history = map(events.unpack, board._events().tolist())
+    for are_moves, run in itertools.groupby(history, lambda event: event[0] == events.MOVE):
         if are_moves:
             for _, player, action in run:
                 nodes.append({_LETTERS[player]: [_values.write_point(action, board.shape)]})
@@ -79,11 +80,11 @@ def _nodes_of(board: Board) -> list[Properties]:
     return nodes
 
 
-def _set_up_node(events: list[tuple[int, int, int]], to_move: int, shape: Shape) -> Properties:
+def _set_up_node(run: list[tuple[int, int, int]], to_move: int, shape: Shape) -> Properties:
     node: Properties = {}
-    for point, color in {point: color for kind, color, point in events if kind == _events.STONE}.items():
+    for point, color in {point: color for kind, color, point in run if kind == events.STONE}.items():
         node.setdefault(_SET_UP_NAMES[color], []).append(_values.write_point(point, shape))
-    player = next((color for kind, color, _ in reversed(events) if kind == _events.TURN), EMPTY)
+    player = next((color for kind, color, _ in reversed(run) if kind == events.TURN), EMPTY)
     if player not in (EMPTY, to_move):
         node["PL"] = [_LETTERS[player]]
     return node
@@ -98,7 +99,7 @@ def _as_values(name: str, value: object) -> list[str]:
             values.append(np.format_float_positional(float(part), trim="-"))
         else:
             raise TypeError(
-                f"{name} must be text, a finite number or a list of them, not {_checks.show(part)}"
+                f"{name} must be text, a finite number or a list of them, not {checks.show(part)}"
             )
     return values
 
@@ -109,7 +110,7 @@ def _spell(item: Item, shape: Shape) -> str:
     parts = [";"]
     for name, values in item.items():
         if not re.fullmatch("[A-Z]+", name):
-            raise ValueError(f"a property's name must be capital letters, not {_checks.show(name)}")
+            raise ValueError(f"a property's name must be capital letters, not {checks.show(name)}")
         values = _as_values(name, values)
         if name in SET_UP:
             values = [point for value in values for point in _values.split_points(value)]

@@ -1,0 +1,1 @@
+"""Plumbing for the whole package. Nothing here knows the rules."""
