@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
+from ponnuki import _internal
 from ponnuki._backend import core
 from ponnuki._game import encodings
 from ponnuki._support import attributes, checks, pickles, seeds
@@ -175,8 +176,9 @@ class Batch:
     def set_board(self, i: SupportsIndex, board: Board) -> None:
         """Start row `i` from a board's position and history. The rules, komi and cap stay the batch's."""
         row, position = self._row(i), self._same_shaped(board).copy()
-        if position.consecutive_passes >= 2 or position.move_count >= self._blank._cap:
-            cause = "two passes" if position.consecutive_passes >= 2 else f"max_moves, {self._blank._cap}"
+        cap = _internal.move_cap(self._blank)
+        if position.consecutive_passes >= 2 or position.move_count >= cap:
+            cause = "two passes" if position.consecutive_passes >= 2 else f"max_moves, {cap}"
             raise ValueError(f"board must be a running game, but this one has reached {cause}")
         self._core.write(row, position, False)
 
@@ -207,7 +209,7 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Batch", _PICKLE_FORMAT) as fields:
             stored, games = fields["blank"], list(fields["games"])
-            blank = Board(stored.shape, stored.rules, komi=stored.komi, max_moves=stored._max_moves)
+            blank = Board(stored.shape, stored.rules, komi=stored.komi, max_moves=_internal.max_moves(stored))
             recipe = encodings.get(*fields["encoding"])
             key = checks.integer("stream", fields["stream"], 0, seeds.WORD)
             self._start(len(games), blank, recipe, bool(fields["autoreset"]), fields["threads"], key)

@@ -10,8 +10,7 @@ from typing import Any
 from ponnuki import BLACK, WHITE, sgf
 from ponnuki._support import files
 from ponnuki.cli._common import complain, describe, progress, say
-from ponnuki.sgf._reader import read_file, warnings_of
-from ponnuki.sgf._values import write_rules
+from ponnuki.sgf._internal import breaches_of, read_file, warnings_of, write_rules
 
 SUMMARY = "Replay records, and report each game's moves, captures, result and rule breaches."
 EXAMPLES = """
@@ -60,7 +59,7 @@ def _summarize(game: sgf.Game) -> dict[str, Any]:
         "komi": game.komi,
         "rules": game.rules and write_rules(game.rules),
         "result": game.result,
-        "breaches": [{"move": move, "reason": reason} for move, reason in game._breaches()],
+        "breaches": [{"move": move, "reason": reason} for move, reason in breaches_of(game)],
         "warnings": warnings_of(game),
     }
 

@@ -15,7 +15,7 @@ from ponnuki._game import encodings
 from ponnuki._support import checks
 from ponnuki.dataset import _folder
 from ponnuki.planes import observe
-from ponnuki.sgf._reader import read_file, warnings_of
+from ponnuki.sgf._internal import read_file, warnings_of
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Shape

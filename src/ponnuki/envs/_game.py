@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ponnuki import _internal
 from ponnuki._game import encodings
 from ponnuki._support import checks, pickles
 from ponnuki.arrays import area_score
@@ -35,7 +36,7 @@ class EnvGame:
         channels_last: bool = False,
     ) -> None:
         self.start = Board(size, rules, komi=komi, handicap=handicap, max_moves=max_moves)
-        if self.start._cap < 2:
+        if _internal.move_cap(self.start) < 2:
             raise ValueError(f"max_moves must give each player a move, not be {max_moves}")
         self.board = self.start.copy()
         self._use_planes(encoding, history, dtype, channels_last)
@@ -54,7 +55,7 @@ class EnvGame:
         view = self.board.copy()
         # OpenSpiel's planes have no point of view, and its last one says who is really to move.
         if encoding != "openspiel":
-            view._set_player(player)
+            _internal.set_player(view, player)
         return view.observe(encoding, history=history, dtype=dtype, channels_last=channels_last)
 
     def action_mask(self, player: int) -> Array:
@@ -68,7 +69,7 @@ class EnvGame:
         """Return the reward and the info."""
         if not self.board.is_over:
             return 0.0, {}
-        score = area_score(self.board.stones, self.board._compensation)
+        score = area_score(self.board.stones, _internal.compensation(self.board))
         return float(player * ((score > 0) - (score < 0))), {"score": score}
 
     def render(self, mode: str | None) -> Any:

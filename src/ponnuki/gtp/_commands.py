@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki import sgf
+from ponnuki import _internal, sgf
 from ponnuki._game import handicap
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
@@ -20,6 +20,7 @@ from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._clock import Clock, after_move, start_clock
 from ponnuki.gtp._protocol import LONGEST_SIDE, GtpError
 from ponnuki.rules import Rules
+from ponnuki.sgf._internal import board_under
 from ponnuki.text import printable, result_text
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class GameCommands:
     def _ready_for(self, player: int) -> Board:
         board = self.board.copy()
         board.resume()
-        board._set_player(player)
+        _internal.set_player(board, player)
         return board
 
     def boardsize(self, size: str) -> None:
@@ -166,7 +167,7 @@ class GameCommands:
 
     def _dead_stones(self) -> list[int]:
         named = self._dead(self.board.copy()) if self._dead else ()
-        return np.flatnonzero(self.board._living(named) != self.board.stones).tolist()
+        return _internal.whole_chains(self.board, named)
 
     def final_score(self) -> str:
         try:
@@ -197,8 +198,7 @@ class GameCommands:
             raise _refusal("cannot load file", f"GTP allows sides up to {LONGEST_SIDE}, not {game.shape}")
         # The engine's own rules stay, and so does its komi if the record has none.
         komi = self.board.komi if game.komi is None else game.komi
-        game._facts = game._facts._replace(rules=self._rules, komi=komi)
-        self.board = game.board(int(max(min(before - 1, len(game.moves)), 0)))
+        self.board = board_under(game, int(max(min(before - 1, len(game.moves)), 0)), self._rules, komi)
         return "black" if self.board.player == BLACK else "white"
 
     def showboard(self) -> str:

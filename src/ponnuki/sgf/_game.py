@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections.abc import Iterator
 from typing import Any, Generic, Never, SupportsIndex, TypeVar, cast
 
 import numpy as np
 
+from ponnuki import _internal
 from ponnuki._game import events
 from ponnuki._support import checks, pickles
-from ponnuki._support.constants import COLOR_NAMES, NO_CAP, WHITE
+from ponnuki._support.constants import COLOR_NAMES, WHITE
 from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError
 from ponnuki.rules import DEFAULT, Rules, default_komi
@@ -92,11 +94,11 @@ class Game:
                 pass
         board = self._empty_board()
         if count == self._move_count:
-            board._apply(self._events)
+            _internal.apply_events(board, self._events)
         else:
             end = np.flatnonzero(events.are_moves(self._events))[count]
-            board._apply(self._events[:end])
-            board._set_player(events.unpack(int(self._events[end]))[1])
+            _internal.apply_events(board, self._events[:end])
+            _internal.set_player(board, events.unpack(int(self._events[end]))[1])
         return board
 
     def replay(self, strict: bool = False) -> Iterator[tuple[Board, int, int]]:
@@ -105,14 +107,8 @@ class Game:
             if strict and (breach := self._breach(number, board, player, action)):
                 raise breach
             position = board.copy()
-            position._set_player(player)
+            _internal.set_player(position, player)
             yield position, player, action
-
-    def _breaches(self) -> Iterator[tuple[int, str]]:
-        """Yield the number and the reason of each illegal move."""
-        for number, position in enumerate(self._positions(), 1):
-            if breach := self._breach(number, *position):
-                yield number, getattr(breach, "reason", "out-of-turn")
 
     def _breach(self, number: int, board: Board, player: int, action: int) -> SgfError | None:
         if player != board.player:
@@ -128,7 +124,7 @@ class Game:
         board, done = self._empty_board(), 0
         indices = np.flatnonzero(events.are_moves(self._events)).tolist()
         for index, (player, action) in zip(indices, self.moves, strict=True):
-            board._apply(self._events[done:index])
+            _internal.apply_events(board, self._events[done:index])
             done = index
             # Most rule sets let players resume after two passes, so that is no breach.
             board.resume()
@@ -139,9 +135,10 @@ class Game:
         # Servers write HA[1] for a game with no stones and little komi.
         if handicap == 1 and not any(events.unpack(int(e))[0] == events.STONE for e in self._events[:1]):
             handicap = 0
-        rules, board = rules or DEFAULT, Board.__new__(Board)
-        board._start(shape, rules, default_komi(rules, handicap) if komi is None else komi, handicap, NO_CAP)
-        return board
+        rules = rules or DEFAULT
+        return _internal.blank_board(
+            shape, rules, default_komi(rules, handicap) if komi is None else komi, handicap
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         root = vars(self).get("root")
@@ -154,3 +151,22 @@ class Game:
                 if not isinstance(fields["root"], _tree.Node):
                     raise TypeError("its root is not a Node")
                 self.root = fields["root"]
+
+
+def warnings_of(game: Game) -> list[str]:
+    """Return what may have been misread, each with the game's source."""
+    return [f"{game._source}: {doubt}" for doubt in game._doubts[:10]]
+
+
+def breaches_of(game: Game) -> Iterator[tuple[int, str]]:
+    """Yield the number and the reason of each illegal move."""
+    for number, position in enumerate(game._positions(), 1):
+        if breach := game._breach(number, *position):
+            yield number, getattr(breach, "reason", "out-of-turn")
+
+
+def board_under(game: Game, move: int, rules: Rules, komi: float) -> Board:
+    """Return `game.board(move)` under other rules and komi."""
+    twin = copy.copy(game)
+    twin._facts = game._facts._replace(rules=rules, komi=komi)
+    return twin.board(move)

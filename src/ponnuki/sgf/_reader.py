@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ponnuki._support import checks, files
 from ponnuki.sgf._decoding import decode
 from ponnuki.sgf._errors import SgfError, SgfWarning
-from ponnuki.sgf._game import Game
+from ponnuki.sgf._game import Game, warnings_of
 from ponnuki.sgf._scanner import scan
 from ponnuki.text import printable
 
@@ -59,10 +59,6 @@ def _with_warnings(game: Game) -> Game:
     for message in warnings_of(game):
         warnings.warn(message, SgfWarning, stacklevel=3)
     return game
-
-
-def warnings_of(game: Game) -> list[str]:
-    return [f"{game._source}: {doubt}" for doubt in game._doubts[:10]]
 
 
 def read_file(path: FilePath, encoding: str | None = None, *, allows_pipe: bool = True) -> Iterator[Game]:

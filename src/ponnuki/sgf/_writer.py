@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ponnuki import _internal
 from ponnuki._game import events
 from ponnuki._support import checks, files
 from ponnuki._support.constants import BLACK, EMPTY
@@ -66,7 +67,7 @@ def _nodes_of(board: Board) -> list[Properties]:
     root["KM"] = _as_values("KM", board.komi)
     root["HA"] = [str(board.handicap)] if board.handicap else []
     nodes, to_move = [root], BLACK
-    history = map(events.unpack, board._events().tolist())
+    history = map(events.unpack, _internal.events_of(board).tolist())
     for are_moves, run in itertools.groupby(history, lambda event: event[0] == events.MOVE):
         if are_moves:
             for _, player, action in run:

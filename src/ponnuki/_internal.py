@@ -1,0 +1,62 @@
+"""What the formats, the environments and the commands may do to a Board beyond its public interface.
+
+No other module above `board` touches a private member of one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki._game import events
+from ponnuki._support.constants import NO_CAP
+from ponnuki.board import Board
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Events, Move, Shape
+    from ponnuki.rules import Rules
+
+
+def blank_board(shape: Shape, rules: Rules, komi: float, handicap: int) -> Board:
+    """Return an empty board that counts this handicap, but has none of its stones. Nothing is checked."""
+    board = Board.__new__(Board)
+    board._start(shape, rules, komi, handicap, NO_CAP)
+    return board
+
+
+def apply_events(board: Board, packed: Events) -> None:
+    """Carry out events, whether or not the rules allow them."""
+    board._apply(packed)
+
+
+def events_of(board: Board) -> Events:
+    """Return all that has happened on a board, oldest first."""
+    return board._events()
+
+
+def set_player(board: Board, player: int) -> None:
+    """Give the turn to a player. If it changes hands, any ko is forgotten."""
+    if player != board.player:
+        board._apply(events.array([events.pack(events.TURN, player)]))
+
+
+def move_cap(board: Board) -> int:
+    """Return the number of moves that ends the game, or NO_CAP."""
+    return board._cap
+
+
+def max_moves(board: Board) -> int | None:
+    """Return the cap as `Board` takes it."""
+    return board._max_moves
+
+
+def compensation(board: Board) -> float:
+    """Return komi and the handicap bonus together."""
+    return board._compensation
+
+
+def whole_chains(board: Board, dead: Iterable[Move]) -> list[int]:
+    """Return the sorted actions of every chain that has a stone in `dead`."""
+    return np.flatnonzero(board._living(dead) != board.stones).tolist()
