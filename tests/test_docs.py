@@ -11,6 +11,11 @@ from helpers import ROOT, run_python
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def copy_examples(folder):
+    # The default, copy2, calls a function that Wine lacks.
+    shutil.copytree(ROOT / "examples", folder / "examples", copy_function=shutil.copyfile)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
@@ -31,7 +36,7 @@ def test_doctests(go, page, tmp_path, monkeypatch):
     for needed in {"numba", "pettingzoo"}:
         if re.search(rf">>> .*{needed}", text):
             pytest.importorskip(needed)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    copy_examples(tmp_path)
     monkeypatch.chdir(tmp_path)
     test = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, page.name, str(page), 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0
@@ -62,7 +67,7 @@ def test_self_play(go, tmp_path):
 
 
 def test_the_commands_in_the_manual(go, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    copy_examples(tmp_path)
     sessions = re.findall(r"\$ ponnuki (.*)\n([^`]*)", (ROOT / "docs" / "cli.md").read_text("utf-8"))
     assert len(sessions) == 3
     for arguments, expected in sessions:
