@@ -3,13 +3,21 @@
 import os
 import sys
 from glob import glob
+from pathlib import Path
 
 import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CORE = "src/ponnuki/_cython"
-MODULES = {"ponnuki._cython.core": f"{CORE}/core.pyx", "ponnuki.capi": "src/ponnuki/capi.pyx"}
+KERNELS = f"{CORE}/kernels"
+# Cython writes the memoryview code once, into this extension, and not into each of the others.
+SHARED = "ponnuki._cython._shared"
+MODULES = {
+    **{f"ponnuki._cython.{path.stem}": path.as_posix() for path in sorted(Path(CORE).glob("*.pyx"))},
+    "ponnuki.capi": "src/ponnuki/capi.pyx",
+    SHARED: f"{CORE}/_shared.c",
+}
 
 # scripts/check-build.sh explains the other modes.
 MODE = os.environ.get("PONNUKI_BUILD", "release")
@@ -26,8 +34,8 @@ extensions = cythonize(
         Extension(
             name,
             [source],
-            depends=glob(f"{CORE}/*.h"),
-            include_dirs=[numpy.get_include(), CORE],
+            depends=glob(f"{KERNELS}/*.h"),
+            include_dirs=[numpy.get_include(), KERNELS],
             define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
             extra_compile_args=["/O2"]
             if sys.platform == "win32"
@@ -38,6 +46,8 @@ extensions = cythonize(
     ],
     # Cython's coverage plugin looks for the C files beside their sources.
     build_dir=None if MODE == "coverage" else f"build/{MODE}",
+    include_path=["src"],
+    shared_utility_qualified_name=SHARED,
     compiler_directives={
         "language_level": 3,
         "binding": True,
@@ -55,4 +65,4 @@ extensions = cythonize(
 for extension in extensions:
     extension.optional = MODE == "release" and os.environ.get("CIBUILDWHEEL") != "1"
 
-setup(ext_modules=extensions)
+setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})

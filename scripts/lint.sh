@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 ruff check .
 ruff format --check .
-cython-lint src/ponnuki/capi.p{yx,xd} src/ponnuki/_cython/*.p{yx,xi} examples/*.pyx
+cython-lint src/ponnuki/{,_cython/}*.p{yx,xd} src/ponnuki/_cython/engine/*.pxd examples/*.pyx
 mypy
-python -m mypy.stubtest ponnuki._cython.core
+python -m mypy.stubtest $(basename -s .pyi src/ponnuki/_cython/*.pyi | sed 's/^/ponnuki._cython./')

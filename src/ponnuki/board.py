@@ -205,12 +205,27 @@ class Board(core.BoardCore):
         score = board.score()
         return (score > 0) - (score < 0)
 
+    def pass_alive(self) -> Stones:
+        """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
+
+        That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
+        stones included. 0 does not mean dead: most living groups are not pass-alive.
+        """
+        marks = np.empty(self.shape, np.int8)
+        core.pass_alive(self, marks)
+        return marks
+
     def ladders(self) -> Mask:
         """Return which stones are in a chain of one or two liberties that a ladder catches.
 
         Each chain is read alone, whoever is to move. Nets and superko play no part.
         """
         return self._ladders(_LADDER_BUDGET)
+
+    def _ladders(self, budget: int) -> Mask:
+        caught = np.zeros(self.shape, bool)
+        core.ladders(self, budget, caught)
+        return caught
 
     def playouts(self, count: SupportsIndex, seed: Seed = None) -> Playouts:
         """Play `count` random games to the end from here, without filling own eyes, and leave the board be.
@@ -219,9 +234,10 @@ class Board(core.BoardCore):
         """
         games = checks.integer("count", count, 1, _MOST_PLAYOUTS)
         board = self.copy()
-        scores, moves, owned = board._playouts(games, seeds.key_for(seed))
+        scores, moves, owned = np.empty(games), np.empty(games, np.int32), np.zeros(self.shape, np.int64)
+        core.playouts(board, seeds.key_for(seed), scores, moves, owned)
         scores -= board._compensation
-        return Playouts(scores, moves, (owned / games).reshape(self.shape))
+        return Playouts(scores, moves, owned / games)
 
     def observe(
         self,

@@ -1,6 +1,13 @@
 """The C-level interface, for `cimport`. capi.pxd declares it; there is nothing here for Python."""
 
-include "_cython/flood.pxi"
+from libc.stdint cimport int8_t
+from libc.stdlib cimport free, malloc
+
+from ponnuki._cython.engine.area cimport area_flat
+from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
+from ponnuki._cython.engine.flat_mask cimport mask_flat, mask_repeat
+from ponnuki._cython.engine.flat_move cimport cells_are_valid, step_flat
+from ponnuki._cython.engine.verdicts cimport LONGEST_SIDE
 
 
 cdef inline int check_board(const signed char* board, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
@@ -8,7 +15,7 @@ cdef inline int check_board(const signed char* board, Py_ssize_t rows, Py_ssize_
         return BAD_SIZE
     if board == NULL:
         return BAD_POINTER
-    return OK if pn_cells_are_valid(board, rows * cols, 1, False) else BAD_CELL
+    return OK if cells_are_valid(board, rows * cols, 1, False) else BAD_CELL
 
 
 cdef int step(

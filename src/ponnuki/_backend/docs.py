@@ -48,11 +48,6 @@ _DOCSTRINGS = {
     """,
     "BoardCore.captures": "Return the stones that this player has taken, the opponent's suicides included.",
     "BoardCore.liberty_counts": "Return, as `int32[rows, cols]`, the liberties of each stone's chain.",
-    "BoardCore.pass_alive": """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
-
-    That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
-    stones included. 0 does not mean dead: most living groups are not pass-alive.
-    """,
 }
 
 

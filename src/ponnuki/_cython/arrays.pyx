@@ -1,7 +1,45 @@
-# The functions on plain arrays.
+"""The functions on plain arrays.
 
+A call for one move takes about as long as acquiring one memoryview, so a board that `is_plain` is read
+through its raw pointer. Any other goes through a typed memoryview, into a plain copy.
+"""
+
+cimport cython
+cimport numpy as cnp
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
+
+from ponnuki._cython.arguments cimport (
+    MAX_COUNT,
+    data_of,
+    enable_avx2,
+    mask_output,
+    new_grid,
+    read_cap,
+    read_integer,
+    read_player,
+    refusal,
+)
+from ponnuki._cython.engine.area cimport area_flat
+from ponnuki._cython.engine.flat_flood cimport (
+    ONE_ROW,
+    SMOTHERED,
+    Flood,
+    breathes,
+    cell_t,
+    flood_close,
+    flood_open,
+    index_of,
+)
+from ponnuki._cython.engine.flat_mask cimport mask_flat, mask_repeat
+from ponnuki._cython.engine.flat_move cimport cells_are_valid, flat_sides, smothered_sides, step_flat
+from ponnuki._cython.engine.verdicts cimport IS_OCCUPIED, LONGEST_SIDE
+
+from ponnuki._support import checks, grids
+
+cnp.import_array()
 
 cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* instance)
@@ -22,7 +60,7 @@ cdef inline bint is_plain(object board) noexcept:
         1 <= shape[0] <= LONGEST_SIDE
         and 1 <= shape[1] <= LONGEST_SIDE
         and cnp.PyArray_ISCARRAY_RO(<cnp.ndarray>board)
-        and pn_cells_are_valid(
+        and cells_are_valid(
             data_of(board), shape[0] * shape[1], cnp.PyArray_ITEMSIZE(<cnp.ndarray>board), is_float
         )
     )
@@ -94,7 +132,7 @@ cdef inline int play_array(
     else:
         captured = step_flat(<int16_t*>cells, <int16_t*>result, rows, cols, action, player, suicide)
     if captured < 0:
-        raise refusal(-captured, player, action, rows, cols)
+        raise refusal(-captured, player, action, rows, cols, None)
     return captured
 
 
@@ -196,9 +234,9 @@ cdef list smothered_pairs(Flood* flood):
     # The marks are in row-major order, so they need no sort.
     for row in range(flood.rows if flood.smothered else 0):
         for col in range(flood.cols):
-            if flood.marks[row * flood.cols + col] == SMOTHERED:
+            if flood.marks[(row * flood.cols) + col] == SMOTHERED:
                 pair = (row, col)
-                # Two integers cannot form a cycle, and the collector is slow to find that out.
+                # Two integers cannot form a cycle, and leaving that to the collector took 16% longer.
                 PyObject_GC_UnTrack(<void*>pair)
                 Py_INCREF(pair)
                 PyList_SET_ITEM(pairs, found, pair)
@@ -209,17 +247,17 @@ cdef list smothered_pairs(Flood* flood):
 def captured_stones(board, row, col, color):
     cdef cnp.ndarray stones = read_letters_or_numbers(board)
     cdef int rows = stones.shape[0], cols = stones.shape[1]
-    cdef int spot = read_integer("row", row, rows - 1) << 8
-    spot |= read_integer("col", col, cols - 1)
+    cdef int spot = read_integer("row", row, rows - 1) * ONE_ROW
+    spot += read_integer("col", col, cols - 1)
     cdef int player = grids.stone_color(color)
     cdef const int8_t* cells = <int8_t*>data_of(stones)
     cdef Flood flood
     open_for(&flood, stones)
     try:
         if cells[index_of(&flood, spot)] != -player:
-            find_captures(&flood, cells, spot, player)
+            smothered_sides(&flood, cells, spot, flat_sides(&flood, cells, spot, player).foes)
         elif breathes(&flood, cells, spot, -1):
-            raise refusal(IS_OCCUPIED, player, index_of(&flood, spot), rows, cols)
+            raise refusal(IS_OCCUPIED, player, index_of(&flood, spot), rows, cols, None)
         return smothered_pairs(&flood)
     finally:
         flood_close(&flood)
@@ -273,3 +311,7 @@ def area_owners(stones):
 
 def area_score(board, komi=0.0):
     return area_of_array(read_stones(board), NULL) - checks.komi(komi)
+
+
+def use_avx2(wanted):
+    enable_avx2(wanted)

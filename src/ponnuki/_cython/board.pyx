@@ -1,9 +1,80 @@
-# The Python face of a game. Each method reads its arguments first, since that can run Python code, and
-# then does its work in a critical section, which keeps it atomic where there is no GIL.
+"""The Python face of a game.
 
+Each method reads its arguments first, since that can run Python code, and then does its work in a critical
+section, which keeps it atomic where there is no GIL. Those for each move are too short to afford a
+memoryview, and write their new arrays through raw pointers.
+"""
+
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
+from libc.stdint cimport int8_t, int32_t, uint8_t
+
+from ponnuki._cython.arguments cimport (
+    data_of,
+    enable_avx2,
+    mask_output,
+    new_grid,
+    plain_integer,
+    read_integer,
+    read_player,
+    refusal,
+)
+from ponnuki._cython.engine.cells cimport STONE, color_of, opponent, player_of
+from ponnuki._cython.engine.chains cimport (
+    Chains,
+    action_at,
+    find,
+    list_liberties,
+    list_stones,
+    scratch_list,
+    write_stones,
+)
+from ponnuki._cython.engine.consistency cimport broken_invariant
+from ponnuki._cython.engine.flood cimport Points
+from ponnuki._cython.engine.game cimport (
+    Game,
+    action_or_pass,
+    apply_event,
+    event_of,
+    game_copy,
+    game_free,
+    game_is_over,
+    game_new,
+    is_valid_event,
+    key_of,
+    last_move_entry,
+    make_move,
+    point_or_pass,
+    prisoners,
+    resume,
+    rewind_cells,
+    stones_captured,
+    undo_move,
+    unpack,
+)
+from ponnuki._cython.engine.history cimport Cursor, Entry, earlier, from_now, is_move, reserve
+from ponnuki._cython.engine.legality cimport judge
+from ponnuki._cython.engine.mask cimport write_mask
+from ponnuki._cython.engine.verdicts cimport LEGAL, LONGEST_SIDE
+
+import numpy as np
+
+from ponnuki import coordinates, errors
+from ponnuki._support import attributes
+from ponnuki.rules import KO_RULES, bonus_for
+
+cnp.import_array()
+
+cdef enum:
+    EVENTS_BETWEEN_SIGNALS = 1024
 
 cdef tuple NO_ARGUMENTS = ()
+
+
+cdef int refuse_uninitialized(BoardCore board) except -1:
+    raise errors.not_initialized(board)
 
 
 cdef inline Game* copy_or_raise(const Game* source) except NULL:
@@ -11,6 +82,33 @@ cdef inline Game* copy_or_raise(const Game* source) except NULL:
     if game == NULL:
         raise MemoryError
     return game
+
+
+cdef inline int reserve_or_raise(Game* game) except -1:
+    if not reserve(&game.history):
+        raise MemoryError
+    return 0
+
+
+cdef Game* snapshot(BoardCore board) except NULL:
+    with cython.critical_section(board):
+        return copy_or_raise(game_of(board))
+
+
+cdef BoardCore twin(BoardCore board, const Game* game):
+    # Straight to the allocator, so that no subclass's `__new__` runs.
+    cdef BoardCore other = <BoardCore>(<PyTypeObject*>BoardCore).tp_new(
+        type(board), <PyObject*>NO_ARGUMENTS, NULL
+    )
+    with cython.critical_section(board):
+        other.game, other._rules, other._komi = copy_or_raise(game), board._rules, board._komi
+    return other
+
+
+cdef inline bint may_have_attributes(BoardCore board) noexcept:
+    """Tell whether a board's class has added a `__dict__` or slots."""
+    cdef PyTypeObject* kind = Py_TYPE(board)
+    return kind.tp_dictoffset != 0 or kind.tp_basicsize != (<PyTypeObject*>BoardCore).tp_basicsize
 
 
 cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
@@ -22,67 +120,29 @@ cdef Game* new_game(object shape, object rules, int handicap, long long cap) exc
     cdef Game* game = game_new(rows, cols)
     if game == NULL:
         raise MemoryError
-    game.ko_rule, game.allows_suicide, game.cap = ko_rule, allows_suicide, cap
+    game.rules.ko, game.rules.allows_suicide, game.rules.cap = ko_rule, allows_suicide, cap
     game.handicap, game.bonus = handicap, bonus
     return game
 
 
-cdef list sorted_actions(const Chains* chains, int first, int end):
+cdef inline int read_move(BoardCore board, object move) except -1:
+    cdef Chains* chains = &game_of(board).chains
+    cdef long long action = plain_integer(move)
+    if 0 <= action <= chains.area:
+        return action
+    return coordinates.to_action(move, (chains.rows, chains.cols))
+
+
+cdef list sorted_actions(const Chains* chains, Points points):
     cdef int index
-    cdef list actions = [action_at(chains, chains.queue[index]) for index in range(first, end)]
+    cdef list actions = [action_at(chains, points.items[index]) for index in range(points.count)]
     actions.sort()
     return actions
 
 
 cdef class BoardCore:
-    cdef Game* game  # set once, so a method that has seen it can rely on it
-    cdef readonly object _rules
-    cdef public double _komi
-
     def __dealloc__(self):
         game_free(self.game)
-
-    @cython.final
-    cdef inline Game* ready(self) except NULL:
-        if self.game == NULL:
-            raise errors.not_initialized(self)
-        return self.game
-
-    @cython.final
-    cdef Game* snapshot(self) except NULL:
-        with cython.critical_section(self):
-            return copy_or_raise(self.ready())
-
-    @cython.final
-    cdef inline BoardCore twin(self, Game* game):
-        """Return a board like this one that holds `game`, or free that."""
-        cdef BoardCore board
-        try:
-            board = <BoardCore>(<PyTypeObject*>BoardCore).tp_new(type(self), <PyObject*>NO_ARGUMENTS, NULL)
-        except BaseException:
-            game_free(game)
-            raise
-        board.game, board._rules, board._komi = game, self._rules, self._komi
-        return board
-
-    @cython.final
-    cdef inline BoardCore bare_copy(self):
-        """Return a copy of the game and komi as they are at one moment, without a subclass's attributes."""
-        cdef Game* game
-        cdef double komi
-        with cython.critical_section(self):
-            game, komi = copy_or_raise(self.ready()), self._komi
-        board = self.twin(game)
-        board._komi = komi
-        return board
-
-    @cython.final
-    cdef inline int read_move(self, object move) except -1:
-        cdef Chains* chains = &self.ready().chains
-        cdef long long action = plain_integer(move)
-        if 0 <= action <= chains.area:
-            return action
-        return coordinates.to_action(move, (chains.rows, chains.cols))
 
     def _start(self, shape, rules, double komi, int handicap, long long cap):
         cdef Game* game = new_game(shape, rules, handicap, cap)
@@ -94,59 +154,57 @@ cdef class BoardCore:
         raise errors.already_initialized(self)
 
     def _apply(self, const int32_t[::1] packed):
-        cdef Game* game = self.ready()
+        cdef Game* game = game_of(self)
         cdef Py_ssize_t index
         for index in range(packed.shape[0]):
-            if not is_valid_event(game, packed[index]):
+            if not is_valid_event(game, unpack(packed[index])):
                 raise errors.bad_event(packed[index])
         with cython.critical_section(self):
             for index in range(packed.shape[0]):
-                if not reserve(&game.history):
-                    raise MemoryError
-                apply_event(game, packed[index])
-                if index & 1023 == 1023:
+                reserve_or_raise(game)
+                apply_event(game, unpack(packed[index]))
+                if (index + 1) % EVENTS_BETWEEN_SIGNALS == 0:
                     PyErr_CheckSignals()
 
     def _events(self):
         cdef Cursor cursor
         cdef Py_ssize_t index
         cdef int32_t[::1] view
-        cdef Game* game = self.snapshot()
+        cdef Game* game = snapshot(self)
         try:
-            view = events = np.empty(game.history.length, np.int32)
-            rewind_from_now(&cursor, &game.history)
+            view = packed = np.empty(game.history.length, np.int32)
+            cursor = from_now(&game.history)
             for index in reversed(range(game.history.length)):
                 view[index] = event_of(game, earlier(&cursor))
-            return events
+            return packed
         finally:
             game_free(game)
 
     def play(self, action, player=None):
-        cdef int number = self.read_move(action)
+        cdef int number = read_move(self, action)
         cdef int color = 0 if player is None else color_of(read_player(player))
         cdef Game* game = self.game
-        cdef int verdict, point = point_or_pass(game, number), removed = 0
+        cdef int verdict, point = point_or_pass(game, number), captured = 0
         with cython.critical_section(self):
             color = color or game.color
             verdict = judge(game, point, color)
             if verdict == LEGAL:
-                if not reserve(&game.history):
-                    raise MemoryError
-                removed = advance(game, point, color)
+                reserve_or_raise(game)
+                captured = stones_captured(make_move(game, point, color, NULL))
         if verdict != LEGAL:
-            raise refusal(verdict, player_of(color), number, game.chains.rows, game.chains.cols)
-        return max(removed, 0)
+            raise refusal(verdict, player_of(color), number, game.chains.rows, game.chains.cols, None)
+        return captured
 
     def undo(self):
-        cdef Game* game = self.ready()
+        cdef Game* game = game_of(self)
         with cython.critical_section(self):
             if game.move_count:
-                return action_or_pass(game, retreat(game))
+                return action_or_pass(game, undo_move(game))
         raise errors.nothing_to_undo()
 
     def copy(self):
-        board = self.bare_copy()
-        if Py_TYPE(self).tp_dictoffset or Py_TYPE(self).tp_basicsize != (<PyTypeObject*>BoardCore).tp_basicsize:
+        board = twin(self, game_of(self))
+        if may_have_attributes(self):
             attributes.restore(board, self._added_attributes())
         return board
 
@@ -154,84 +212,84 @@ cdef class BoardCore:
         return attributes.added_to(self)
 
     def resume(self):
-        cdef Game* game = self.ready()
+        cdef Game* game = game_of(self)
         with cython.critical_section(self):
-            if game.move_count >= game.cap:
-                raise errors.cannot_resume(game.cap)
-            if game_is_over(game):
-                if not reserve(&game.history):
-                    raise MemoryError
-                apply_event(game, EVENT_RESUME << KIND_SHIFT)
+            if game.move_count < game.rules.cap:
+                if game_is_over(game):
+                    reserve_or_raise(game)
+                    resume(game)
+                return
+        raise errors.cannot_resume(game.rules.cap)
 
     def is_legal(self, action, player=None):
-        cdef int number = self.read_move(action)
+        cdef int number = read_move(self, action)
         cdef int color = 0 if player is None else color_of(read_player(player))
         with cython.critical_section(self):
             return judge(self.game, point_or_pass(self.game, number), color or self.game.color) == LEGAL
 
     def legal_mask(self, *, eyes=True, out=None):
         cdef bint keeps_eyes = eyes
-        mask = mask_output(out, self.ready().chains.area)
+        mask = mask_output(out, game_of(self).chains.area)
         with cython.critical_section(self):
             write_mask(self.game, keeps_eyes, <uint8_t*>data_of(mask))
         return mask
 
     def captures(self, player):
-        return self.ready().captures[color_of(read_player(player)) - 1]
+        return prisoners(game_of(self), opponent(color_of(read_player(player))))[0]
 
     @property
     def shape(self):
         """`(rows, cols)`."""
-        return self.ready().chains.rows, self.game.chains.cols
+        return game_of(self).chains.rows, self.game.chains.cols
 
     @property
     def pass_action(self):
         """The action that passes: `rows * cols`."""
-        return self.ready().chains.area
+        return game_of(self).chains.area
 
     @property
     def handicap(self):
         """The number of handicap stones."""
-        return self.ready().handicap
+        return game_of(self).handicap
 
     @property
     def _cap(self):
-        return self.ready().cap
+        return game_of(self).rules.cap
 
     @property
     def player(self):
         """BLACK or WHITE: who is to move."""
-        return player_of(self.ready().color)
+        return player_of(game_of(self).color)
 
     @property
     def move_count(self):
         """The number of moves so far, passes included."""
-        return self.ready().move_count
+        return game_of(self).move_count
 
     @property
     def consecutive_passes(self):
         """The passes since the last stone or `resume`: 0, 1 or 2."""
         with cython.critical_section(self):
-            return self.ready().passes
+            return game_of(self).passes
 
     @property
     def is_over(self):
         """Whether two passes or `max_moves` have ended the game."""
         with cython.critical_section(self):
-            return game_is_over(self.ready())
+            return game_is_over(game_of(self))
 
     @property
     def ko_point(self):
         """The action that would retake a ko at once, or None."""
         with cython.critical_section(self):
-            return action_at(&self.game.chains, self.game.ko) if self.ready().ko else None
+            return action_at(&self.game.chains, self.game.ko) if game_of(self).ko else None
 
     @property
     def last_move(self):
         """The last action, or None."""
         cdef const Entry* entry
         with cython.critical_section(self):
-            entry = last_move_entry(self.ready())
+            entry = last_move_entry(game_of(self))
             return None if entry == NULL else action_or_pass(self.game, entry.point)
 
     @property
@@ -239,19 +297,20 @@ cdef class BoardCore:
         """The points that the last move emptied, in order."""
         cdef Cursor cursor
         cdef const Entry* entry
-        cdef int count
+        cdef Points emptied
         with cython.critical_section(self):
-            entry = last_move_entry(self.ready())
+            entry = last_move_entry(game_of(self))
             if entry == NULL or entry.outcome == 0:
                 return []
-        cdef Game* game = self.snapshot()
+        cdef Game* game = snapshot(self)
         try:
-            rewind_from_now(&cursor, &game.history)
+            cursor = from_now(&game.history)
             while game.move_count:
                 entry = earlier(&cursor)
-                count = reverse_cells(&game.chains, entry)
+                emptied = scratch_list(&game.chains)
+                rewind_cells(game.chains.cells, game.chains.stride, entry, &emptied)
                 if is_move(entry):
-                    return sorted_actions(&game.chains, 0, count)
+                    return sorted_actions(&game.chains, emptied)
             return []
         finally:
             game_free(game)
@@ -259,7 +318,7 @@ cdef class BoardCore:
     @property
     def stones(self):
         """A new `int8[rows, cols]` array of BLACK, WHITE and EMPTY."""
-        cdef Chains* chains = &self.ready().chains
+        cdef Chains* chains = &game_of(self).chains
         stones = new_grid(chains.rows, chains.cols, cnp.NPY_INT8)
         with cython.critical_section(self):
             write_stones(chains, chains.cells, <int8_t*>data_of(stones))
@@ -269,69 +328,53 @@ cdef class BoardCore:
     def hash(self):
         """A 64-bit Zobrist hash of the stones, the same on every backend, platform and release."""
         with cython.critical_section(self):
-            return self.ready().chains.hash
+            return game_of(self).chains.hash
 
     @property
     def key(self):
         """A 64-bit hash of the stones, the player, the ko point and the passes."""
-        cdef Game* game = self.ready()
+        cdef Game* game = game_of(self)
         with cython.critical_section(self):
-            return game.chains.hash ^ mix(1 << 20 | game.ko << 4 | game.passes << 2 | game.color)
+            return key_of(game, game.chains.hash, game.ko)
 
     def _chain(self, action):
-        cdef int stones, liberties, number = self.read_move(action)
-        cdef Game* game = self.snapshot()
+        cdef int number = read_move(self, action)
+        cdef Game* game = snapshot(self)
         cdef Chains* chains = &game.chains
+        cdef Points liberties, stones = scratch_list(chains)
         cdef int point = point_or_pass(game, number), player = player_of(chains.cells[point])
         try:
             if player == 0:
                 return 0, [], []
-            liberties = list_liberties(chains, point, &stones)
-            members = sorted_actions(chains, 0, stones)
-            return player, members, sorted_actions(chains, stones, stones + liberties)
+            list_stones(chains, point, &stones)
+            liberties = list_liberties(chains, stones)
+            return player, sorted_actions(chains, stones), sorted_actions(chains, liberties)
         finally:
             game_free(game)
 
     def liberty_counts(self):
-        cdef Chains* chains = &self.ready().chains
-        cdef int point, index, stones, liberties
+        cdef Chains* chains = &game_of(self).chains
+        cdef Points stones
+        cdef int point, index, liberties
         result = np.zeros((chains.rows, chains.cols), np.int32)
         cdef int32_t* counts = <int32_t*>data_of(result)
         with cython.critical_section(self):
             for point in range(chains.points):
-                if chains.cells[point] & STONE and chains.root[point] == point:
-                    liberties = list_liberties(chains, point, &stones)
-                    for index in range(stones):
-                        counts[action_at(chains, chains.queue[index])] = liberties
+                if (chains.cells[point] & STONE) and find(chains, point) == point:
+                    stones = scratch_list(chains)
+                    list_stones(chains, point, &stones)
+                    liberties = list_liberties(chains, stones).count
+                    for index in range(stones.count):
+                        counts[action_at(chains, stones.items[index])] = liberties
         return result
 
-    def pass_alive(self):
-        cdef Game* game = self.ready()
-        result = new_grid(game.chains.rows, game.chains.cols, cnp.NPY_INT8)
+    def _check_consistency(self):
+        cdef const char* broken
         with cython.critical_section(self):
-            if not write_pass_alive(&game.chains, game.allows_suicide, <int8_t*>data_of(result)):
-                raise MemoryError
-        return result
+            broken = broken_invariant(game_of(self))
+        if broken != NULL:
+            raise AssertionError(f"this no longer holds: {broken.decode()}")
 
-    def _ladders(self, int budget):
-        caught = np.zeros(self.shape, bool)
-        cdef Game* game = self.snapshot()
-        try:
-            write_ladders(game, max(budget, 1), <uint8_t*>data_of(caught))
-        finally:
-            game_free(game)
-        return caught
 
-    def _playouts(self, count, uint64_t key):
-        areas, lengths = np.empty(count), np.empty(count, np.int32)
-        ownership = np.zeros(self.pass_action, np.int64)
-        cdef Game* game = self.snapshot()
-        try:
-            run_playouts(game, key, areas, lengths, ownership)
-        finally:
-            game_free(game)
-        return areas, lengths, ownership
-
-    def _is_consistent(self):
-        with cython.critical_section(self):
-            return is_consistent(&self.ready().chains)
+def use_avx2(wanted):
+    enable_avx2(wanted)

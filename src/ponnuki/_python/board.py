@@ -11,12 +11,8 @@ from ponnuki._game import events
 from ponnuki._python import flood, locks
 from ponnuki._python.arrays import write_mask
 from ponnuki._python.game import Game
-from ponnuki._python.ladders import laddered
-from ponnuki._python.pass_alive import pass_alive
-from ponnuki._python.playouts import Playout
 from ponnuki._support import attributes, checks
 from ponnuki._support.constants import BLACK, EMPTY
-from ponnuki._support.seeds import mix
 from ponnuki.coordinates import to_action
 
 if TYPE_CHECKING:
@@ -216,23 +212,3 @@ class BoardCore:
         for stones, liberties in flood.all_chains(self._cells(), self._game.neighbors):
             counts.put(stones, len(liberties))
         return counts
-
-    def pass_alive(self) -> Stones:
-        marks = pass_alive(self._cells(), self._game.neighbors, self._rules.suicide)
-        return np.array(marks, np.int8).reshape(self.shape)
-
-    def _ladders(self, budget: int) -> Mask:
-        game, caught = self._snapshot(), np.zeros(self.shape, bool)
-        caught.put(laddered(game.cells, game.neighbors, game.state.ko, budget), True)
-        return caught
-
-    def _playouts(self, count: int, key: int) -> tuple[Array, Array, Array]:
-        game = self._snapshot()
-        areas, lengths, ownership = np.empty(count), np.empty(count, np.int32), np.zeros(game.area, np.int64)
-        for index in range(count):
-            playout = Playout(game, mix(key + index))
-            lengths[index] = playout.run()
-            owners = flood.owners(playout.cells, game.neighbors)
-            areas[index] = sum(owners)
-            ownership += owners
-        return areas, lengths, ownership

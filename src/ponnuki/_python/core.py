@@ -1,5 +1,6 @@
 """The same names as the compiled core."""
 
+from ponnuki._python.analysis import ladders, pass_alive, playouts
 from ponnuki._python.arrays import area_owners, area_score, captured_stones, legal_mask, step
 from ponnuki._python.batch import BatchCore
 from ponnuki._python.board import BoardCore
@@ -12,6 +13,9 @@ __all__ = [
     "area_score",
     "captured_stones",
     "encode",
+    "ladders",
     "legal_mask",
+    "pass_alive",
+    "playouts",
     "step",
 ]

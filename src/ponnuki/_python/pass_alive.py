@@ -6,7 +6,7 @@ from ponnuki._game.neighbors import Neighbors, spread
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
 
-def pass_alive(cells: list[int], neighbors: Neighbors, suicide: bool) -> list[int]:
+def safe_marks(cells: list[int], neighbors: Neighbors, suicide: bool) -> list[int]:
     marks = [EMPTY] * len(cells)
     for owner in (BLACK, WHITE):
         for point in _safe_points(cells, neighbors, owner, suicide):

@@ -5,21 +5,21 @@
 #include "dispatch.h"
 
 /* As unsigned numbers, x + 1 and x + 2 both fit in two bits only for those three values. */
-#define PN_INTEGER_TRACE(x) ((x + 1) | (x + 2))
+#define PN_INTEGER_FOLD(x) ((x + 1) | (x + 2))
 /* But for its sign, a float's bits must be those of 0.0 or 1.0. The lowest exponent bit says which. */
-#define PN_FLOAT32_TRACE(x) (x ^ ((0 - (x >> 23 & 1)) & 0x3F800000u))
-#define PN_FLOAT64_TRACE(x) (x ^ ((0 - (x >> 52 & 1)) & 0x3FF0000000000000u))
+#define PN_FLOAT32_FOLD(x) (x ^ ((0 - ((x >> 23) & 1)) & 0x3F800000u))
+#define PN_FLOAT64_FOLD(x) (x ^ ((0 - ((x >> 52) & 1)) & 0x3FF0000000000000u))
 
-/* Defines a test that no cell's TRACE has a bit outside `allowed`. */
-#define PN_DEFINE_CHECK(name, type, TRACE, allowed)                                              \
+/* Defines a test that no cell's FOLD has a bit outside `allowed`. */
+#define PN_DEFINE_CHECK(name, type, FOLD, allowed)                                              \
     typedef type name##_vector PN_VECTOR;                                                        \
     PN_INLINE void name##_portable(const char *cells, size_t count, int *valid) {                \
         const size_t size = count * sizeof(type), step = sizeof(name##_vector);                  \
-        name##_vector x = {0}, traces = {0};                                                     \
+        name##_vector x = {0}, folded = {0};                                                     \
         uint64_t words[PN_BLOCK / 8] = {0};                                                      \
         for (size_t at = 0; at + step < size; at += step) {                                      \
             memcpy(&x, cells + at, step);                                                        \
-            traces |= TRACE(x);                                                                  \
+            folded |= FOLD(x);                                                                  \
         }                                                                                        \
         if (size >= step) { /* The last vector overlaps the others, which spares a scalar tail. */\
             memcpy(&x, cells + size - step, step);                                               \
@@ -28,18 +28,18 @@
             memcpy(&padded, cells, size);                                                        \
             x = padded;                                                                          \
         }                                                                                        \
-        traces = (traces | TRACE(x)) & (type)~(type)(allowed);                                   \
-        memcpy(words, &traces, step);                                                            \
+        folded = (folded | FOLD(x)) & (type)~(type)(allowed);                                   \
+        memcpy(words, &folded, step);                                                            \
         *valid = !(words[0] | words[1] | words[2] | words[3]);                                   \
     }                                                                                            \
     PN_CLONE(name, (const char *cells, size_t count, int *valid), (cells, count, valid))
 
-PN_DEFINE_CHECK(pn_check_int8, uint8_t, PN_INTEGER_TRACE, 3)
-PN_DEFINE_CHECK(pn_check_int16, uint16_t, PN_INTEGER_TRACE, 3)
-PN_DEFINE_CHECK(pn_check_int32, uint32_t, PN_INTEGER_TRACE, 3)
-PN_DEFINE_CHECK(pn_check_int64, uint64_t, PN_INTEGER_TRACE, 3)
-PN_DEFINE_CHECK(pn_check_float32, uint32_t, PN_FLOAT32_TRACE, 0x80000000u)
-PN_DEFINE_CHECK(pn_check_float64, uint64_t, PN_FLOAT64_TRACE, 0x8000000000000000u)
+PN_DEFINE_CHECK(pn_check_int8, uint8_t, PN_INTEGER_FOLD, 3)
+PN_DEFINE_CHECK(pn_check_int16, uint16_t, PN_INTEGER_FOLD, 3)
+PN_DEFINE_CHECK(pn_check_int32, uint32_t, PN_INTEGER_FOLD, 3)
+PN_DEFINE_CHECK(pn_check_int64, uint64_t, PN_INTEGER_FOLD, 3)
+PN_DEFINE_CHECK(pn_check_float32, uint32_t, PN_FLOAT32_FOLD, 0x80000000u)
+PN_DEFINE_CHECK(pn_check_float64, uint64_t, PN_FLOAT64_FOLD, 0x8000000000000000u)
 
 PN_INLINE int pn_cells_are_valid(const void *data, size_t count, size_t width, int is_float) {
     const char *cells = (const char *)data;

@@ -19,14 +19,14 @@
 
 /* Kernels work on blocks of this many bytes, a length that compilers turn into whole vectors. */
 #define PN_BLOCK 32
-#define PN_ONES 0x0101010101010101u
+#define PN_ONES 0x0101010101010101u /* times a byte, it repeats that byte through a word */
 
 PN_INLINE int pn_lowest_bit(uint32_t bits) {
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
     return __builtin_ctz(bits);
 #else
     int place = 0;
-    while (!(bits >> place & 1)) place++;
+    while (!((bits >> place) & 1)) place++;
     return place;
 #endif
 }
@@ -38,15 +38,19 @@ PN_INLINE int pn_lowest_bit(uint32_t bits) {
 
 static int pn_avx2_enabled;
 
-PN_INLINE int pn_enable_avx2(int wanted) {
-    return pn_avx2_enabled = wanted && __builtin_cpu_supports("avx2");
+PN_INLINE void pn_enable_avx2(int wanted) { pn_avx2_enabled = wanted && __builtin_cpu_supports("avx2"); }
+
+/* Runs when the extension is loaded, so that no binding can forget to. */
+static __attribute__((constructor)) void pn_detect_avx2(void) {
+    __builtin_cpu_init();
+    pn_enable_avx2(1);
 }
 
 #define PN_CHOOSE(name) (pn_avx2_enabled ? name##_avx2 : name##_portable)
 /* Has the compiler build the portable source a second time, for AVX2. */
 #define PN_CLONE(name, parameters, arguments) PN_AVX2 void name##_avx2 parameters { name##_portable arguments; }
 #else
-#define pn_enable_avx2(wanted) 0
+#define pn_enable_avx2(wanted) ((void)(wanted))
 #define PN_CHOOSE(name) name##_portable
 #define PN_CLONE(name, parameters, arguments)
 #endif

@@ -1,5 +1,5 @@
-/* Expands a trail into planes. A trail has a byte for each point and colour: bit k says whether that
-   colour stood there k moves ago. Longer histories have more such lanes. */
+/* Expands a trail into planes. engine/planes.pxd says what a trail is. Each kernel writes exactly
+   `count * area` bytes, and may read up to seven bytes past a lane's last point. */
 #ifndef PONNUKI_PLANES_H
 #define PONNUKI_PLANES_H
 
@@ -12,16 +12,16 @@ typedef int8_t pn_bytes PN_VECTOR;
 #define PN_BIT_OF(word, bit) ((pn_word)((((pn_bytes)(word) & (int8_t)(1 << (bit))) == 0) + 1))
 #else
 typedef uint64_t pn_word;
-#define PN_BIT_OF(word, bit) ((word) >> (bit) & PN_ONES)
+#define PN_BIT_OF(word, bit) (((word) >> (bit)) & PN_ONES)
 #endif
 
-/* As _encodings.Channel. A trail's lanes alternate: Black's, White's, then each one's eight older moves. */
+/* As encodings.Channel. A trail's lanes alternate: Black's, White's, then each one's eight older moves. */
 typedef struct { int32_t sources, lane, bit, invert; } pn_channel;
 
 /* Ages a trail of one lane for each colour. Each is a multiple of PN_BLOCK long. */
 PN_INLINE void pn_age_portable(uint8_t *trail, size_t size) {
     for (uint8_t *end = trail + size; trail < end; trail += 2 * PN_BLOCK)
-        for (size_t at = 0; at < 2 * PN_BLOCK; at++) trail[at] = (uint8_t)(2 * trail[at] | (trail[at] & 1));
+        for (size_t at = 0; at < 2 * PN_BLOCK; at++) trail[at] = (uint8_t)((trail[at] << 1) | (trail[at] & 1));
 }
 PN_CLONE(pn_age, (uint8_t *trail, size_t size), (trail, size))
 
@@ -50,7 +50,7 @@ PN_INLINE void pn_write_slowly(uint8_t *out, const uint8_t *trail, size_t pitch,
         const uint8_t *source = trail + pitch * (size_t)channel.lane;
         for (size_t p = 0; p < area; p++) {
             const int stood = (channel.sources > 0 ? source[p] : 0) ^ (channel.sources > 1 ? source[pitch + p] : 0);
-            out[c * channel_step + p * point_step] = (uint8_t)((stood >> channel.bit & 1) ^ channel.invert);
+            out[c * channel_step + p * point_step] = (uint8_t)(((stood >> channel.bit) & 1) ^ channel.invert);
         }
     }
 }
@@ -77,6 +77,9 @@ PN_INLINE void pn_write_first_portable(uint8_t *out, const uint8_t *trail, size_
 }
 
 #ifdef PN_HAS_AVX2
+PN_INLINE size_t pn_bytes_to_aligned(const uint8_t *out) { return (0 - (uintptr_t)out) % PN_BLOCK; }
+
+/* 1 for each byte that has the bit, else 0. */
 PN_AVX2 inline __m256i pn_bits_at(const uint8_t *source, __m256i bit) {
     return _mm256_min_epu8(_mm256_loadu_si256((const __m256i *)source) & bit, _mm256_set1_epi8(1));
 }
@@ -87,17 +90,18 @@ PN_AVX2 void pn_write_first_avx2(uint8_t *out, const uint8_t *trail, size_t pitc
     for (; area == 19 * 19 && count > 1 && channels->sources == 1; count--, channels++, out += area) {
         const uint8_t *source = trail + pitch * (size_t)channels->lane;
         const __m256i bit = _mm256_set1_epi8((char)(1 << channels->bit));
-        const size_t skew = -(uintptr_t)out % PN_BLOCK;
+        const size_t skew = pn_bytes_to_aligned(out);
+        const size_t whole_blocks = (19 * 19) / PN_BLOCK * PN_BLOCK;
         _mm256_storeu_si256((__m256i *)out, pn_bits_at(source, bit));
-        for (size_t at = 0; at < 352; at += PN_BLOCK)
+        for (size_t at = 0; at < whole_blocks; at += PN_BLOCK)
             _mm256_store_si256((__m256i *)(out + skew + at), pn_bits_at(source + skew + at, bit));
-        _mm256_storeu_si256((__m256i *)(out + 352), pn_bits_at(source + 352, bit));
+        _mm256_storeu_si256((__m256i *)(out + whole_blocks), pn_bits_at(source + whole_blocks, bit));
     }
     pn_write_first_portable(out, trail, pitch, channels, count, area);
 }
 #endif
 
-/* Channels last, for a history of at most eight; _encodings.py describes `table`. Each store overruns its
+/* Channels last, for a history of at most eight; _game/encodings.py describes `table`. Each store overruns its
    point, and the next overwrites that. */
 PN_INLINE void pn_write_last_portable(uint8_t *out, const uint8_t *trail, size_t pitch, const uint8_t *table,
                                       size_t count, size_t area) {
@@ -119,7 +123,8 @@ PN_INLINE void pn_write_last_portable(uint8_t *out, const uint8_t *trail, size_t
 }
 
 #ifdef PN_HAS_AVX2
-/* Writes a vector whose first byte belongs to `point`, by the pattern for that byte's channel. */
+/* Writes a vector whose first byte belongs to `point`, by the pattern for that byte's channel. Its three
+   rows say which byte of Black's or White's next eight each place takes, which bit, and what that must equal. */
 PN_AVX2 inline void pn_weave(uint8_t *out, const uint8_t *point, size_t pitch, const __m256i *pattern) {
     long long black, white;
     memcpy(&black, point, 8), memcpy(&white, point + pitch, 8);
@@ -137,11 +142,12 @@ PN_AVX2 void pn_write_last_avx2(uint8_t *out, const uint8_t *trail, size_t pitch
         return;
     }
     const uint32_t channels = (uint32_t)count, last = (uint32_t)(count * area - PN_BLOCK);
-    const uint32_t skew = (uint32_t)(-(uintptr_t)out % PN_BLOCK);
+    const uint32_t skew = (uint32_t)pn_bytes_to_aligned(out);
+    /* One turn for each pattern, and then one each for the unaligned first and last vectors. */
     for (uint32_t turn = 0; turn < channels + 2; turn++) {
         const uint32_t start = turn < channels ? skew + turn * PN_BLOCK : turn == channels ? 0 : last;
         const uint32_t end = turn < channels ? last : start;
-        const __m256i *stored = (const __m256i *)(patterns + start % channels * 3 * PN_BLOCK);
+        const __m256i *stored = (const __m256i *)(patterns + ((start % channels) * 3 * PN_BLOCK));
         const __m256i pattern[3] = {_mm256_loadu_si256(stored), _mm256_loadu_si256(stored + 1),
                                     _mm256_loadu_si256(stored + 2)};
         const uint8_t *point = trail + start / channels;

@@ -1,0 +1,77 @@
+"""Questions about a board that take real work. Each is answered on a snapshot, into the caller's arrays."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
+
+from ponnuki._cython.arguments cimport enable_avx2
+from ponnuki._cython.board cimport BoardCore, snapshot
+from ponnuki._cython.engine.game cimport Game, game_free
+from ponnuki._cython.engine.ladders cimport Reader, mark_if_caught, reader_close, reader_open
+from ponnuki._cython.engine.pass_alive cimport write_pass_alive
+from ponnuki._cython.engine.playouts cimport (
+    Ending,
+    Runner,
+    collect_ownership,
+    play_out,
+    runner_close,
+    runner_open,
+)
+from ponnuki._cython.engine.random cimport mix
+
+cdef enum:
+    POINTS_BETWEEN_SIGNALS = 500_000  # of playouts: some tens of milliseconds
+
+
+def pass_alive(BoardCore board not None, int8_t[:, ::1] out):
+    cdef Game* game = snapshot(board)
+    cdef bint had_memory
+    with nogil:
+        had_memory = write_pass_alive(&game.chains, game.rules.allows_suicide, &out[0, 0])
+        game_free(game)
+    if not had_memory:
+        raise MemoryError
+
+
+def ladders(BoardCore board not None, int budget, uint8_t[:, ::1] caught):
+    cdef Game* game = snapshot(board)
+    cdef Reader reader
+    cdef int index
+    if not reader_open(&reader, &game.chains, max(budget, 1)):
+        game_free(game)
+        raise MemoryError
+    try:
+        for index in range(reader.targets.count):
+            PyErr_CheckSignals()
+            if not mark_if_caught(&reader, reader.targets.items[index], game.ko, &caught[0, 0]):
+                raise MemoryError
+    finally:
+        reader_close(&reader)
+        game_free(game)
+
+
+def playouts(
+    BoardCore board not None, uint64_t key, double[::1] areas, int32_t[::1] lengths, int64_t[:, ::1] owned
+):
+    cdef Runner runner
+    cdef Ending ending
+    cdef Game* game = snapshot(board)
+    cdef Py_ssize_t index, first = 0, at_once = 1 + (POINTS_BETWEEN_SIGNALS // game.chains.points)
+    cdef bint is_open = runner_open(&runner, game)
+    game_free(game)
+    if not is_open:
+        raise MemoryError
+    try:
+        while first < areas.shape[0]:
+            with nogil:
+                for index in range(first, min(first + at_once, areas.shape[0])):
+                    ending = play_out(&runner, mix(key + index))
+                    areas[index], lengths[index] = ending.area, ending.moves
+                collect_ownership(&runner, &owned[0, 0])
+            first += at_once
+            PyErr_CheckSignals()
+    finally:
+        runner_close(&runner)
+
+
+def use_avx2(wanted):
+    enable_avx2(wanted)

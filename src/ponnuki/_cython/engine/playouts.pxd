@@ -1,0 +1,130 @@
+# Random playouts, as docs/rules.md defines them.
+#
+# A `Runner` owns all its memory, and keeps nothing of the game that it was opened on but a copy of the
+# position. It must not be moved once open.
+
+from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t, uint64_t
+from libc.stdlib cimport calloc, free
+
+from ponnuki._cython.engine.area cimport area_of
+from ponnuki._cython.engine.cells cimport BLACK_STONE, WHITE_STONE, opponent, player_of
+from ponnuki._cython.engine.chains cimport point_at
+from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
+from ponnuki._cython.engine.game cimport Game
+from ponnuki._cython.engine.quick_board cimport (
+    QuickBoard,
+    Steps,
+    is_own_eye,
+    quick_attach,
+    quick_bytes,
+    quick_copy,
+    quick_load,
+    quick_play,
+    quick_sides,
+    sides_or_edges,
+    tabulate_steps,
+)
+from ponnuki._cython.engine.random cimport draw
+from ponnuki._cython.engine.sides cimport ALL_SIDES, Sides, can_breathe, only_if
+
+cdef struct Runner:
+    QuickBoard start, board
+    int color, ko  # at the start
+    Steps steps
+    int32_t* owned  # by point: the sum of its owners, over the playouts since `collect_ownership`
+    int8_t* owners  # by action: scratch for a count
+    Flood flood
+    void* memory
+
+cdef struct Ending:
+    int moves
+    int area  # Black's minus White's
+
+
+cdef inline bint runner_open(Runner* runner, const Game* game) noexcept nogil:
+    """Return False if there is no memory. If not, `runner_close` must follow."""
+    cdef size_t size = quick_bytes(&game.chains), points = game.chains.points
+    cdef char* memory = <char*>calloc(1, (2 * size) + (points * (sizeof(int32_t) + sizeof(int8_t))))
+    if memory == NULL or not flood_open(&runner.flood, game.chains.rows, game.chains.cols):
+        free(memory)
+        return False
+    runner.memory, runner.color, runner.ko = memory, game.color, game.ko
+    runner.owned = <int32_t*>(memory + (2 * size))
+    runner.owners = <int8_t*>(runner.owned + points)
+    tabulate_steps(&runner.steps, game.chains.stride)
+    quick_attach(&runner.start, &game.chains, &runner.steps, memory)
+    quick_attach(&runner.board, &game.chains, &runner.steps, memory + size)
+    quick_load(&runner.start, &game.chains)
+    return True
+
+
+cdef inline void runner_close(Runner* runner) noexcept nogil:
+    flood_close(&runner.flood)
+    free(runner.memory)
+
+
+cdef inline bint move_at_random(QuickBoard* board, uint64_t* random, int color, int* ko) noexcept nogil:
+    """Play a stone, or return False if there is none to play. Refused points move behind the untried."""
+    cdef uint16_t* empty = board.empty.items
+    cdef Py_ssize_t place, point, untried = board.empty.count
+    cdef Sides sides
+    cdef bint is_barred
+    while untried:
+        place = draw(random, untried)
+        point = empty[place]
+        sides = quick_sides(board, point, color)
+        is_barred = is_own_eye(board, point, color) | (point == ko[0])
+        if can_breathe(sides) & (not is_barred):  # `&`, not `and`: one hard-to-predict branch, not two
+            ko[0] = quick_play(board, place, color, sides)
+            return True
+        untried -= 1
+        empty[place], empty[untried] = empty[untried], point
+    ko[0] = 0
+    return False
+
+
+cdef inline int count_filled_board(const QuickBoard* board, int32_t* owned) noexcept nogil:
+    """Count a game that ended in passes. Each empty point then has one colour on all its sides."""
+    cdef int point, cell, surrounder, owner, total = 0
+    cdef bint is_black_eye, is_white_eye
+    for point in range(board.chains.points):
+        cell = board.chains.cells[point]
+        is_black_eye = sides_or_edges(board, point, BLACK_STONE) == ALL_SIDES
+        is_white_eye = sides_or_edges(board, point, WHITE_STONE) == ALL_SIDES
+        surrounder = <int>is_black_eye - <int>is_white_eye
+        owner = player_of(cell) + only_if(cell == 0, surrounder)
+        owned[point] += owner
+        total += owner
+    return total
+
+
+cdef inline int count_any_board(Runner* runner) noexcept nogil:
+    cdef int action, total = area_of(&runner.board.chains, &runner.flood, runner.owners)
+    for action in range(runner.board.chains.area):
+        runner.owned[point_at(&runner.board.chains, action)] += runner.owners[action]
+    return total
+
+
+cdef inline Ending play_out(Runner* runner, uint64_t random) noexcept nogil:
+    """Play one game from the start to the end, and add its owners to `owned`."""
+    quick_copy(&runner.board, &runner.start)
+    # A local copy can live in registers, since no store to a cell can change it.
+    cdef QuickBoard board = runner.board
+    cdef int color = runner.color, ko = runner.ko, moves = 0, passes = 0, cap = 3 * board.chains.area
+    while passes < 2 and moves < cap:
+        passes = 0 if move_at_random(&board, &random, color, &ko) else passes + 1
+        color = opponent(color)
+        moves += 1
+    cdef Ending ending
+    ending.moves = moves
+    ending.area = count_filled_board(&board, runner.owned) if passes == 2 else count_any_board(runner)
+    return ending
+
+
+cdef inline void collect_ownership(Runner* runner, int64_t* sums) noexcept nogil:
+    """Move `owned` into sums by action. It must be done before 2**31 playouts have run."""
+    cdef int action, point
+    for action in range(runner.board.chains.area):
+        point = point_at(&runner.board.chains, action)
+        sums[action] += runner.owned[point]
+        runner.owned[point] = 0

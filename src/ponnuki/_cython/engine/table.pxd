@@ -1,0 +1,279 @@
+# The games of a batch, in one block of memory, and the tasks that a pool runs on their rows.
+#
+# A task touches only its own rows, its thread's `Workspace` and, atomically, `refusals`. Each row's trail
+# always matches its game. `step_rows` cannot fail, provided that `check_rows` has just refused nothing.
+
+from libc.math cimport NAN
+from libc.stdint cimport int8_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from ponnuki._cython.engine.area cimport area_of
+from ponnuki._cython.engine.cells cimport player_of
+from ponnuki._cython.engine.chains cimport Chains, Change, round_up
+from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
+from ponnuki._cython.engine.game cimport (
+    Game,
+    game_bytes,
+    game_close,
+    game_is_over,
+    game_replace,
+    make_move,
+    point_or_pass,
+)
+from ponnuki._cython.engine.history cimport reserve
+from ponnuki._cython.engine.legality cimport judge
+from ponnuki._cython.engine.mask cimport write_mask
+from ponnuki._cython.engine.planes cimport Format, extend_trail, rebuild_trail, write_planes
+from ponnuki._cython.engine.pool cimport pn_add
+from ponnuki._cython.engine.random cimport mix
+from ponnuki._cython.engine.verdicts cimport IS_OFF_THE_BOARD, LACKS_MEMORY, LEGAL, Verdict
+
+cdef extern from "dispatch.h" nogil:
+    void pn_prefetch(const void* address)
+
+cdef enum:
+    CACHE_LINE = 64
+    LONGEST_PREFETCHED_ROW = 8192  # bytes; a move touches too little of a larger board for it to pay
+
+# Where one call writes its results.
+cdef struct Outputs:
+    uint8_t* planes
+    uint8_t* masks
+    int8_t* players
+    float* rewards
+    uint8_t* terminated
+    uint8_t* truncated
+    double* scores
+
+# What a thread needs for itself.
+cdef struct Workspace:
+    Flood flood
+    uint16_t* emptied  # by the move just made
+    uint8_t* bytes  # scratch, one for each point of the walled board
+
+cdef struct Table:
+    # The caller sets these, and then calls `table_open`.
+    long count
+    int threads
+    bint autoreset
+    double komi
+    const Game* blank  # must outlive the table
+    Format form
+    # These are for one call.
+    Py_ssize_t* actions
+    long refusals
+    bint keeps_eyes
+    uint64_t stream
+    Outputs outputs
+    # The rest is the table's own.
+    size_t game_bytes, row_bytes
+    char* rows  # each is a game and then its trail
+    char* finished  # a game for each row, all zero until one has ended
+    double* final_scores  # meaningful only where the game is over
+    Workspace* workspaces
+
+
+cdef inline Game* game_in(const Table* table, long row) noexcept nogil:
+    return <Game*>(table.rows + (row * table.row_bytes))
+
+
+cdef inline uint8_t* trail_in(const Table* table, long row) noexcept nogil:
+    return <uint8_t*>game_in(table, row) + table.game_bytes
+
+
+cdef inline Game* finished_in(const Table* table, long row) noexcept nogil:
+    return <Game*>(table.finished + (row * table.game_bytes))
+
+
+cdef inline void restart(Table* table, long row) noexcept nogil:
+    game_replace(game_in(table, row), table.blank)
+    memset(trail_in(table, row), 0, table.form.trail_bytes)
+
+
+cdef inline size_t spare_bytes(const Chains* chains) noexcept nogil:
+    """Return the size of a workspace's arrays, with a line to keep them clear of the next thread's."""
+    return round_up(chains.points * (sizeof(uint16_t) + sizeof(uint8_t)), CACHE_LINE) + CACHE_LINE
+
+
+cdef inline size_t table_measure(Table* table) noexcept nogil:
+    """Return the zeroed memory that `table_open` needs."""
+    table.game_bytes = round_up(game_bytes(&table.blank.chains), CACHE_LINE)
+    table.row_bytes = table.game_bytes + table.form.trail_bytes
+    cdef size_t a_row = table.row_bytes + table.game_bytes + sizeof(double) + sizeof(Py_ssize_t)
+    cdef size_t a_thread = sizeof(Workspace) + spare_bytes(&table.blank.chains)
+    return CACHE_LINE + (table.count * a_row) + (table.threads * a_thread)
+
+
+cdef inline bint table_open(Table* table, void* memory) noexcept nogil:
+    """Start a game in each row. Return False if there is no memory; `table_close` must follow even so."""
+    cdef const Chains* chains = &table.blank.chains
+    cdef Workspace* workspace
+    cdef long row, thread
+    table.rows = <char*>round_up(<size_t>memory, CACHE_LINE)
+    table.finished = table.rows + (table.count * table.row_bytes)
+    table.final_scores = <double*>(table.finished + (table.count * table.game_bytes))
+    table.actions = <Py_ssize_t*>(table.final_scores + table.count)
+    table.workspaces = <Workspace*>(table.actions + table.count)
+    cdef char* spares = <char*>(table.workspaces + table.threads)
+    for thread in range(table.threads):
+        workspace = table.workspaces + thread
+        workspace.emptied = <uint16_t*>(spares + (thread * spare_bytes(chains)))
+        workspace.bytes = <uint8_t*>(workspace.emptied + chains.points)
+        if not flood_open(&workspace.flood, chains.rows, chains.cols):
+            return False
+    for row in range(table.count):
+        restart(table, row)
+    return True
+
+
+cdef inline void table_close(Table* table) noexcept nogil:
+    """It is harmless on a table that was never opened."""
+    cdef long row, thread
+    if table.rows == NULL:
+        return
+    for thread in range(table.threads):
+        flood_close(&table.workspaces[thread].flood)
+    for row in range(table.count):
+        game_close(game_in(table, row))
+        game_close(finished_in(table, row))
+
+
+cdef inline void score_row(Table* table, Workspace* workspace, long row) noexcept nogil:
+    cdef Game* game = game_in(table, row)
+    cdef int area = area_of(&game.chains, &workspace.flood, <int8_t*>workspace.bytes)
+    table.final_scores[row] = area - (table.komi + game.bonus)
+
+
+cdef inline void set_row(Table* table, long row, const Game* game) noexcept nogil:
+    """Put a game of the table's shape and rules in a row. It uses the first workspace."""
+    game_replace(game_in(table, row), game)
+    rebuild_trail(&table.form, game_in(table, row), trail_in(table, row), table.workspaces.bytes)
+    score_row(table, table.workspaces, row)
+
+
+cdef inline Verdict check_action(Table* table, long row) noexcept nogil:
+    """Judge a row's action, and reserve the memory that playing it needs. A finished row takes any."""
+    cdef Game* game = game_in(table, row)
+    if game_is_over(game):
+        return LEGAL
+    if not 0 <= table.actions[row] <= game.chains.area:
+        return IS_OFF_THE_BOARD
+    if not reserve(&game.history):
+        return LACKS_MEMORY
+    return judge(game, point_or_pass(game, table.actions[row]), game.color)
+
+
+cdef inline void check_rows(void* context, int thread, long first, long end) noexcept nogil:
+    cdef Table* table = <Table*>context
+    cdef long row
+    for row in range(first, end):
+        if check_action(table, row) != LEGAL:
+            pn_add(&table.refusals, 1)
+
+
+cdef inline void report_outcome(Table* table, long row, int mover) noexcept nogil:
+    """`mover` is the player to be rewarded, or 0."""
+    cdef Game* game = game_in(table, row)
+    cdef bint is_over = game_is_over(game)
+    cdef double score = table.final_scores[row] if is_over else NAN
+    cdef int winner = <int>(score > 0) - <int>(score < 0)
+    table.outputs.terminated[row] = is_over
+    table.outputs.truncated[row] = is_over and game.passes < 2
+    table.outputs.scores[row] = score
+    table.outputs.rewards[row] = mover * winner
+
+
+cdef inline void report_position(Table* table, long row) noexcept nogil:
+    cdef Game* game = game_in(table, row)
+    cdef Format* form = &table.form
+    table.outputs.players[row] = player_of(game.color)
+    write_mask(game, True, table.outputs.masks + (row * (form.area + 1)))
+    write_planes(form, trail_in(table, row), game.color, table.outputs.planes + (row * form.plane_bytes))
+
+
+cdef inline void prefetch(const void* start, size_t length) noexcept nogil:
+    cdef size_t line
+    for line in range(round_up(length, CACHE_LINE) // CACHE_LINE):
+        pn_prefetch(<const char*>start + (line * CACHE_LINE))
+
+
+cdef inline void prefetch_row(const Table* table, long row) noexcept nogil:
+    """Start loading a row while the one before is played, since a batch outgrows the nearer caches."""
+    cdef const Chains* chains = &table.blank.chains
+    cdef char* game = <char*>game_in(table, row)
+    # The row's own pointers are not loaded yet, so the blank game says where its roots and cells lie.
+    cdef size_t to_roots = <char*>chains.root - <char*>table.blank
+    if table.row_bytes < LONGEST_PREFETCHED_ROW:
+        prefetch(game, sizeof(Game))
+        prefetch(game + to_roots, chains.points * (sizeof(uint16_t) + sizeof(uint8_t)))
+        prefetch(trail_in(table, row), table.form.trail_bytes)
+
+
+cdef inline void play_row(Table* table, Workspace* workspace, long row) noexcept nogil:
+    cdef Game* game = game_in(table, row)
+    cdef int action = table.actions[row], color = 0
+    cdef Change change
+    if not game_is_over(game):
+        color = game.color
+        change = make_move(game, point_or_pass(game, action), color, workspace.emptied)
+        extend_trail(
+            &table.form, &game.chains, trail_in(table, row), action, color, change, workspace.emptied
+        )
+        if game_is_over(game):
+            score_row(table, workspace, row)
+            game_replace(finished_in(table, row), game)
+    report_outcome(table, row, player_of(color))
+    if table.autoreset and game_is_over(game):
+        restart(table, row)
+
+
+cdef inline void step_rows(void* context, int thread, long first, long end) noexcept nogil:
+    cdef Table* table = <Table*>context
+    cdef long row
+    # Each row is reported one turn after it is played, so its stores have landed before vectors read them.
+    for row in range(first, end + 1):
+        if row + 1 < table.count:
+            prefetch_row(table, row + 1)
+        if row < end:
+            play_row(table, table.workspaces + thread, row)
+        if row > first:
+            report_position(table, row - 1)
+
+
+cdef inline void report_rows(void* context, int thread, long first, long end) noexcept nogil:
+    cdef Table* table = <Table*>context
+    cdef long row
+    for row in range(first, end):
+        report_outcome(table, row, 0)
+        report_position(table, row)
+
+
+cdef inline int count_ones(const uint8_t* eight_flags) noexcept nogil:
+    cdef uint64_t word
+    memcpy(&word, eight_flags, 8)
+    return (word * 0x0101010101010101ULL) >> 56  # the product's top byte is the sum of the bytes
+
+
+cdef inline int choose_action(const uint8_t* mask, int area, uint64_t random) noexcept nogil:
+    """Return a random one of the points in a mask, or the pass, which always counts."""
+    cdef int action, choices = 1
+    for action in range(area):
+        choices += mask[action]
+    cdef int to_skip = random % choices
+    action = 0
+    while action + 8 <= area and count_ones(mask + action) <= to_skip:
+        to_skip -= count_ones(mask + action)
+        action += 8
+    while action < area and mask[action] <= to_skip:
+        to_skip -= mask[action]
+        action += 1
+    return action
+
+
+cdef inline void sample_rows(void* context, int thread, long first, long end) noexcept nogil:
+    cdef Table* table = <Table*>context
+    cdef uint8_t* mask = table.workspaces[thread].bytes
+    cdef long row
+    for row in range(first, end):
+        write_mask(game_in(table, row), table.keeps_eyes, mask)
+        table.actions[row] = choose_action(mask, table.form.area, mix(table.stream + row))

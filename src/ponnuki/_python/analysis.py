@@ -1,0 +1,35 @@
+"""Questions about a board that take real work. Each is answered on a snapshot, into the caller's arrays."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ponnuki._python import flood
+from ponnuki._python.ladders import laddered
+from ponnuki._python.pass_alive import safe_marks
+from ponnuki._python.playouts import Playout
+from ponnuki._support.seeds import mix
+
+if TYPE_CHECKING:
+    from ponnuki._python.board import BoardCore
+    from ponnuki._support.types import Array, Mask, Stones
+
+
+def pass_alive(board: BoardCore, out: Stones) -> None:
+    game = board._snapshot()
+    out.flat = safe_marks(game.cells, game.neighbors, game.rules.suicide)
+
+
+def ladders(board: BoardCore, budget: int, caught: Mask) -> None:
+    game = board._snapshot()
+    caught.put(laddered(game.cells, game.neighbors, game.state.ko, budget), True)
+
+
+def playouts(board: BoardCore, key: int, areas: Array, lengths: Array, owned: Array) -> None:
+    game, sums = board._snapshot(), owned.reshape(-1)
+    for index in range(len(areas)):
+        playout = Playout(game, mix(key + index))
+        lengths[index] = playout.run()
+        owners = flood.owners(playout.cells, game.neighbors)
+        areas[index] = sum(owners)
+        sums += owners
