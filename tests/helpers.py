@@ -96,6 +96,12 @@ def snapshot(board):
     }
 
 
+def check_consistency(board):
+    """Have the compiled core recompute all that it keeps incrementally. The fallback keeps no such state."""
+    if sys.modules["ponnuki"].BACKEND == "cython":
+        board._check_consistency()
+
+
 def naive_planes(past, player, encoding, history=8):
     """Return planes from a list of all positions so far."""
     newest_first = (past[::-1] + [0 * past[0]] * history)[:history]

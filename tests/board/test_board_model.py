@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 import reference
-from helpers import snapshot
+from helpers import check_consistency, snapshot
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
@@ -76,7 +76,7 @@ def test_play_undo_copy_and_pickle(go):
             assert board.legal_mask().tolist() == self.model.mask()
             assert board.legal_mask(eyes=False).tolist() == self.model.mask(eyes=False)
             assert board.hash == go.Board.from_array(board.stones).hash
-            assert go.BACKEND == "python" or board._is_consistent()
+            check_consistency(board)
 
     run_state_machine_as_test(Machine, settings=settings(max_examples=50, stateful_step_count=25))
 
@@ -100,7 +100,7 @@ def test_the_backends_agree_on_unchecked_events(use_backend, seed):
                 board._apply(events.array([events.pack(events.MOVE, color, point)]))
             else:
                 board.play(rng.choice(board.legal_actions()))
-            assert go.BACKEND == "python" or board._is_consistent()
+            check_consistency(board)
             arrays = (
                 board.observe(history=11),
                 board.pass_alive(),
@@ -143,7 +143,7 @@ def test_the_backends_agree_long_after_every_point_was_used(use_backend, shape, 
             board.play(rng.choice(board.legal_actions()))
             for _ in range(30 * (turn % 100 == 99)):
                 board.undo()
-                assert go.BACKEND == "python" or board._is_consistent()
+                check_consistency(board)
             board = board.copy() if turn % 700 == 0 else board
 
     with use_backend("cython") as go:
@@ -159,7 +159,7 @@ def test_undoing_stones_placed_in_any_order(compiled):
     board.play(board.stones.argmin(), compiled.WHITE)
     while board.move_count:
         board.undo()
-        assert board._is_consistent()
+        board._check_consistency()
 
 
 def test_an_interrupted_move_changes_nothing_in_the_fallback(use_backend, monkeypatch):
