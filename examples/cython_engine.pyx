@@ -4,7 +4,7 @@
 Build it with:  cythonize -i cython_engine.pyx
 """
 
-from ponnuki.capi cimport area_score, legal_mask, step
+from ponnuki.capi cimport area_score, ko_point, legal_mask, legal_mask_with_ko, step
 
 
 def replay(signed char[:, ::1] board, int player, const Py_ssize_t[::1] actions):
@@ -36,3 +36,16 @@ def survey(signed char[:, ::1] board, int player, signed char[:, :, ::1] history
     if status:
         raise ValueError(f"status {status}")
     return score
+
+
+def play(signed char[:, ::1] board, int player, Py_ssize_t action, unsigned char[::1] mask):
+    """Play in place, write the opponent's legal moves under simple ko, and return the ko point or -1."""
+    cdef Py_ssize_t ko = -1, rows = board.shape[0], cols = board.shape[1]
+    if mask.shape[0] != rows * cols + 1:
+        raise ValueError("mask must fit the board")
+    cdef int captured = step(&board[0, 0], rows, cols, player, action, False)
+    cdef int status = min(captured, 0) or ko_point(&board[0, 0], rows, cols, action, captured, &ko)
+    status = status or legal_mask_with_ko(&board[0, 0], rows, cols, -player, ko, False, &mask[0])
+    if status:
+        raise ValueError(f"status {status}")
+    return ko

@@ -7,7 +7,7 @@ from ponnuki import symmetry
 from ponnuki._backend import BACKEND
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
 from ponnuki._version import __version__
-from ponnuki.arrays import area_score, captured_stones, legal_mask, step
+from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step
 from ponnuki.batch import Batch, Timestep
 from ponnuki.board import Board, Group, Playouts
 from ponnuki.coordinates import from_vertex, to_vertex
@@ -32,6 +32,7 @@ __all__ = [
     "area_score",
     "captured_stones",
     "from_vertex",
+    "ko_point",
     "legal_mask",
     "observe",
     "step",

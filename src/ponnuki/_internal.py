@@ -8,9 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ponnuki._game import events
+from ponnuki import scoring
 from ponnuki._support.constants import NO_CAP
 from ponnuki.board import Board
 
@@ -36,12 +34,6 @@ def events_of(board: Board) -> Events:
     return board._events()
 
 
-def set_player(board: Board, player: int) -> None:
-    """Give the turn to a player. If it changes hands, any ko is forgotten."""
-    if player != board.player:
-        board._apply(events.array([events.pack(events.TURN, player)]))
-
-
 def move_cap(board: Board) -> int:
     """Return the number of moves that ends the game, or NO_CAP."""
     return board._cap
@@ -59,4 +51,8 @@ def compensation(board: Board) -> float:
 
 def whole_chains(board: Board, dead: Iterable[Move]) -> list[int]:
     """Return the sorted actions of every chain that has a stone in `dead`."""
-    return np.flatnonzero(board._living(dead) != board.stones).tolist()
+    stones: set[int] = set()
+    for action in scoring.named_stones(board.stones, dead, "dead"):
+        if action not in stones:
+            stones.update(board.group(action).stones)
+    return sorted(stones)

@@ -5,4 +5,5 @@ from ponnuki._backend import core
 step = core.step
 captured_stones = core.captured_stones
 legal_mask = core.legal_mask
+ko_point = core.ko_point
 area_score = core.area_score

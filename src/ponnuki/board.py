@@ -14,12 +14,12 @@ import numpy as np
 
 from ponnuki import scoring, svg, text
 from ponnuki._backend import core
-from ponnuki._game import encodings, events
+from ponnuki._game import events
 from ponnuki._game.handicap import handicap_points
-from ponnuki._support import attributes, checks, grids, pickles, seeds
+from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_vertex
-from ponnuki.planes import observe_one
+from ponnuki.planes import encoder_for, observe_one
 from ponnuki.rules import DEFAULT, Rules, as_rules, bonus_for, default_komi, fields_of
 
 if TYPE_CHECKING:
@@ -100,12 +100,16 @@ class Board(core.BoardCore):
 
         `ko_point` is a ko that `player` may not retake at once. A group without liberties is refused.
         """
-        cells, mover = grids.narrow(grids.as_array(stones, "stones"), "stones"), checks.player(player)
-        board = cls(cells.shape, rules, komi=komi, max_moves=max_moves)
-        board._apply(events.set_up(cells))
-        if (smothered := np.flatnonzero((board.liberty_counts() == 0) & (cells != EMPTY))).size:
-            raise ValueError(f"the group at {to_vertex(smothered[0], cells.shape)} has no liberties")
-        board._set_player(mover)
+        cells, mover = core.read_stones(stones, "stones"), checks.player(player)
+        if cls is Board and komi is None and max_moves is None:
+            # The usual call has nothing left to check, and __init__ would be a fifth of its time.
+            board, rules = cls.__new__(cls), as_rules(rules)
+            board._start(cells.shape, rules, rules.komi, 0, NO_CAP)
+        else:
+            board = cls(cells.shape, rules, komi=komi, max_moves=max_moves)
+        if (smothered := board._set_up(cells)) is not None:
+            raise ValueError(f"the group at {to_vertex(smothered, cells.shape)} has no liberties")
+        board.player = mover
         if ko_point is not None:
             point = to_action(ko_point, cells.shape, "ko_point")
             if not _is_ko(cells, mover, point):
@@ -152,14 +156,6 @@ class Board(core.BoardCore):
         """The `(player, action)` of each move so far."""
         return events.moves(self._events())
 
-    def _set_player(self, player: int) -> None:
-        if player != self.player:
-            self._apply(events.array([events.pack(events.TURN, player)]))
-
-    def legal_actions(self, *, eyes: bool = True) -> NDArray[np.intp]:
-        """Return the actions that `legal_mask` allows, in order, so the pass is last."""
-        return self.legal_mask(eyes=eyes).nonzero()[0]
-
     def group(self, action: Move) -> Group:
         """Return the chain that has a stone on this point. Raises ValueError if there is none."""
         group = Group(*self._chain(action))
@@ -167,27 +163,23 @@ class Board(core.BoardCore):
             raise ValueError(f"there is no stone at {to_vertex(to_action(action, self.shape), self.shape)}")
         return group
 
-    def score(self, dead: Iterable[Move] = ()) -> float:
-        """Return Black's points minus White's under the rules, komi and handicap bonus included.
-
-        A stone in `dead` names its whole group. All other stones count as alive.
-        """
+    def _score_with(self, dead: Iterable[Move]) -> float:
+        """The core's `score` calls this for all but the plain count by area."""
         board = self.copy()
-        if self._rules.scoring == "area":
-            stones = board.stones if type(dead) is tuple and not dead else board._living(dead)
-            return core.area_score(stones, board._compensation)
-        margin = scoring.territory_margin(board.stones, board._living(dead))
-        return margin + board.captures(BLACK) - board.captures(WHITE) - board._compensation
+        points = board._count(dead)[0]
+        if self._rules.scoring == "territory":
+            points += board.captures(BLACK) - board.captures(WHITE)
+        return points - board._compensation
 
     def ownership(self, dead: Iterable[Move] = ()) -> Stones:
         """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
-        board = self.copy()
-        if self._rules.scoring == "area":
-            return core.area_owners(board._living(dead))
-        return scoring.territory_owners(board.stones, board._living(dead))
+        return self.copy()._count(dead)[1]
 
-    def _living(self, dead: Iterable[Move]) -> Stones:
-        return scoring.without_dead(self.stones, dead)
+    def _count(self, dead: Iterable[Move]) -> tuple[int, Stones]:
+        """Return Black's lead on the board, before komi and the captures made in play, and the owners."""
+        owners = self.stones
+        named = scoring.named_stones(owners, dead, "dead")
+        return core.count(self, named, self._rules.scoring == "territory", owners), owners
 
     @property
     def _compensation(self) -> float:
@@ -254,7 +246,7 @@ class Board(core.BoardCore):
         `encoding` is "alphazero", "pgx", "leela" or "openspiel", `history` the number of positions shown,
         `dtype` bool, uint8 or float32, and `symmetry` a `k` of `ponnuki.symmetry`.
         """
-        return observe_one(self, encodings.get(encoding, history, dtype, channels_last), symmetry, out)
+        return observe_one(self, encoder_for(encoding, history, dtype, channels_last), symmetry, out)
 
     def to_svg(self, *, ownership: ArrayLike | None = None, policy: ArrayLike | None = None) -> str:
         """Return a picture, with the last move marked.

@@ -1,4 +1,4 @@
-# ponnuki's C-level interface:  from ponnuki.capi cimport step, legal_mask, area_score
+# ponnuki's C-level interface:  from ponnuki.capi cimport step, legal_mask, ko_point, area_score
 #
 # A board is `rows * cols` cells of -1, 0 and 1, row by row. Every argument is checked. A function that
 # returns a negative status has written nothing.
@@ -10,7 +10,7 @@ cdef enum:
     BAD_SIZE = -10  # a side outside 1 to 250
     BAD_CELL = -11
     BAD_PLAYER = -12
-    BAD_ACTION = -13
+    BAD_ACTION = -13  # or a ko point or a count of captures that cannot be
     BAD_POINTER = -14  # NULL where memory is needed, or a negative count
     NO_MEMORY = -20
 
@@ -30,6 +30,27 @@ cdef int legal_mask(
     Py_ssize_t history_count,
     bint suicide,
     unsigned char* mask,
+) noexcept nogil
+
+# The same for an engine that stores a ko point, which is barred; -1 is none.
+cdef int legal_mask_with_ko(
+    const signed char* board,
+    Py_ssize_t rows,
+    Py_ssize_t cols,
+    int player,
+    Py_ssize_t ko_point,
+    bint suicide,
+    unsigned char* mask,
+) noexcept nogil
+
+# Writes the point that a move has barred, or -1, given the board after `step` and what that returned.
+cdef int ko_point(
+    const signed char* board,
+    Py_ssize_t rows,
+    Py_ssize_t cols,
+    Py_ssize_t action,
+    Py_ssize_t captured,
+    Py_ssize_t* point,
 ) noexcept nogil
 
 # Writes Black's area minus White's, minus komi.

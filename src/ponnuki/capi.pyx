@@ -1,12 +1,11 @@
 """The C-level interface, for `cimport`. capi.pxd declares it; there is nothing here for Python."""
 
 from libc.stdint cimport int8_t
-from libc.stdlib cimport free, malloc
 
 from ponnuki._cython.engine.area cimport area_flat
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.flat_mask cimport mask_flat, mask_repeat
-from ponnuki._cython.engine.flat_move cimport cells_are_valid, step_flat
+from ponnuki._cython.engine.flat_move cimport NO_KO, NO_STONE, cells_are_valid, ko_flat, step_flat
 from ponnuki._cython.engine.verdicts cimport LONGEST_SIDE
 
 
@@ -47,22 +46,59 @@ cdef int legal_mask(
     for index in range(history_count):
         if status != OK:
             break
-        status = check_board(history + index * rows * cols, rows, cols)
+        status = check_board(history + (index * rows * cols), rows, cols)
     if status != OK:
         return status
     if player != 1 and player != -1:
         return BAD_PLAYER
     if mask == NULL or history_count < 0:
         return BAD_POINTER
-    cdef int8_t* trial = <int8_t*>malloc(rows * cols)
-    if trial == NULL or not flood_open(&flood, rows, cols):
-        free(trial)
+    if not flood_open(&flood, rows, cols):
         return NO_MEMORY
     mask_flat(&flood, <int8_t*>board, player, suicide, mask)
     for index in range(history_count):
-        mask_repeat(&flood, <int8_t*>board, <int8_t*>history + index * flood.area, player, trial, mask)
+        mask_repeat(&flood, <int8_t*>board, <int8_t*>history + (index * flood.area), player, suicide, mask)
     flood_close(&flood)
-    free(trial)
+    return OK
+
+
+cdef int legal_mask_with_ko(
+    const signed char* board,
+    Py_ssize_t rows,
+    Py_ssize_t cols,
+    int player,
+    Py_ssize_t ko_point,
+    bint suicide,
+    unsigned char* mask,
+) noexcept nogil:
+    cdef int status = check_board(board, rows, cols)
+    if status != OK:
+        return status
+    if not NO_KO <= ko_point < rows * cols:
+        return BAD_ACTION
+    status = legal_mask(board, rows, cols, player, NULL, 0, suicide, mask)
+    if status == OK and ko_point != NO_KO:
+        mask[ko_point] = False
+    return status
+
+
+cdef int ko_point(
+    const signed char* board,
+    Py_ssize_t rows,
+    Py_ssize_t cols,
+    Py_ssize_t action,
+    Py_ssize_t captured,
+    Py_ssize_t* point,
+) noexcept nogil:
+    cdef int status = BAD_POINTER if point == NULL else check_board(board, rows, cols)
+    if status != OK:
+        return status
+    if not (0 <= action <= rows * cols and 0 <= captured <= rows * cols):
+        return BAD_ACTION
+    cdef int found = ko_flat(<int8_t*>board, rows, cols, action, captured)
+    if found == NO_STONE:
+        return BAD_ACTION
+    point[0] = found
     return OK
 
 

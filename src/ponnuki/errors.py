@@ -36,6 +36,19 @@ def illegal_move(
     return IllegalMoveError(message, action, reason)
 
 
+def ko_forgotten() -> TypeError:
+    return TypeError(
+        "legal_mask() needs history= or ko_point=, even if it is None, so that ko is not forgotten"
+    )
+
+
+def no_capturing_stone(action: int, shape: tuple[int, int]) -> ValueError:
+    place = to_vertex(action, shape)
+    return ValueError(
+        f"board must be the one after the step, but the move that captured, {place}, left no stone"
+    )
+
+
 def nothing_to_undo() -> IndexError:
     return IndexError("there is no move to undo")
 

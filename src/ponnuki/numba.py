@@ -1,4 +1,4 @@
-"""`step`, `legal_mask` and `area_score` for `@njit` code, on int8 boards.
+"""`step`, `legal_mask`, `ko_point` and `area_score` for `@njit` code, on one int8 board.
 
 Compiled code calls the C-level interface through named symbols, so it can be cached. From Python they
 are the package's own functions.
@@ -17,6 +17,7 @@ from numba.extending import get_cython_function_address, overload, register_jita
 
 import ponnuki
 from ponnuki._support.constants import MAX_COUNT, MAX_SIDE, NO_CAP
+from ponnuki.errors import ko_forgotten
 
 try:
     from ponnuki import capi
@@ -26,7 +27,7 @@ except ImportError as error:
         "and run pip install again with --force-reinstall --no-cache-dir"
     ) from error
 
-__all__ = ["area_score", "legal_mask", "step"]
+__all__ = ["area_score", "ko_point", "legal_mask", "step"]
 
 _POINTER, _SIZE, _INT = types.voidptr, types.intp, types.intc
 
@@ -48,6 +49,7 @@ def _external(name: str, *parameters: Any) -> Any:
 
 _c_step = _external("step", _INT, _SIZE, _INT)
 _c_legal_mask = _external("legal_mask", _INT, _POINTER, _SIZE, _INT, _POINTER)
+_c_ko_point = _external("ko_point", _SIZE, _SIZE, _POINTER)
 _c_area_score = _external("area_score", types.float64, _POINTER)
 
 
@@ -66,9 +68,16 @@ def step(
     return ponnuki.step(board, player, action, consecutive_passes, move_count, **options)
 
 
-def legal_mask(board: Any, player: Any, history: Any, suicide: Any = False, out: Any = None) -> Any:
+def legal_mask(
+    board: Any, player: Any, history: Any = ..., suicide: Any = False, out: Any = None, ko_point: Any = ...
+) -> Any:
     """`ponnuki.legal_mask`. In compiled code `history` is None, a board, a 3-D array or a list of boards."""
-    return ponnuki.legal_mask(board, player, history=history, suicide=suicide, out=out)
+    return ponnuki.legal_mask(board, player, history=history, ko_point=ko_point, suicide=suicide, out=out)
+
+
+def ko_point(board: Any, action: Any, captured: Any) -> Any:
+    """`ponnuki.ko_point`."""
+    return ponnuki.ko_point(board, action, captured)
 
 
 def area_score(board: Any, komi: Any = 0.0) -> Any:
@@ -88,7 +97,11 @@ class _Refusal(Exception):
 
 
 def _is_absent(argument: Any) -> bool:
-    return argument is None or isinstance(argument, types.NoneType | types.Omitted)
+    return argument is None or isinstance(argument, types.NoneType) or _is_omitted(argument)
+
+
+def _is_omitted(argument: Any) -> bool:
+    return argument is ... or isinstance(argument, types.Omitted | types.EllipsisType)
 
 
 def _expect_array(name: str, argument: Any, ndim: int, dtype: Any, is_output: bool = False) -> None:
@@ -208,6 +221,11 @@ _HISTORIES = {
     "board": _compiled(lambda history, board: _stack((history,), board)),
     "boards": _stack,
 }
+_KO_POINTS = {
+    "none": _compiled(lambda ko_point: -1),
+    "number": _compiled(lambda ko_point: np.int64(min(ko_point, MAX_COUNT))),
+    "either": _compiled(lambda ko_point: -1 if ko_point is None else np.int64(ko_point + 0)),
+}
 _MASKS = {
     True: _compiled(lambda out, length: np.empty(length, np.bool_)),
     False: _compiled(lambda out, length: out),
@@ -215,7 +233,15 @@ _MASKS = {
 
 
 @overload(legal_mask, strict=False)  # type: ignore[untyped-decorator]
-def _legal_mask(board: Any, player: Any, history: Any, suicide: Any = False, out: Any = None) -> Any:
+def _legal_mask(
+    board: Any, player: Any, history: Any = ..., suicide: Any = False, out: Any = None, ko_point: Any = ...
+) -> Any:
+    if _is_omitted(history) and _is_omitted(ko_point):
+        raise TypingError(str(ko_forgotten()))
+    is_optional = isinstance(ko_point, types.Optional)
+    if not _is_absent(ko_point):
+        _expect_integers(ko_point=ko_point.type if is_optional else ko_point)
+    read_ko = _KO_POINTS["none" if _is_absent(ko_point) else "either" if is_optional else "number"]
     _expect_array("board", board, 2, types.int8)
     _expect_integers(player=player)
     if not _is_absent(out):
@@ -225,17 +251,43 @@ def _legal_mask(board: Any, player: Any, history: Any, suicide: Any = False, out
         _expect_array("history", history, 2 if form == "board" else 3, types.int8)
     elif form == "boards":
         _expect_array("each board in history", getattr(history, "dtype", history), 2, types.int8)
+    given = _compiled(lambda history: None) if form == "none" else _compiled(lambda history: history)
     read_history, mask_for = _HISTORIES[form], _MASKS[_is_absent(out)]
 
-    def implementation(board: Any, player: Any, history: Any, suicide: Any = False, out: Any = None) -> Any:
-        if (player == 1 or player == -1) and not _is_oversized(board):
+    def implementation(
+        board: Any,
+        player: Any,
+        history: Any = ...,
+        suicide: Any = False,
+        out: Any = None,
+        ko_point: Any = ...,
+    ) -> Any:
+        ko = read_ko(ko_point)
+        if (player == 1 or player == -1) and -1 <= ko < board.size and not _is_oversized(board):
             cells, mask = np.ascontiguousarray(board), mask_for(out, board.size + 1)
             earlier, fits = read_history(history, board)
             if fits and len(mask) == board.size + 1:
                 rest = np.intc(player), earlier.ctypes, len(earlier), bool(suicide), mask.ctypes
                 if _c_legal_mask(cells.ctypes, *cells.shape, *rest) >= 0:
+                    if ko >= 0:
+                        mask[ko] = False
                     return mask
-        raise _Refusal("legal_mask", board, player, history, suicide, out)
+        raise _Refusal("legal_mask", board, player, given(history), suicide, out, ko)
+
+    return implementation
+
+
+@overload(ko_point, strict=False)  # type: ignore[untyped-decorator]
+def _ko_point(board: Any, action: Any, captured: Any) -> Any:
+    _expect_array("board", board, 2, types.int8)
+    _expect_integers(action=action, captured=captured)
+
+    def implementation(board: Any, action: Any, captured: Any) -> Any:
+        if not _is_oversized(board):
+            cells, point = np.ascontiguousarray(board), np.empty(1, np.intp)
+            if _c_ko_point(cells.ctypes, *cells.shape, np.intp(action), np.intp(captured), point.ctypes) >= 0:
+                return point[0] if point[0] >= 0 else None
+        raise _Refusal("ko_point", board, action, captured)
 
     return implementation
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._game import encodings
 from ponnuki._support import checks
-from ponnuki.symmetry import _read, _sources
+from ponnuki.symmetry import read_symmetries
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask
@@ -31,11 +32,11 @@ def observe(
     The options are those of `Board.observe`. `symmetry` may be one for each board, and transforms the
     masks too. `out` is a pair of arrays to write into.
     """
-    recipe = encodings.get(encoding, history, dtype, channels_last)
-    leaves = _same_shaped(boards)
+    encoder = encoder_for(encoding, history, dtype, channels_last)
+    recipe, leaves = encoder.encoding, _same_shaped(boards)
     shape, count = leaves[0].shape, len(leaves)
     plane_shape, mask_shape = (count, *recipe.shape_for(shape)), (count, shape[0] * shape[1] + 1)
-    ks = np.full(count, _read(symmetry, shape, (count,), "symmetry"))
+    ks = np.full(count, read_symmetries(symmetry, shape, (count,), "symmetry"))
     if out is None:
         planes, masks = np.empty(plane_shape, recipe.dtype), np.empty(mask_shape, bool)
     elif isinstance(out, tuple | list) and len(out) == 2:
@@ -44,18 +45,31 @@ def observe(
         checks.disjoint({"out[0]": planes, "out[1]": masks})
     else:
         raise TypeError(f"out must be a pair of arrays, (planes, legal_masks), not {type(out).__name__}")
-    core.encode(leaves, recipe, _sources(shape), ks, encodings.as_bytes(planes), encodings.as_bytes(masks))
+    encoder.many(leaves, ks, encodings.as_bytes(planes), encodings.as_bytes(masks))
     return planes, masks
 
 
-def observe_one(
-    board: core.BoardCore, recipe: encodings.Encoding, symmetry: ArrayLike, out: Array | None
-) -> Array:
-    shape = recipe.shape_for(board.shape)
-    ks = _read(symmetry, board.shape, (), "symmetry").reshape(1)
-    planes = np.empty(shape, recipe.dtype) if out is None else checks.output(out, shape, recipe.dtype)
-    core.encode([board], recipe, _sources(board.shape), ks, encodings.as_bytes(planes[None]), None)
-    return planes
+def observe_one(board: core.BoardCore, encoder: core.Encoder, symmetry: Any, out: Array | None) -> Array:
+    if not (type(symmetry) is int and 0 <= symmetry <= 3):
+        is_quick = type(symmetry) is int and 4 <= symmetry <= 7 and board.shape[0] == board.shape[1]
+        symmetry = symmetry if is_quick else int(read_symmetries(symmetry, board.shape, (), "symmetry"))
+    if out is not None:
+        checks.output(out, encoder.encoding.shape_for(board.shape), encoder.encoding.dtype)
+    return encoder.one(board, symmetry, out)
+
+
+def encoder_for(encoding: str, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
+    """Return the encoder for these options. Checking them takes longer than encoding, so it is done once."""
+    try:
+        return _remembered_encoder(encoding, history, dtype, channels_last)
+    except TypeError:  # an option that cannot be hashed, or one of the wrong type
+        pass
+    return _remembered_encoder.__wrapped__(encoding, history, dtype, channels_last)
+
+
+@functools.lru_cache(maxsize=32, typed=True)
+def _remembered_encoder(encoding: str, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
+    return core.Encoder(encodings.get(encoding, history, dtype, channels_last))
 
 
 def _same_shaped(boards: Iterable[core.BoardCore]) -> list[core.BoardCore]:

@@ -27,7 +27,7 @@ def planes(x: ArrayLike, k: ArrayLike, channels_last: bool = False) -> Array:
     if array.ndim < 2 + trailing:
         raise ValueError(f"x must have at least {2 + trailing} axes, not shape {array.shape}")
     row_axis = array.ndim - 2 - trailing
-    ks = _read(k, (array.shape[row_axis], array.shape[row_axis + 1]), array.shape[:row_axis])
+    ks = read_symmetries(k, (array.shape[row_axis], array.shape[row_axis + 1]), array.shape[:row_axis])
     if ks.ndim == 0:
         return _transform(array, int(ks), row_axis).copy()
     result = np.empty(array.shape, array.dtype)
@@ -53,9 +53,9 @@ def actions(a: ArrayLike, k: ArrayLike, size: Size) -> Any:
     """Return where actions go: an int for an int, else an array. A pass stays a pass."""
     rows, cols = shape = checks.shape(size)
     array = checks.integers("a", a, rows * cols)
-    ks = _read(k, shape, array.shape if array.ndim else np.shape(k))
+    ks = read_symmetries(k, shape, array.shape if array.ndim else np.shape(k))
     ks = ks.reshape(ks.shape + (1,) * (array.ndim - ks.ndim))
-    moved = _sources(shape)[_INVERSES[ks], np.minimum(array, rows * cols - 1)]
+    moved = sources_for(shape)[_INVERSES[ks], np.minimum(array, rows * cols - 1)]
     result = np.where(array == rows * cols, array, moved)
     return result if result.ndim else int(result)
 
@@ -67,11 +67,11 @@ def inverse(k: ArrayLike) -> Any:
 
 
 def _transform(array: Array, k: int, row_axis: int) -> Array:
-    flipped = np.flip(array, tuple(row_axis + bit for bit in (0, 1) if k >> bit & 1))
+    flipped = np.flip(array, tuple(row_axis + bit for bit in (0, 1) if (k >> bit) & 1))
     return flipped.swapaxes(row_axis, row_axis + 1) if k & 4 else flipped
 
 
-def _read(k: ArrayLike, shape: Shape, leading: tuple[int, ...], name: str = "k") -> Array:
+def read_symmetries(k: ArrayLike, shape: Shape, leading: tuple[int, ...], name: str = "k") -> Array:
     """Return checked symmetries for an array that has the axes `leading` before its board."""
     ks = checks.integers(name, k, 7)
     if ks.ndim and (ks.ndim > 1 or ks.shape != leading[:1]):
@@ -83,7 +83,7 @@ def _read(k: ArrayLike, shape: Shape, leading: tuple[int, ...], name: str = "k")
 
 
 @functools.lru_cache(maxsize=8)
-def _sources(shape: Shape) -> Array:
+def sources_for(shape: Shape) -> Array:
     """Return, for each symmetry that the shape has and each point, the point whose value lands there."""
     points = np.arange(shape[0] * shape[1], dtype=np.int32).reshape(shape)
     return np.stack([_transform(points, k, 0).ravel() for k in range(8 if shape[0] == shape[1] else 4)])

@@ -41,7 +41,7 @@ def test_a_wrong_cell_is_named_wherever_it_is(go_with_kernels, dtype, value):
         ([[0, 0], [0]], ValueError, "ragged"),
         ([[0, 2**70]], ValueError, "dtype"),
         ([0, 0], ValueError, "2-D"),
-        (np.zeros((2, 2, 2)), ValueError, "2-D"),
+        (np.zeros((2, 2, 2, 2)), ValueError, "2-D"),
         (np.zeros(()), ValueError, "2-D"),
         (np.zeros((0, 3)), ValueError, "empty"),
         ([[]], ValueError, "empty"),

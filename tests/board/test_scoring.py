@@ -1,5 +1,6 @@
+import numpy as np
 import pytest
-from helpers import letters, play
+from helpers import letters, play, random_board
 
 SEKI = """
     . X . O .
@@ -105,3 +106,18 @@ def test_handicap(go, rules, bonus):
     assert (board.player, board.komi, board.handicap, board.moves) == (go.WHITE, 0.5, 3, [])
     assert board.score() == 361 - 0.5 - bonus
     assert go.Board(5, rules, handicap=["A1", (0, 0), 12], komi=2).score() == 25 - 2 - bonus
+
+
+def test_the_backends_count_alike(use_backend):
+    def counts(go):
+        rng = np.random.default_rng(0)
+        for number in range(400):
+            board = random_board(go, rng, (3 + number % 5, 7), rng.integers(15, 70), "japanese")
+            stones = np.flatnonzero(board.stones)
+            dead = rng.choice(stones, number % 3)
+            yield board.score(dead), board.ownership(dead).tolist()
+
+    with use_backend("cython") as go:
+        expected = list(counts(go))
+    with use_backend("python") as go:
+        assert list(counts(go)) == expected

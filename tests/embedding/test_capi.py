@@ -83,3 +83,19 @@ def test_null_pointers_and_negative_counts(compiled):
     for cells, count, out in [(None, 0, mask), (board, 1, mask), (board, -1, mask), (board, 0, None)]:
         assert legal_mask(cells, 2, 2, 1, None, count, False, out) == -14
     assert (mask.raw, legal_mask(board, 2, 2, 1, None, 0, False, mask), mask.raw) == (bytes(5), 0, b"\1" * 5)
+
+
+def test_a_stored_ko_point(compiled, engine):
+    moves = random_board(compiled, np.random.default_rng(1), 9, 300, "chinese").moves
+    game, board, mask, kos = (
+        compiled.Board(9, "chinese"),
+        np.zeros((9, 9), np.int8),
+        np.empty(82, np.uint8),
+        0,
+    )
+    for player, action in moves:
+        game.play(action)
+        assert engine.play(board, player, action, mask) == (-1 if game.ko_point is None else game.ko_point)
+        assert mask.tolist() == game.legal_mask().tolist()
+        kos += game.ko_point is not None
+    assert kos > 0

@@ -129,3 +129,31 @@ def test_every_released_symbol_still_resolves(compiled):
             == binding.address_of_symbol(f"ponnuki_{name}_v1")
             > 0
         )
+
+
+def test_an_engine_that_stores_a_ko_point(compiled):
+    from ponnuki.numba import ko_point, legal_mask, step
+
+    @numba.njit
+    def masks_after(board, actions):
+        player, ko, masks = 1, None, np.empty((len(actions), board.size + 1), np.bool_)
+        for move, action in enumerate(actions):
+            board, player, captured, _, _, _ = step(board, player, action)
+            ko = ko_point(board, action, captured)
+            masks[move] = legal_mask(board, player, ko_point=ko)
+        return masks
+
+    game, rng, expected, kos = compiled.Board(4, "chinese"), np.random.default_rng(0), [], 0
+    while game.move_count < 300:
+        game.play(rng.choice(game.legal_actions()[:-1] if game.legal_mask()[:-1].any() else [16]))
+        expected.append(game.legal_mask().tolist())
+        kos += game.ko_point is not None
+    empty = np.zeros((4, 4), np.int8)
+    assert kos > 0
+    assert masks_after(empty, np.array([action for _, action in game.moves])).tolist() == expected
+    with pytest.raises(ValueError, match="ko_point must be from 0 to 15"):
+        numba.njit(lambda board: legal_mask(board, 1, ko_point=16))(empty)
+    with pytest.raises(ValueError, match="left no stone"):
+        numba.njit(lambda board: ko_point(board, 3, 1))(empty)
+    with pytest.raises(numba.TypingError, match="history= or ko_point="):
+        numba.njit(lambda board: legal_mask(board, 1))(empty)

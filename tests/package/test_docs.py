@@ -19,26 +19,37 @@ def copy_examples(folder):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    outside_the_wheel_tests = ("CONTRIBUTING.md", "LICENSE", "search.py", "capi.pxd")
+    outside_the_wheel_tests = ("CONTRIBUTING.md", "LICENSE", "search.py", ".pxd", "test_layers.py")
     missing = [
         t for t in targets if not (page.parent / t).exists() and not t.endswith(outside_the_wheel_tests)
     ]
     assert missing == []
 
 
+def sessions_of(page):
+    """Group a page's examples by the optional package that they need, which then skips only its own."""
+    sessions = {}
+    for block in re.findall(r"(?s)```pycon\n(.*?)```", page.read_text("utf-8")):
+        needed = next((name for name in ("numba", "pettingzoo", "torch") if name in block), None)
+        sessions.setdefault(needed, []).append(block)
+    return [
+        pytest.param(page, needed, "\n".join(blocks), id=f"{page.name}-{needed}")
+        for needed, blocks in sessions.items()
+    ]
+
+
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if ">>>" in p.read_text("utf-8")], ids=lambda page: page.name
+    ("page", "needed", "text"), [session for page in PAGES for session in sessions_of(page)]
 )
-def test_doctests(go, page, tmp_path, monkeypatch):
-    text = page.read_text("utf-8")
-    if go.BACKEND == "python" and page.name == "embedding.md":
-        pytest.skip("embedding needs the compiled core")
-    for needed in {"numba", "pettingzoo"}:
-        if re.search(rf">>> .*{needed}", text):
-            pytest.importorskip(needed)
+def test_doctests(go, page, needed, text, tmp_path, monkeypatch):
+    if go.BACKEND == "python" and needed == "numba":
+        pytest.skip("Numba needs the compiled core")
+    if needed:
+        pytest.importorskip(needed)
     copy_examples(tmp_path)
     monkeypatch.chdir(tmp_path)
-    test = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, page.name, str(page), 0)
+    names = {"ponnuki": go, "np": np} if needed else {}
+    test = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0
 
 

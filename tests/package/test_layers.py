@@ -9,14 +9,18 @@ from helpers import ROOT
 SOURCE = ROOT / "src"
 pytestmark = pytest.mark.skipif(not SOURCE.is_dir(), reason="needs the source")
 
-ENGINE = """verdicts random sides cells flood chains undo history game legality mask consistency
-    flat_flood flat_move flat_mask area ladders pass_alive quick_board playouts planes pool table"""
+ENGINE = """verdicts random sides cells flood chains liberties barred undo history game legality mask
+    consistency symmetry flat_flood flat_move flat_mask area territory
+    ladders pass_alive quick_board playouts planes pool table"""
 # A module may import only from its own entry and those before it.
 ORDER = [
     *["_version", "_support", "coordinates", "errors", "rules", "symmetry", "_game"],
     *[f"_cython.engine.{name}" for name in ENGINE.split()],
     *["_cython.engine", "capi"],
-    *[f"_cython.{name}" for name in ("arguments", "arrays", "board", "planes", "analysis", "batch", "core")],
+    *[
+        f"_cython.{name}"
+        for name in ("arguments", "grids", "stacks", "arrays", "board", "planes", "analysis", "batch", "core")
+    ],
     *["_cython", "_python", "_backend"],
     *["arrays", "planes", "scoring", "svg", "text", "board", "_internal", "batch", "__init__"],
     *["numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],

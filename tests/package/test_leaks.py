@@ -41,6 +41,7 @@ def calls(go, board, stones):
     taken, wrong, letters = board.last_move, stones + 2, ["B.", "WB"]
     # Long enough to need an index for superko.
     worn = random_board(go, np.random.default_rng(0), 5, 400, "tromp-taylor", eyes=True)
+    stack = np.array([stones, stones])
     ruined = {**board.__getstate__(), "events": b"\xff" * 4}
     yield from [
         lambda: go.step(stones, board.player, point, 1000, 1000),
@@ -48,6 +49,15 @@ def calls(go, board, stones):
         lambda: go.captured_stones(letters, 0, 1, "W"),
         lambda: go.legal_mask(stones, 1, history=[stones, stones.T]),
         lambda: go.area_score(stones),
+        lambda: go.step(stones.tolist(), 1, stones.size),
+        lambda: go.ko_point(stones.T.T * 1.0, taken, 0),
+        lambda: (go.step(stack, 1, stones.size), go.area_score(stack), go.ko_point(stack, 0, 0)),
+        lambda: go.legal_mask(stack, 1, history=stack, ko_point=0),
+        lambda: (board.legal_actions(), board.canonical_key(), board.ownership([taken]), board.observe()),
+        lambda: go.Board.from_array(stones, rules="japanese").score(),
+        failing(ValueError, lambda: go.legal_mask(stack, [1, 0], history=None)),
+        failing(go.IllegalMoveError, lambda: go.step(stack, 1, taken)),
+        failing(ValueError, lambda: go.Board.from_array([[1]])),
         lambda: (board.play(point), board.last_captured, board.undo()),
         lambda: worn.copy().legal_mask(),
         lambda: pickle.loads(pickle.dumps(board.copy())),

@@ -14,6 +14,9 @@ _DOCSTRINGS = {
 
     Raises IllegalMoveError for an occupied point or a suicide; `suicide=True` allows that of two or more
     stones. Ko is not enforced, since no history is known: see `legal_mask` and `Board`.
+
+    `board` may be a stack, `[n, rows, cols]`. The next four arguments are then one value or one for each
+    board, and each result is an array of `n`.
     """,
     "captured_stones": """Return the `(row, col)` of each stone that a `color` stone here captures.
 
@@ -25,8 +28,19 @@ _DOCSTRINGS = {
 
     `history` is the board before the last move (simple ko), a sequence of earlier boards (positional
     superko) or None. A stone that would recreate one of them is masked; a pass never is.
+    `ko_point` is a point to bar, as `ponnuki.ko_point` returns it. One of the two must be given.
+
+    For a stack of boards the result has a row for each, and `history` is a stack or a sequence of stacks.
     """,
-    "area_score": """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone is dead.""",
+    "ko_point": """Return the point that a move has barred by ko, or None. Give it to `legal_mask`.
+
+    `board` and `captured` are what `step` returned for `action`. For a stack of boards the result is an
+    array, with -1 for none.
+    """,
+    "area_score": """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone is dead.
+
+    For a stack of boards the result is an array, and `komi` may be one too.
+    """,
     "BoardCore.play": """Make a move, and return the number of opposing stones that it captures.
 
     `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
@@ -45,6 +59,16 @@ _DOCSTRINGS = {
     "BoardCore.legal_mask": """Return which of the `rows * cols + 1` actions are legal: none, once over.
 
     `eyes=False` also drops the mover's own eyes. `out` is a bool array to write into.
+    """,
+    "BoardCore.legal_actions": "Return the actions that `legal_mask` allows, in order, so the pass is last.",
+    "BoardCore.canonical_key": """Return `(key, k)`: the least `key` over the symmetries, and which one.
+
+    Positions that are the same but for a symmetry get one key. `ponnuki.symmetry` with `k` turns this board's
+    planes, policies and actions into that common orientation. Of equal keys, the lowest `k` is chosen.
+    """,
+    "BoardCore.score": """Return Black's points minus White's under the rules, after komi and any bonus.
+
+    A stone in `dead` names its whole group. All other stones count as alive.
     """,
     "BoardCore.captures": "Return the stones that this player has taken, the opponent's suicides included.",
     "BoardCore.liberty_counts": "Return, as `int32[rows, cols]`, the liberties of each stone's chain.",

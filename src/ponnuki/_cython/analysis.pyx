@@ -5,6 +5,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 
 from ponnuki._cython.arguments cimport enable_avx2
 from ponnuki._cython.board cimport BoardCore, snapshot
+from ponnuki._cython.engine.chains cimport point_at
 from ponnuki._cython.engine.game cimport Game, game_free
 from ponnuki._cython.engine.ladders cimport Reader, mark_if_caught, reader_close, reader_open
 from ponnuki._cython.engine.pass_alive cimport write_pass_alive
@@ -17,6 +18,14 @@ from ponnuki._cython.engine.playouts cimport (
     runner_open,
 )
 from ponnuki._cython.engine.random cimport mix
+from ponnuki._cython.engine.territory cimport (
+    Count,
+    count_area,
+    count_close,
+    count_open,
+    count_territory,
+    lift_dead,
+)
 
 cdef enum:
     POINTS_BETWEEN_SIGNALS = 500_000  # of playouts: some tens of milliseconds
@@ -71,6 +80,21 @@ def playouts(
             PyErr_CheckSignals()
     finally:
         runner_close(&runner)
+
+
+def count(BoardCore board not None, list dead, bint by_territory, int8_t[:, ::1] owners):
+    cdef Game* game = snapshot(board)
+    cdef Count count
+    if not count_open(&count, &game.chains, &owners[0, 0]):
+        game_free(game)
+        raise MemoryError
+    try:
+        for action in dead:
+            lift_dead(&count, point_at(&game.chains, action))
+        return count_territory(&count) if by_territory else count_area(&count)
+    finally:
+        count_close(&count)
+        game_free(game)
 
 
 def use_avx2(wanted):

@@ -1,13 +1,13 @@
 """The functions on plain arrays.
 
-A call for one move takes about as long as acquiring one memoryview, so a board that `is_plain` is read
-through its raw pointer. Any other goes through a typed memoryview, into a plain copy.
+A call for one board takes about as long as acquiring one memoryview, so it works through raw pointers. A
+stack of boards is handed on to `STACKS`, and goes through typed memoryviews.
 """
 
-cimport cython
 cimport numpy as cnp
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF
+from libc.math cimport isfinite
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
@@ -17,6 +17,7 @@ from ponnuki._cython.arguments cimport (
     enable_avx2,
     mask_output,
     new_grid,
+    plain_integer,
     read_cap,
     read_integer,
     read_player,
@@ -28,15 +29,18 @@ from ponnuki._cython.engine.flat_flood cimport (
     SMOTHERED,
     Flood,
     breathes,
-    cell_t,
     flood_close,
     flood_open,
     index_of,
 )
 from ponnuki._cython.engine.flat_mask cimport mask_flat, mask_repeat
-from ponnuki._cython.engine.flat_move cimport cells_are_valid, flat_sides, smothered_sides, step_flat
-from ponnuki._cython.engine.verdicts cimport IS_OCCUPIED, LONGEST_SIDE
+from ponnuki._cython.engine.flat_move cimport NO_KO, NO_STONE, flat_sides, ko_flat, smothered_sides, step_flat
+from ponnuki._cython.engine.verdicts cimport IS_OCCUPIED
+from ponnuki._cython.grids cimport is_plain, plain_copy, quick_stones, read_letters_or_numbers, stones_of
 
+from ponnuki import errors
+from ponnuki._cython import stacks
+from ponnuki._game.stacks import Stacks
 from ponnuki._support import checks, grids
 
 cnp.import_array()
@@ -45,67 +49,6 @@ cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* instance)
 
 cdef tuple OPPONENTS = (1, -1)  # ready-made objects, for White and for Black
-
-
-cdef inline bint is_plain(object board) noexcept:
-    """Tell whether a board can be read straight from its memory, and holds only -1, 0 and 1."""
-    if not cnp.PyArray_CheckExact(board):
-        return False
-    cdef int kind = cnp.PyArray_TYPE(<cnp.ndarray>board)
-    cdef bint is_float = kind == cnp.NPY_FLOAT or kind == cnp.NPY_DOUBLE
-    if not (is_float or cnp.PyTypeNum_ISSIGNED(kind)) or cnp.PyArray_NDIM(<cnp.ndarray>board) != 2:
-        return False
-    cdef cnp.npy_intp* shape = cnp.PyArray_DIMS(<cnp.ndarray>board)
-    return (
-        1 <= shape[0] <= LONGEST_SIDE
-        and 1 <= shape[1] <= LONGEST_SIDE
-        and cnp.PyArray_ISCARRAY_RO(<cnp.ndarray>board)
-        and cells_are_valid(
-            data_of(board), shape[0] * shape[1], cnp.PyArray_ITEMSIZE(<cnp.ndarray>board), is_float
-        )
-    )
-
-
-cdef bint narrow_view(const cell_t[:, :] cells, int8_t* stones) noexcept nogil:
-    cdef Py_ssize_t row, col
-    cdef cell_t cell
-    cdef bint valid = True
-    for row in range(cells.shape[0]):
-        for col in range(cells.shape[1]):
-            cell = cells[row, col]
-            stones[0] = <int>(cell > 0) - <int>(cell < 0)
-            valid &= stones[0] == cell
-            stones += 1
-    return valid
-
-
-cdef cnp.ndarray narrow(cnp.ndarray array, str name):
-    """Return the cells of an array from `grids.as_array`, whatever its strides, as new int8."""
-    stones = new_grid(array.shape[0], array.shape[1], cnp.NPY_INT8)
-    cdef int8_t* cells = <int8_t*>data_of(stones)
-    cdef int kind = cnp.PyArray_TYPE(array), width = cnp.PyArray_ITEMSIZE(array)
-    cdef bint valid = False
-    if cnp.PyArray_ISBEHAVED_RO(array):
-        if kind == cnp.NPY_FLOAT:
-            valid = narrow_view[float](array, cells)
-        elif kind == cnp.NPY_DOUBLE:
-            valid = narrow_view[double](array, cells)
-        elif width == 1:
-            valid = narrow_view[int8_t](array, cells)
-        elif cnp.PyTypeNum_ISSIGNED(kind):
-            valid = (
-                narrow_view[int16_t](array, cells) if width == 2
-                else narrow_view[int32_t](array, cells) if width == 4
-                else narrow_view[int64_t](array, cells)
-            )
-    # NumPy reads the rare dtypes, and finds the wrong cell if there is one.
-    return stones if valid else grids.narrow(array, name).copy()
-
-
-cdef inline cnp.ndarray read_stones(object board, str name="board"):
-    if is_plain(board) and cnp.PyArray_ITEMSIZE(<cnp.ndarray>board) == 1:
-        return <cnp.ndarray>board
-    return narrow(grids.as_array(board, name), name)
 
 
 cdef inline int open_for(Flood* flood, cnp.ndarray stones) except -1:
@@ -153,12 +96,13 @@ def step(
     board, player, action, consecutive_passes=0, move_count=0, *, max_moves="auto", suicide=False, out=None
 ):
     cdef bint allows_suicide = suicide, is_direct = is_plain(board)
-    cdef cnp.ndarray cells
-    if is_direct:
-        cells = <cnp.ndarray>board
-    else:
-        board = grids.as_array(board)
-        cells = narrow(board, "board")
+    cdef cnp.ndarray cells = <cnp.ndarray>board if is_direct else plain_copy(board)
+    dtype = None  # the result's, if it is not that of `cells`
+    if cells is None:
+        array = grids.as_boards(board)
+        if array.ndim == 3:
+            return STACKS.step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
+        cells, dtype = stones_of(array, "board").copy(), array.dtype
     cdef int captured, rows = cells.shape[0], cols = cells.shape[1]
     cdef int mover = read_player(player), point = read_integer("action", action, rows * cols)
     cdef long long passes = read_integer("consecutive_passes", consecutive_passes, MAX_COUNT) + 1
@@ -170,62 +114,17 @@ def step(
         captured = play_array(cells, data_of(result), rows, cols, point, mover, allows_suicide)
     else:
         if out is not None:
-            checks.output(out, (rows, cols), board.dtype)
-        after = new_grid(rows, cols, cnp.PyArray_TYPE(cells))
-        captured = play_array(cells, data_of(after), rows, cols, point, mover, allows_suicide)
-        if out is None:
-            result = after.astype(board.dtype, copy=False)
-        else:
+            checks.output(out, (rows, cols), cells.dtype if dtype is None else dtype)
+        result = cells = cells.copy() if is_direct else cells
+        captured = play_array(cells, data_of(cells), rows, cols, point, mover, allows_suicide)
+        if out is not None:
             result = out
-            cnp.PyArray_CopyInto(out, after)
+            cnp.PyArray_CopyInto(out, cells)
+        elif dtype is not None:
+            result = cells.astype(dtype)
     if point == rows * cols:
         return result, -mover, 0, passes, count, <bint>(passes >= 2 or count >= cap)
     return result, OPPONENTS[mover > 0], captured, 0, count, <bint>(count >= cap)
-
-
-cdef inline int letter_color(Py_UCS4 letter) noexcept:
-    """Return the colour that a letter stands for, or 2."""
-    return 0 if letter == "." else 1 if letter in "Bb" else -1 if letter in "Ww" else 2
-
-
-cdef bint read_letter_row(object row, int8_t* cells, Py_ssize_t cols) except -1:
-    cdef Py_ssize_t col
-    cdef int color = 2
-    cdef bint is_text = type(row) is str
-    if not (is_text or type(row) is list) or len(row) != cols:
-        return False
-    previous = row
-    with cython.critical_section(row):
-        for col in range(min(cols, len(row))):
-            if is_text:
-                color = letter_color((<str>row)[col])
-            else:
-                # Equal letters are nearly always one object.
-                letter = (<list>row)[col]
-                if letter is not previous:
-                    previous = letter
-                    color = letter_color((<str>letter)[0]) if type(letter) is str and len(letter) == 1 else 2
-            if color == 2:
-                return False
-            cells[col] = color
-    return True
-
-
-cdef cnp.ndarray read_letters_or_numbers(object board):
-    cdef Py_ssize_t row, rows, cols
-    if is_plain(board):
-        return read_stones(board)
-    if type(board) is list and 1 <= len(board) <= LONGEST_SIDE and type(board[0]) in (list, str):
-        lines = tuple(board)
-        rows, cols = len(lines), len(lines[0])
-        if 1 <= cols <= LONGEST_SIDE:
-            stones = new_grid(rows, cols, cnp.NPY_INT8)
-            for row in range(rows):
-                if not read_letter_row(lines[row], <int8_t*>data_of(stones) + row * cols, cols):
-                    break
-            else:
-                return stones
-    return grids.from_letters_or_numbers(board)
 
 
 cdef list smothered_pairs(Flood* flood):
@@ -263,55 +162,103 @@ def captured_stones(board, row, col, color):
         flood_close(&flood)
 
 
+cdef inline bint fits(cnp.ndarray past, cnp.ndarray stones) noexcept:
+    return past is not None and past.shape[0] == stones.shape[0] and past.shape[1] == stones.shape[1]
+
+
 cdef list read_history(object history, cnp.ndarray stones):
+    """Return the earlier boards, as plain int8 arrays of the right shape."""
+    cdef list earlier = []
     if history is None:
-        return []
-    cdef list boards = list(history) if type(history) is list else [history]
-    for board in boards:
-        if not (is_plain(board) and cnp.PyArray_SAMESHAPE(<cnp.ndarray>board, stones)):
-            named = grids.earlier_boards(history, (stones.shape[0], stones.shape[1]))
-            return [read_stones(array, name) for name, array in named]
-    return [read_stones(board) for board in boards]
+        return earlier
+    past = quick_stones(history)
+    if fits(past, stones):
+        return [past]
+    if type(history) in (list, tuple):
+        for board in history:
+            past = quick_stones(board)
+            if not fits(past, stones):
+                break
+            earlier.append(past)
+        else:
+            return earlier
+    named = grids.earlier_boards(history, (stones.shape[0], stones.shape[1]))
+    return [stones_of(array, name) for name, array in named]
 
 
-def legal_mask(board, player, *, history, suicide=False, out=None):
-    cdef cnp.ndarray stones = read_stones(board)
-    cdef int mover = read_player(player), area = cnp.PyArray_SIZE(stones)
+cdef inline int read_ko_point(object ko_point, int area) except -2:
+    if ko_point is None or ko_point is ...:
+        return NO_KO
+    cdef long long point = plain_integer(ko_point)
+    return point if NO_KO <= point < area else checks.ko_point(ko_point, area)
+
+
+def legal_mask(board, player, *, history=..., ko_point=..., suicide=False, out=None):
+    if history is ...:
+        if ko_point is ...:
+            raise errors.ko_forgotten()
+        history = None
+    cdef cnp.ndarray stones = quick_stones(board)
+    if stones is None:
+        array = grids.as_boards(board)
+        if array.ndim == 3:
+            return STACKS.legal_mask(array, player, history, ko_point, suicide, out)
+        stones = stones_of(array, "board")
+    cdef int area = stones.shape[0] * stones.shape[1]
+    cdef int mover = read_player(player), ko = read_ko_point(ko_point, area)
     cdef bint allows_suicide = suicide
     cdef list earlier = read_history(history, stones)
     result = mask_output(out, area)
-    # Built aside, because `out` could share memory with an input.
-    scratch = new_grid(2, area + 1, cnp.NPY_INT8)
-    cdef uint8_t* mask = <uint8_t*>data_of(scratch)
+    # `out` could share memory with an input, so it is written last.
+    draft = result if out is None else mask_output(None, area)
+    cdef uint8_t* mask = <uint8_t*>data_of(draft)
     cdef const int8_t* cells = <int8_t*>data_of(stones)
     cdef Flood flood
     open_for(&flood, stones)
     mask_flat(&flood, cells, mover, allows_suicide, mask)
     for past in earlier:
-        mask_repeat(&flood, cells, <int8_t*>data_of(past), mover, <int8_t*>mask + area + 1, mask)
+        mask_repeat(&flood, cells, <int8_t*>data_of(past), mover, allows_suicide, mask)
     flood_close(&flood)
-    memcpy(data_of(result), mask, area + 1)
+    if ko != NO_KO:
+        mask[ko] = False
+    if out is not None:
+        memcpy(data_of(out), mask, area + 1)
     return result
 
 
-cdef int area_of_array(cnp.ndarray stones, int8_t* owners) except? -100000:
-    cdef Flood flood
-    open_for(&flood, stones)
-    cdef int total = area_flat(&flood, <int8_t*>data_of(stones), owners)
-    flood_close(&flood)
-    return total
-
-
-def area_owners(stones):
-    cdef cnp.ndarray cells = read_stones(stones)
-    owners = new_grid(cells.shape[0], cells.shape[1], cnp.NPY_INT8)
-    area_of_array(cells, <int8_t*>data_of(owners))
-    return owners
+def ko_point(board, action, captured):
+    cdef cnp.ndarray stones = quick_stones(board)
+    if stones is None:
+        array = grids.as_boards(board)
+        if array.ndim == 3:
+            return STACKS.ko_point(array, action, captured)
+        stones = stones_of(array, "board")
+    cdef int rows = stones.shape[0], cols = stones.shape[1]
+    cdef int move = read_integer("action", action, rows * cols)
+    cdef int taken = read_integer("captured", captured, rows * cols)
+    cdef int point = ko_flat(<int8_t*>data_of(stones), rows, cols, move, taken)
+    if point == NO_STONE:
+        raise errors.no_capturing_stone(move, (rows, cols))
+    return None if point == NO_KO else point
 
 
 def area_score(board, komi=0.0):
-    return area_of_array(read_stones(board), NULL) - checks.komi(komi)
+    cdef cnp.ndarray stones = quick_stones(board)
+    if stones is None:
+        array = grids.as_boards(board)
+        if array.ndim == 3:
+            return STACKS.area_score(array, komi)
+        stones = stones_of(array, "board")
+    cdef double points = komi if type(komi) is float and isfinite(<double>komi) else checks.komi(komi)
+    cdef Flood flood
+    open_for(&flood, stones)
+    cdef int total = area_flat(&flood, <int8_t*>data_of(stones), NULL)
+    flood_close(&flood)
+    return total - points
 
 
 def use_avx2(wanted):
     enable_avx2(wanted)
+
+
+cdef object STACKS = Stacks(stacks, step, legal_mask, ko_point)

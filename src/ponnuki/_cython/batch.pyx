@@ -12,6 +12,7 @@ from ponnuki._cython.board cimport BoardCore, game_of, snapshot, twin
 from ponnuki._cython.engine.cells cimport player_of
 from ponnuki._cython.engine.chains cimport Chains
 from ponnuki._cython.engine.game cimport Game, game_free, game_replace
+from ponnuki._cython.engine.planes cimport format_measure
 from ponnuki._cython.engine.pool cimport (
     Pool,
     Task,
@@ -64,7 +65,8 @@ cdef class BatchCore:
             raise MemoryError
         table.count, table.threads, table.autoreset, table.stream = count, self.pool.size, autoreset, stream
         table.blank, table.komi = game_of(blank), blank._komi
-        read_format(&table.form, encoding, table.blank.chains.area)
+        read_format(&table.form, encoding)
+        format_measure(&table.form, table.blank.chains.area)
         # NumPy asks for huge pages, which spare a TLB miss for each game.
         self.memory = np.full(table_measure(table), 0, np.uint8)
         if not table_open(table, &self.memory[0]):
@@ -175,7 +177,7 @@ cdef class BatchCore:
         cdef Table* table = &self.table
         cdef int bonus = bonus_for(self.blank._rules, board.handicap)
         cdef Game* game = snapshot(board)
-        game.rules, game.bonus = table.blank.rules, bonus
+        game.rules, game.counts_area, game.bonus = table.blank.rules, table.blank.counts_area, bonus
         try:
             self.enter()
             if is_finished:

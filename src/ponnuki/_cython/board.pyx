@@ -9,7 +9,8 @@ cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
-from libc.stdint cimport int8_t, int32_t, uint8_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
+from libc.stdlib cimport free, malloc
 
 from ponnuki._cython.arguments cimport (
     data_of,
@@ -21,13 +22,14 @@ from ponnuki._cython.arguments cimport (
     read_player,
     refusal,
 )
-from ponnuki._cython.engine.cells cimport STONE, color_of, opponent, player_of
+from ponnuki._cython.engine.area cimport area_alone
+from ponnuki._cython.engine.cells cimport color_of, opponent, player_of
 from ponnuki._cython.engine.chains cimport (
     Chains,
     action_at,
-    find,
-    list_liberties,
+    contacts_of,
     list_stones,
+    point_at,
     scratch_list,
     write_stones,
 )
@@ -42,6 +44,7 @@ from ponnuki._cython.engine.game cimport (
     game_free,
     game_is_over,
     game_new,
+    give_turn,
     is_valid_event,
     key_of,
     last_move_entry,
@@ -50,20 +53,27 @@ from ponnuki._cython.engine.game cimport (
     prisoners,
     resume,
     rewind_cells,
+    set_up,
     stones_captured,
     undo_move,
     unpack,
 )
 from ponnuki._cython.engine.history cimport Cursor, Entry, earlier, from_now, is_move, reserve
 from ponnuki._cython.engine.legality cimport judge
-from ponnuki._cython.engine.mask cimport write_mask
+from ponnuki._cython.engine.liberties cimport list_liberties, write_liberty_counts
+from ponnuki._cython.engine.mask cimport count_points, list_actions, write_mask
+from ponnuki._cython.engine.symmetry cimport least_key
 from ponnuki._cython.engine.verdicts cimport LEGAL, LONGEST_SIDE
 
 import numpy as np
 
 from ponnuki import coordinates, errors
 from ponnuki._support import attributes
-from ponnuki.rules import KO_RULES, bonus_for
+from ponnuki.rules import KO_RULES, Rules, bonus_for
+
+cdef extern from "Python.h":
+    bint PyObject_GC_IsTracked(object instance)
+    void PyObject_GC_UnTrack(void* instance)
 
 cnp.import_array()
 
@@ -102,6 +112,8 @@ cdef BoardCore twin(BoardCore board, const Game* game):
     )
     with cython.critical_section(board):
         other.game, other._rules, other._komi = copy_or_raise(game), board._rules, board._komi
+    if not PyObject_GC_IsTracked(board):
+        PyObject_GC_UnTrack(<void*>other)
     return other
 
 
@@ -111,17 +123,24 @@ cdef inline bint may_have_attributes(BoardCore board) noexcept:
     return kind.tp_dictoffset != 0 or kind.tp_basicsize != (<PyTypeObject*>BoardCore).tp_basicsize
 
 
+cdef inline void hide_from_collector(BoardCore board) noexcept:
+    """A plain Board can be in no cycle, and visiting a search's boards took up to 37% of its time."""
+    cdef bint is_plain = Py_TYPE(board).tp_base == <PyTypeObject*>BoardCore and not may_have_attributes(board)
+    if is_plain and type(board._rules) is Rules:
+        PyObject_GC_UnTrack(<void*>board)
+
+
 cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
     cdef int rows = read_integer("rows", shape[0], LONGEST_SIDE)
     cdef int cols = read_integer("cols", shape[1], LONGEST_SIDE)
     cdef int ko_rule = KO_RULES.index(rules.ko)
-    cdef bint allows_suicide = rules.suicide
+    cdef bint allows_suicide = rules.suicide, counts_area = rules.scoring == "area"
     cdef int bonus = bonus_for(rules, handicap) if handicap else 0
     cdef Game* game = game_new(rows, cols)
     if game == NULL:
         raise MemoryError
     game.rules.ko, game.rules.allows_suicide, game.rules.cap = ko_rule, allows_suicide, cap
-    game.handicap, game.bonus = handicap, bonus
+    game.handicap, game.bonus, game.counts_area = handicap, bonus, counts_area
     return game
 
 
@@ -149,6 +168,7 @@ cdef class BoardCore:
         with cython.critical_section(self):
             if self.game == NULL:
                 self._rules, self._komi, self.game = rules, komi, game
+                hide_from_collector(self)
                 return
         game_free(game)
         raise errors.already_initialized(self)
@@ -165,6 +185,31 @@ cdef class BoardCore:
                 apply_event(game, unpack(packed[index]))
                 if (index + 1) % EVENTS_BETWEEN_SIGNALS == 0:
                     PyErr_CheckSignals()
+
+    def _set_up(self, const int8_t[:, ::1] stones):
+        cdef Game* game = game_of(self)
+        cdef const int8_t* players = &stones[0, 0]
+        cdef int action, index, count = 0, area = game.chains.area
+        if stones.shape[0] * stones.shape[1] != area:
+            raise ValueError(f"{type(self).__name__} did not make a board of the size that it was given")
+        cdef int* actions = <int*>malloc((area + 1) * sizeof(int))
+        if actions == NULL:
+            raise MemoryError
+        # Listed first, since a branch on each point could not be predicted.
+        for action in range(area):
+            actions[count] = action
+            count += players[action] != 0
+        try:
+            with cython.critical_section(self):
+                for index in range(count):
+                    reserve_or_raise(game)
+                    set_up(game, point_at(&game.chains, actions[index]), color_of(players[actions[index]]))
+                for index in range(count):
+                    if contacts_of(&game.chains, point_at(&game.chains, actions[index])) == 0:
+                        return actions[index]
+            return None
+        finally:
+            free(actions)
 
     def _events(self):
         cdef Cursor cursor
@@ -234,6 +279,40 @@ cdef class BoardCore:
             write_mask(self.game, keeps_eyes, <uint8_t*>data_of(mask))
         return mask
 
+    def legal_actions(self, *, eyes=True):
+        cdef bint keeps_eyes = eyes
+        cdef int area = game_of(self).chains.area
+        cdef cnp.npy_intp count
+        cdef uint8_t* mask = <uint8_t*>malloc(area + 1)
+        if mask == NULL:
+            raise MemoryError
+        try:
+            with cython.critical_section(self):
+                write_mask(self.game, keeps_eyes, mask)
+            count = count_points(mask, area) + mask[area]
+            actions = cnp.PyArray_SimpleNew(1, &count, cnp.NPY_INTP)
+            if count:
+                list_actions(mask, area, <Py_ssize_t*>data_of(actions))
+            return actions
+        finally:
+            free(mask)
+
+    def canonical_key(self):
+        cdef uint64_t key
+        cdef int k
+        with cython.critical_section(self):
+            k = least_key(game_of(self), &key)
+        return key, k
+
+    def score(self, dead=()):
+        cdef int area
+        if not (game_of(self).counts_area and type(dead) is tuple and not dead):
+            return self._score_with(dead)
+        with cython.critical_section(self):
+            if not area_alone(&game_of(self).chains, &area):
+                raise MemoryError
+            return area - (self._komi + self.game.bonus)
+
     def captures(self, player):
         return prisoners(game_of(self), opponent(color_of(read_player(player))))[0]
 
@@ -258,8 +337,17 @@ cdef class BoardCore:
 
     @property
     def player(self):
-        """BLACK or WHITE: who is to move."""
+        """BLACK or WHITE: who is to move. Giving the turn to the other player lifts any ko."""
         return player_of(game_of(self).color)
+
+    @player.setter
+    def player(self, value):
+        cdef int color = color_of(read_player(value))
+        cdef Game* game = game_of(self)
+        with cython.critical_section(self):
+            if color != game.color:
+                reserve_or_raise(game)
+                give_turn(game, color)
 
     @property
     def move_count(self):
@@ -354,18 +442,10 @@ cdef class BoardCore:
 
     def liberty_counts(self):
         cdef Chains* chains = &game_of(self).chains
-        cdef Points stones
-        cdef int point, index, liberties
-        result = np.zeros((chains.rows, chains.cols), np.int32)
-        cdef int32_t* counts = <int32_t*>data_of(result)
+        result = new_grid(chains.rows, chains.cols, cnp.NPY_INT32)
         with cython.critical_section(self):
-            for point in range(chains.points):
-                if (chains.cells[point] & STONE) and find(chains, point) == point:
-                    stones = scratch_list(chains)
-                    list_stones(chains, point, &stones)
-                    liberties = list_liberties(chains, stones).count
-                    for index in range(stones.count):
-                        counts[action_at(chains, stones.items[index])] = liberties
+            if not write_liberty_counts(chains, <int32_t*>data_of(result)):
+                raise MemoryError
         return result
 
     def _check_consistency(self):

@@ -1,28 +1,31 @@
 """The compiled core, gathered under the same names as the fallback's."""
 
-from ponnuki._cython import analysis, arrays, batch, board, planes
-from ponnuki._cython.analysis import ladders, pass_alive, playouts
-from ponnuki._cython.arrays import area_owners, area_score, captured_stones, legal_mask, step
+from ponnuki._cython import analysis, arrays, batch, board, grids, planes, stacks
+from ponnuki._cython.analysis import count, ladders, pass_alive, playouts
+from ponnuki._cython.arrays import area_score, captured_stones, ko_point, legal_mask, step
 from ponnuki._cython.batch import BatchCore
 from ponnuki._cython.board import BoardCore
-from ponnuki._cython.planes import encode
+from ponnuki._cython.grids import read_stones
+from ponnuki._cython.planes import Encoder
 
 __all__ = [
     "BatchCore",
     "BoardCore",
-    "area_owners",
+    "Encoder",
     "area_score",
     "captured_stones",
-    "encode",
+    "count",
+    "ko_point",
     "ladders",
     "legal_mask",
     "pass_alive",
     "playouts",
+    "read_stones",
     "step",
 ]
 
 
 def use_avx2(wanted: bool) -> None:
     """Switch the vector kernels, so that tests reach the portable ones. Each extension has its own switch."""
-    for extension in (analysis, arrays, batch, board, planes):
+    for extension in (analysis, arrays, batch, board, grids, planes, stacks):
         extension.use_avx2(wanted)

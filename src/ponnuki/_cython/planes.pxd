@@ -2,5 +2,5 @@
 
 from ponnuki._cython.engine.planes cimport Format
 
-# Fills in a Format from an `encodings.Encoding`, which must outlive it.
-cdef int read_format(Format* form, object encoding, size_t area) except -1
+# Fills in a Format from an `encodings.Encoding`, which must outlive it. `format_measure` comes next.
+cdef int read_format(Format* form, object encoding) except -1

@@ -1,13 +1,15 @@
+from typing import Self, final
+
 from ponnuki._cython.board import BoardCore
 from ponnuki._game.encodings import Encoding
 from ponnuki._support.types import Array
 
-def encode(
-    boards: list[BoardCore],
-    encoding: Encoding,
-    sources: Array,
-    symmetries: Array,
-    planes: Array,
-    masks: Array | None,
-) -> None: ...
+@final
+class Encoder:
+    def __new__(cls, encoding: Encoding) -> Self: ...
+    @property
+    def encoding(self) -> Encoding: ...
+    def one(self, board: BoardCore, k: int, out: Array | None) -> Array: ...
+    def many(self, boards: list[BoardCore], symmetries: Array, planes: Array, masks: Array) -> None: ...
+
 def use_avx2(wanted: bool) -> None: ...

@@ -1,25 +1,21 @@
 """Boards as planes. planes.py checks the arguments."""
 
+cimport cython
+cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, uint8_t
+from libc.stdlib cimport free, malloc
 
-from ponnuki._cython.arguments cimport enable_avx2
-from ponnuki._cython.board cimport BoardCore, game_of, snapshot
-from ponnuki._cython.engine.game cimport Game, game_free
-from ponnuki._cython.engine.mask cimport write_mask
-from ponnuki._cython.engine.planes cimport (
-    Format,
-    format_measure,
-    permute,
-    pn_channel,
-    rebuild_trail,
-    write_planes,
-)
+from ponnuki._cython.arguments cimport data_of, enable_avx2
+from ponnuki._cython.board cimport BoardCore, game_of
+from ponnuki._cython.engine.chains cimport Chains
+from ponnuki._cython.engine.game cimport Game
+from ponnuki._cython.engine.planes cimport Format, format_measure, observe, pn_channel, scratch_to_observe
 
-import numpy as np
+cnp.import_array()
 
 
-cdef int read_format(Format* form, object encoding, size_t area) except -1:
+cdef int read_format(Format* form, object encoding) except -1:
     cdef const int32_t[:, :, ::1] recipes = encoding.recipes
     cdef const uint8_t[:, :, ::1] tables = encoding.tables
     form.channels, form.depth = recipes.shape[1], encoding.depth
@@ -28,42 +24,55 @@ cdef int read_format(Format* form, object encoding, size_t area) except -1:
     form.tables[0] = form.tables[1] = NULL
     if tables is not None:
         form.tables[0], form.tables[1] = &tables[0, 0, 0], &tables[1, 0, 0]
-    format_measure(form, area)
     return 0
 
 
-def encode(
-    list boards,
-    encoding,
-    const int32_t[:, ::1] sources,
-    const Py_ssize_t[::1] symmetries,
-    uint8_t[:, ::1] planes,
-    uint8_t[:, ::1] masks,
-):
+cdef int encode(BoardCore board, const Format* form, int k, uint8_t* planes, uint8_t* mask) except -1:
+    cdef Game* game = game_of(board)
+    if <size_t>game.chains.area != form.area:
+        raise SystemError("the caller checks the shapes")
+    cdef uint8_t* scratch = <uint8_t*>malloc(scratch_to_observe(form, &game.chains))
+    if scratch == NULL:
+        raise MemoryError
+    with cython.critical_section(board):
+        observe(form, game, k, planes, mask, scratch)
+    free(scratch)
+    return 0
+
+
+@cython.final
+cdef class Encoder:
+    """An encoding, read once, for boards of any shape."""
+
     cdef Format form
-    cdef Game* game
-    cdef Py_ssize_t row
-    cdef size_t lane
-    read_format(&form, encoding, sources.shape[1])
-    cdef uint8_t[::1] scratch = np.empty(form.trail_bytes + game_of(boards[0]).chains.points, np.uint8)
-    cdef uint8_t* trail = &scratch[0]
-    cdef uint8_t* spare = &scratch[form.trail_bytes]
-    for row in range(len(boards)):
-        game = snapshot(<BoardCore?>boards[row])
-        try:
-            if <size_t>game.chains.area != form.area or game.chains.cols != game_of(boards[0]).chains.cols:
-                raise SystemError("the caller checks the shapes")
-            if masks is not None:
-                write_mask(game, True, &masks[row, 0])
-                if symmetries[row]:
-                    permute(&masks[row, 0], &sources[symmetries[row], 0], form.area, spare)
-            rebuild_trail(&form, game, trail, spare)
-            for lane in range(2 * form.lane_pairs if symmetries[row] else 0):
-                permute(trail + (lane * form.pitch), &sources[symmetries[row], 0], form.area, spare)
-            write_planes(&form, trail, game.color, &planes[row, 0])
-        finally:
-            game_free(game)
-        PyErr_CheckSignals()
+    cdef int type_number
+    cdef readonly object encoding
+
+    def __cinit__(self, encoding):
+        self.encoding, self.type_number = encoding, encoding.dtype.num
+        read_format(&self.form, encoding)
+
+    def one(self, BoardCore board not None, int k, out):
+        """This is for each move, and so too short to afford a memoryview."""
+        cdef const Chains* chains = &game_of(board).chains
+        cdef Format form = self.form
+        cdef cnp.npy_intp shape[4]
+        format_measure(&form, chains.area)
+        shape[0], shape[1], shape[2], shape[3] = form.channels, chains.rows, chains.cols, form.channels
+        if out is None:
+            out = cnp.PyArray_SimpleNew(3, &shape[1 if form.channels_last else 0], self.type_number)
+        encode(board, &form, k, <uint8_t*>data_of(out), NULL)
+        return out
+
+    def many(
+        self, list boards, const Py_ssize_t[::1] symmetries, uint8_t[:, ::1] planes, uint8_t[:, ::1] masks
+    ):
+        cdef Format form = self.form
+        cdef Py_ssize_t row
+        format_measure(&form, masks.shape[1] - 1)
+        for row in range(len(boards)):
+            encode(<BoardCore?>boards[row], &form, symmetries[row], &planes[row, 0], &masks[row, 0])
+            PyErr_CheckSignals()
 
 
 def use_avx2(wanted):

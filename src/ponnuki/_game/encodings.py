@@ -86,9 +86,9 @@ class Encoding:
         ages, black, white, invert = (
             a[turn] for a in (self.ages, self.shows_black, self.shows_white, self.inverts)
         )
-        stood = np.arange(256)[:, None] >> ages & 1
+        stood = (np.arange(256)[:, None] >> ages) & 1
         shares = np.pad(
-            np.vstack([stood & black ^ invert, stood & white]), ((0, 0), (0, _TABLE_WIDTH - self.channels))
+            np.vstack([(stood & black) ^ invert, stood & white]), ((0, 0), (0, _TABLE_WIDTH - self.channels))
         )
         point, channel = np.divmod(np.arange(self.channels)[:, None] + np.arange(_TABLE_WIDTH), self.channels)
         bits = (black | white) << ages

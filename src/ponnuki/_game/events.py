@@ -1,4 +1,4 @@
-"""What can happen on a board, each packed in an int32 as `action << 5 | kind << 2 | colour`.
+"""What can happen on a board, each packed in an int32 as `(action << 5) | (kind << 2) | colour`.
 
 A board is its size, its rules and its events. Pickles store these numbers, so they never change.
 """
@@ -21,16 +21,18 @@ RESUME: Final = 3  # forgets the passes
 KO: Final = 4  # bars a point
 
 ACTION_SHIFT: Final = 5
+KIND_SHIFT: Final = 2
+KIND_BITS: Final = 7
 
 
 def pack(kind: int, color: int = 0, action: int = 0) -> int:
     """Return one event. Colours are stored modulo 3: 1 is Black and 2 is White."""
-    return action << ACTION_SHIFT | kind << 2 | color % 3
+    return (action << ACTION_SHIFT) | (kind << KIND_SHIFT) | (color % 3)
 
 
 def unpack(event: int) -> tuple[int, int, int]:
     """Return the kind, the colour and the action."""
-    return event >> 2 & 7, (event & 1) - (event >> 1 & 1), event >> ACTION_SHIFT
+    return (event >> KIND_SHIFT) & KIND_BITS, (event & 1) - ((event >> 1) & 1), event >> ACTION_SHIFT
 
 
 def array(events: Sequence[int]) -> Events:
@@ -39,12 +41,14 @@ def array(events: Sequence[int]) -> Events:
 
 def set_up(stones: Stones) -> Events:
     points = np.flatnonzero(stones)
-    events: Events = (points << ACTION_SHIFT | STONE << 2 | stones.flat[points] % 3).astype(np.int32)
+    events: Events = ((points << ACTION_SHIFT) | (STONE << KIND_SHIFT) | (stones.flat[points] % 3)).astype(
+        np.int32
+    )
     return events
 
 
 def are_moves(events: Events) -> Mask:
-    mask: Mask = events >> 2 & 7 == MOVE
+    mask: Mask = ((events >> KIND_SHIFT) & KIND_BITS) == MOVE
     return mask
 
 

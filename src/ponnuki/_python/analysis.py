@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ponnuki._python import flood
+from ponnuki._python import flood, territory
 from ponnuki._python.ladders import laddered
 from ponnuki._python.pass_alive import safe_marks
 from ponnuki._python.playouts import Playout
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def pass_alive(board: BoardCore, out: Stones) -> None:
     game = board._snapshot()
-    out.flat = safe_marks(game.cells, game.neighbors, game.rules.suicide)
+    out.flat[:] = safe_marks(game.cells, game.neighbors, game.rules.suicide)
 
 
 def ladders(board: BoardCore, budget: int, caught: Mask) -> None:
@@ -33,3 +33,14 @@ def playouts(board: BoardCore, key: int, areas: Array, lengths: Array, owned: Ar
         owners = flood.owners(playout.cells, game.neighbors)
         areas[index] = sum(owners)
         sums += owners
+
+
+def count(board: BoardCore, dead: list[int], by_territory: bool, owners: Stones) -> int:
+    game = board._snapshot()
+    stones = sum(game.cells)
+    lifted = territory.lift_dead(game.cells, game.shape, dead)
+    if not by_territory:
+        owners.flat[:] = flood.owners(game.cells, game.neighbors)
+        return int(owners.sum())
+    owners.flat[:] = territory.territory_owners(game.cells, game.shape, lifted)
+    return int(owners.sum()) - stones

@@ -2,34 +2,39 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from ponnuki._game.neighbors import Neighbors, neighbor_table
+from ponnuki import errors
+from ponnuki._game.neighbors import neighbor_table
+from ponnuki._game.stacks import NO_KO, Stacks
 from ponnuki._python import flood
+from ponnuki._python.bitboards import grid_for
 from ponnuki._support import checks, grids
 from ponnuki._support.constants import EMPTY
-from ponnuki.errors import illegal_move
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
-    from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves, StepResult, Stones
+    from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves, Stones
 
 
 def step(
     board: ArrayLike,
-    player: SupportsIndex,
-    action: SupportsIndex,
-    consecutive_passes: SupportsIndex = 0,
-    move_count: SupportsIndex = 0,
+    player: Any,
+    action: Any,
+    consecutive_passes: Any = 0,
+    move_count: Any = 0,
     *,
     max_moves: MaxMoves = "auto",
     suicide: bool = False,
     out: Array | None = None,
-) -> StepResult:
-    array = grids.as_array(board)
+) -> Any:
+    array = grids.as_boards(board)
+    if array.ndim == 3:
+        return _stacks().step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
     cells = grids.narrow(array).data.cast("b")
     rows, cols = array.shape
     area = rows * cols
@@ -45,10 +50,10 @@ def step(
     is_suicide = False
     if point < area:
         if cells[point] != EMPTY:
-            raise illegal_move(mover, point, (rows, cols), "occupied")
+            raise errors.illegal_move(mover, point, (rows, cols), "occupied")
         removed, is_suicide = flood.removals(cells, neighbor_table(rows, cols), point, mover)
         if is_suicide and flood.is_forbidden_suicide(removed, suicide):
-            raise illegal_move(mover, point, (rows, cols), "suicide")
+            raise errors.illegal_move(mover, point, (rows, cols), "suicide")
         passes = 0
 
     if out is None:
@@ -77,52 +82,82 @@ def captured_stones(
     if cells[point] != -player:
         taken = flood.captures(cells, neighbors, point, player)
     elif not (taken := flood.smothered(cells, neighbors, point, -player, point)):
-        raise illegal_move(player, point, (rows, cols), "occupied")
+        raise errors.illegal_move(player, point, (rows, cols), "occupied")
     return [divmod(stone, cols) for stone in sorted(taken)]
 
 
 def legal_mask(
     board: ArrayLike,
-    player: SupportsIndex,
+    player: Any,
     *,
-    history: ArrayLike | Iterable[ArrayLike] | None,
+    history: Any = ...,
+    ko_point: Any = ...,
     suicide: bool = False,
     out: Mask | None = None,
 ) -> Mask:
-    stones = grids.narrow(grids.as_array(board))
-    rows, cols = stones.shape
-    mover = checks.player(player)
-    earlier = [grids.narrow(array, name) for name, array in grids.earlier_boards(history, (rows, cols))]
-    cells, neighbors = stones.ravel().tolist(), neighbor_table(rows, cols)
-    points = flood.sound_points(cells, neighbors, mover, suicide)
+    if history is ... and ko_point is ...:
+        raise errors.ko_forgotten()
+    array, history = grids.as_boards(board), None if history is ... else history
+    if array.ndim == 3:
+        return _stacks().legal_mask(array, player, history, ko_point, suicide, out)
+    stones, (rows, cols) = grids.narrow(array), array.shape
+    mover, ko = checks.player(player), checks.ko_point(None if ko_point is ... else ko_point, stones.size)
+    earlier = [grids.narrow(past, name) for name, past in grids.earlier_boards(history, (rows, cols))]
+    mask, _ = grid_for(rows, cols).sound_mask(stones.ravel().tolist(), mover, bool(suicide))
     for past in earlier:
-        for point in points.intersection(_ways_back(stones, past, mover, neighbors)):
-            if np.array_equal(step(stones, mover, point, suicide=suicide)[0], past):
-                points.remove(point)
-    return write_mask([*points, stones.size], stones.size, out)
+        for point in _ways_back(stones, past, mover, bool(suicide)):
+            if mask[point] and np.array_equal(step(stones, mover, point, suicide=suicide)[0], past):
+                mask[point] = False
+    if ko != NO_KO:
+        mask[ko] = False
+    return written(mask, out)
 
 
-def _ways_back(stones: Stones, past: Stones, player: int, neighbors: Neighbors) -> Any:
+def _ways_back(stones: Stones, past: Stones, player: int, suicide: bool) -> Any:
     """Return the few points where a stone might bring `past` back."""
-    gained = np.flatnonzero((past == player) & (stones != player))
-    lost = np.flatnonzero((past != player) & (stones == player))
-    if gained.size or not lost.size:
-        return gained[:1].tolist()
-    return flood.chain_at(stones.data.cast("b"), neighbors, int(lost[0]))[1][:1]
+    changed = np.flatnonzero(past != stones).tolist()
+    if gained := [point for point in changed if past.item(point) == player]:
+        return gained[:1]
+    if not (suicide and changed and stones.item(changed[0]) == player):
+        return []
+    return flood.chain_at(stones.data.cast("b"), neighbor_table(*stones.shape), changed[0])[1][:1]
 
 
-def write_mask(actions: list[int], area: int, out: Mask | None) -> Mask:
-    mask = np.empty(area + 1, bool) if out is None else checks.output(out, (area + 1,), bool)
-    mask[:] = False
-    mask[actions] = True
-    return mask
+def written(mask: Mask, out: Mask | None) -> Mask:
+    if out is None:
+        return mask
+    checks.output(out, mask.shape, bool)[:] = mask
+    return out
 
 
-def area_owners(stones: Stones) -> Stones:
-    owners = flood.owners(stones.ravel().tolist(), neighbor_table(*stones.shape))
-    return np.array(owners, np.int8).reshape(stones.shape)
+def ko_point(board: ArrayLike, action: Any, captured: Any) -> Any:
+    array = grids.as_boards(board)
+    if array.ndim == 3:
+        return _stacks().ko_point(array, action, captured)
+    cells, (rows, cols) = grids.narrow(array).data.cast("b"), array.shape
+    point = checks.integer("action", action, 0, array.size)
+    if not (taken := checks.integer("captured", captured, 0, array.size)):
+        return None
+    if point == array.size or cells[point] == EMPTY:
+        raise errors.no_capturing_stone(point, (rows, cols))
+    not_foes = [other for other in neighbor_table(rows, cols)[point] if cells[other] != -cells[point]]
+    return not_foes[0] if taken == len(not_foes) == 1 and cells[not_foes[0]] == EMPTY else None
 
 
-def area_score(board: ArrayLike, komi: float = 0.0) -> float:
-    stones = grids.narrow(grids.as_array(board))
-    return int(area_owners(stones).sum()) - checks.komi(komi)
+def area_score(board: ArrayLike, komi: Any = 0.0) -> Any:
+    array = grids.as_boards(board)
+    if array.ndim == 3:
+        return _stacks().area_score(array, komi)
+    owners = flood.owners(grids.narrow(array).ravel().tolist(), neighbor_table(*array.shape))
+    return sum(owners) - checks.komi(komi)
+
+
+def read_stones(board: ArrayLike, name: str) -> Stones:
+    return grids.narrow(grids.as_array(board, name), name)
+
+
+@functools.cache
+def _stacks() -> Stacks:
+    from ponnuki._python import stacks  # it loops over the functions here
+
+    return Stacks(stacks, step, legal_mask, ko_point)

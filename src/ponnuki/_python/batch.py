@@ -11,7 +11,7 @@ from ponnuki import errors
 from ponnuki._game import events
 from ponnuki._python import flood
 from ponnuki._python.locks import ProcessLock
-from ponnuki._python.planes import legal_bytes, write_planes
+from ponnuki._python.planes import write_planes
 from ponnuki._support import checks
 from ponnuki._support.seeds import WORD, mix
 from ponnuki.rules import bonus_for
@@ -71,7 +71,7 @@ class BatchCore:
     def _report_position(self, row: int, game: Game, out: tuple[Array, ...]) -> None:
         planes, masks, players, *_ = out
         write_planes(game, self._encoding, planes[row])
-        masks[row], players[row] = legal_bytes(game), game.state.player
+        masks[row], players[row] = game.legal_mask(eyes=True), game.state.player
 
     def reset(self, rows: Array, out: tuple[Array, ...]) -> None:
         with self._lock():
@@ -85,9 +85,11 @@ class BatchCore:
 
     def sample(self, eyes: bool) -> Array:
         with self._lock():
-            choices = [game.legal_actions(eyes) or [game.area] for game, _ in self._rows]
+            choices = [
+                np.flatnonzero(game.legal_mask(eyes)).tolist() or [game.area] for game, _ in self._rows
+            ]
             actions = [legal[mix(self._stream + row) % len(legal)] for row, legal in enumerate(choices)]
-            self._stream = self._stream + len(actions) & WORD
+            self._stream = (self._stream + len(actions)) & WORD
         return np.array(actions, np.intp)
 
     def _export(self, game: Game | None) -> BoardCore | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from ponnuki import errors
 from ponnuki._game import events
 from ponnuki._python import flood, locks
-from ponnuki._python.arrays import write_mask
+from ponnuki._python.arrays import written
 from ponnuki._python.game import Game
 from ponnuki._support import attributes, checks
 from ponnuki._support.constants import BLACK, EMPTY
 from ponnuki.coordinates import to_action
+from ponnuki.symmetry import sources_for
 
 if TYPE_CHECKING:
     from ponnuki._python.history import State
@@ -62,6 +64,11 @@ class BoardCore:
                 if not game.is_valid(event):
                     raise errors.bad_event(event)
                 game.apply(event)
+
+    def _set_up(self, stones: Stones) -> int | None:
+        self._apply(events.set_up(stones))
+        chains = flood.all_chains(self._cells(), self._game.neighbors)
+        return next((chain[0] for chain, liberties in chains if not liberties), None)
 
     def _events(self) -> Events:
         return events.array(self._snapshot().events())
@@ -112,7 +119,18 @@ class BoardCore:
     def legal_mask(self, *, eyes: bool = True, out: Mask | None = None) -> Mask:
         game = self._game
         with locks.BOARDS:
-            return write_mask(game.legal_actions(bool(eyes)), game.area, out)
+            return written(game.legal_mask(bool(eyes)), out)
+
+    def legal_actions(self, *, eyes: bool = True) -> Array:
+        return BoardCore.legal_mask(self, eyes=eyes).nonzero()[0]
+
+    def canonical_key(self) -> tuple[int, int]:
+        game = self._snapshot()
+        return min((game.key_after(sources), k) for k, sources in enumerate(sources_for(game.shape).tolist()))
+
+    def score(self, dead: Iterable[Move] = ()) -> float:
+        score: float = self._score_with(dead)  # type: ignore[attr-defined]
+        return score
 
     def captures(self, player: SupportsIndex) -> int:
         state = self._state
@@ -139,8 +157,15 @@ class BoardCore:
 
     @property
     def player(self) -> int:
-        """BLACK or WHITE: who is to move."""
+        """BLACK or WHITE: who is to move. Giving the turn to the other player lifts any ko."""
         return self._state.player
+
+    @player.setter
+    def player(self, value: SupportsIndex) -> None:
+        game, player = self._game, checks.player(value)
+        with locks.BOARDS:
+            if player != game.state.player:
+                game.apply(events.pack(events.TURN, player))
 
     @property
     def move_count(self) -> int:

@@ -1,21 +1,23 @@
 """The same names as the compiled core."""
 
-from ponnuki._python.analysis import ladders, pass_alive, playouts
-from ponnuki._python.arrays import area_owners, area_score, captured_stones, legal_mask, step
+from ponnuki._python.analysis import count, ladders, pass_alive, playouts
+from ponnuki._python.arrays import area_score, captured_stones, ko_point, legal_mask, read_stones, step
 from ponnuki._python.batch import BatchCore
 from ponnuki._python.board import BoardCore
-from ponnuki._python.planes import encode
+from ponnuki._python.planes import Encoder
 
 __all__ = [
     "BatchCore",
     "BoardCore",
-    "area_owners",
+    "Encoder",
     "area_score",
     "captured_stones",
-    "encode",
+    "count",
+    "ko_point",
     "ladders",
     "legal_mask",
     "pass_alive",
     "playouts",
+    "read_stones",
     "step",
 ]

@@ -1,6 +1,6 @@
 """The rules on a flat list of cells, by flood fill."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ponnuki._game.neighbors import Neighbors, spread
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
@@ -57,18 +57,20 @@ def is_forbidden_suicide(lost: Sequence[int], suicide: bool) -> bool:
     return len(lost) == 1 or not suicide
 
 
-def sound_points(cells: Sequence[int], neighbors: Neighbors, player: int, suicide: bool) -> set[int]:
-    """Return the points where `player` may put a stone, ko aside."""
-    points = {
-        point
-        for point, color in enumerate(cells)
-        if color == EMPTY and any(cells[neighbor] == EMPTY for neighbor in neighbors[point])
-    }
-    for stones, liberties in all_chains(cells, neighbors):
-        is_own = cells[stones[0]] == player
-        if (suicide or len(liberties) > 1) if is_own else len(liberties) == 1:
-            points.update(liberties)
-    return points
+def playable(
+    cells: Sequence[int], neighbors: Neighbors, enclosed: Iterable[int], player: int, suicide: bool
+) -> Iterator[int]:
+    """Yield those of these enclosed points where `player` may put a stone, ko aside."""
+    is_in_atari: dict[int, bool] = {}  # by stone, so that each chain is walked once
+    for point in enclosed:
+        for stone in neighbors[point]:
+            if stone not in is_in_atari:
+                stones, liberties = chain_at(cells, neighbors, stone)
+                is_in_atari.update(dict.fromkeys(stones, len(liberties) == 1))
+            is_friend = cells[stone] == player
+            if (suicide or not is_in_atari[stone]) if is_friend else is_in_atari[stone]:
+                yield point
+                break
 
 
 def owners(cells: Sequence[int], neighbors: Neighbors) -> list[int]:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+from itertools import islice
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ponnuki._game import events
 from ponnuki._game.neighbors import Neighbors, has_spoiled_diagonals, neighbor_table
 from ponnuki._python import flood
+from ponnuki._python.bitboards import grid_for
 from ponnuki._python.history import Entry, State, has_had, new_entry, newest_first
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.seeds import mix
@@ -16,8 +20,10 @@ from ponnuki._support.seeds import mix
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ponnuki._support.types import Shape
+    from ponnuki._support.types import Mask, Shape
     from ponnuki.rules import Rules
+
+_SHORT_SEARCH = 32  # entries
 
 
 @dataclasses.dataclass
@@ -33,11 +39,12 @@ class Game:
         self.cells = [EMPTY] * self.area
         self.state = State()
         self.newest: Entry | None = None
-        self.held: set[tuple[int, int]] = set()  # each (point, colour) so far, undone moves included
+        # Where each colour has stood so far, undone moves included.
+        self.held: dict[int, set[int]] = {BLACK: set(), WHITE: set()}
 
     def copy(self) -> Game:
         twin = copy.copy(self)
-        twin.cells, twin.held = self.cells.copy(), self.held.copy()
+        twin.cells, twin.held = self.cells.copy(), {color: set(points) for color, points in self.held.items()}
         return twin
 
     @property
@@ -46,16 +53,27 @@ class Game:
 
     @property
     def key(self) -> int:
-        player, passes, ko, stones_hash, *_ = self.state
+        return self._key_with(self.state.hash, self.state.ko)
+
+    def _key_with(self, stones_hash: int, ko: int | None) -> int:
         barred = 0 if ko is None else self._walled_index(ko)
-        return stones_hash ^ mix(1 << 20 | barred << 4 | passes << 2 | player % 3)
+        return stones_hash ^ mix(
+            (1 << 20) | (barred << 4) | (self.state.passes << 2) | (self.state.player % 3)
+        )
+
+    def key_after(self, sources: list[int]) -> int:
+        """Return the key once each point has taken what is at its source."""
+        stones_hash = 0
+        for point, source in enumerate(sources):
+            stones_hash ^= self._zobrist(point, self.cells[source])
+        return self._key_with(stones_hash, None if self.state.ko is None else sources.index(self.state.ko))
 
     def _walled_index(self, point: int) -> int:
         cols = self.shape[1]
         return point + point // cols + cols + 2
 
     def _zobrist(self, point: int, color: int) -> int:
-        return mix(2 * self._walled_index(point) + color % 3) if color else 0
+        return mix((2 * self._walled_index(point)) + (color % 3)) if color else 0
 
     def objection(self, action: int, player: int) -> str | None:
         """Return why a move is illegal, or None."""
@@ -71,7 +89,7 @@ class Game:
         if action == self.state.ko and removed and not is_suicide:
             return "ko"
         # A stone that stays where its colour has never stood makes a new position.
-        if self.rules.ko == "simple" or not (is_suicide or (action, player) in self.held):
+        if self.rules.ko == "simple" or not (is_suicide or action in self.held[player]):
             return None
         after = self.state.hash ^ self._zobrist(action, player)
         for point in removed:
@@ -79,25 +97,38 @@ class Game:
         movers = (BLACK, WHITE) if self.rules.ko == "positional" else (-player,)
         return "superko" if has_had(self.newest, {(after, mover) for mover in movers}) else None
 
-    def legal_actions(self, eyes: bool) -> list[int]:
+    def legal_mask(self, eyes: bool) -> Mask:
         if self.is_over:
-            return []
-        cells, player = self.cells, self.state.player
-        actions = []
-        for point in sorted(flood.sound_points(cells, self.neighbors, player, self.rules.suicide)):
-            is_enclosed = all(cells[neighbor] for neighbor in self.neighbors[point])
-            if is_enclosed and not eyes and is_eye(cells, self.shape, point, player):
-                continue
-            is_new = (point, player) not in self.held and not (is_enclosed and self.rules.suicide)
-            if (is_new and point != self.state.ko) or self.objection(point, player) is None:
-                actions.append(point)
-        return [*actions, self.area]
+            return np.zeros(self.area + 1, bool)
+        cells, player, grid = self.cells, self.state.player, grid_for(*self.shape)
+        mask, enclosed = grid.sound_mask(cells, player, self.rules.suicide)
+        doubts = [] if self.state.ko is None else [self.state.ko]
+        if self.rules.ko != "simple" and self.rules.suicide:
+            doubts += grid.actions(enclosed)
+        if self.rules.ko != "simple" and self._may_repeat():
+            doubts += [point for point in self.held[player] if not cells[point]]
+        for point in doubts:
+            if mask[point] and self.objection(point, player):
+                mask[point] = False
+        for point in () if eyes else grid.actions(enclosed):
+            mask[point] &= not is_eye(cells, self.shape, point, player)
+        return mask
+
+    def _may_repeat(self) -> bool:
+        """Return False if the mover has lost no stone since putting one where none of theirs had stood."""
+        player = self.state.player
+        for entry in islice(newest_first(self.newest), _SHORT_SEARCH):
+            if any(color == player for _, color in entry.old_cells):
+                return True
+            if entry.is_first_there and events.unpack(entry.event)[1] == player:
+                return False
+        return True
 
     def is_valid(self, event: int) -> bool:
         kind, color, action = events.unpack(event)
         actions = {events.MOVE: self.area + 1, events.STONE: self.area, events.KO: self.area}.get(kind, 1)
         color_fits = kind == events.STONE or bool(color) == (kind in (events.MOVE, events.TURN))
-        return kind <= events.KO and event & 3 != 3 and color_fits and 0 <= action < actions
+        return kind <= events.KO and (event & 3) != 3 and color_fits and 0 <= action < actions
 
     def apply(self, event: int) -> None:
         """Carry out a valid event, legal or not."""
@@ -130,7 +161,9 @@ class Game:
         old = self.cells[point]
         entry.old_cells.append((point, old))
         self.cells[point] = color
-        self.held.add((point, color))
+        if color and point not in self.held[color]:
+            self.held[color].add(point)
+            entry.is_first_there = True
         return self._zobrist(point, old) ^ self._zobrist(point, color)
 
     def _move(self, entry: Entry, player: int, action: int) -> None:

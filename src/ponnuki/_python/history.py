@@ -45,6 +45,7 @@ class Entry:
     situation: Situation | None  # what a move was made from; None for any other event
     old_cells: list[tuple[int, int]]  # (point, colour), in the order that they changed
     emptied: list[int]
+    is_first_there: bool = False  # a stone where its colour had never stood
     index: Index | None = None
 
     @property

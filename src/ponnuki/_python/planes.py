@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._python.arrays import write_mask
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki.symmetry import sources_for
 
 if TYPE_CHECKING:
     from ponnuki._game.encodings import Encoding
@@ -25,24 +25,23 @@ def write_planes(game: Game, encoding: Encoding, out: Array, sources: Array | sl
     black, white, invert = (
         a[turn, :, None] for a in (encoding.shows_black, encoding.shows_white, encoding.inverts)
     )
-    planes = (stones == BLACK) & black ^ (stones == WHITE) & white ^ invert
+    planes = ((stones == BLACK) & black) ^ ((stones == WHITE) & white) ^ invert
     out.view(encoding.dtype)[:] = (planes.T if encoding.channels_last else planes).ravel()
 
 
-def legal_bytes(game: Game) -> Array:
-    return write_mask(game.legal_actions(eyes=True), game.area, None)
+class Encoder:
+    def __init__(self, encoding: Encoding) -> None:
+        self.encoding = encoding
 
-
-def encode(
-    boards: list[BoardCore],
-    encoding: Encoding,
-    sources: Array,
-    symmetries: Array,
-    planes: Array,
-    masks: Array | None,
-) -> None:
-    for row, (board, k) in enumerate(zip(boards, symmetries, strict=True)):
+    def one(self, board: BoardCore, k: int, out: Array | None) -> Array:
         game = board._snapshot()
-        write_planes(game, encoding, planes[row], sources[k])
-        if masks is not None:
-            masks[row] = legal_bytes(game)[np.append(sources[k], game.area)]
+        planes = np.empty(self.encoding.shape_for(game.shape), self.encoding.dtype) if out is None else out
+        write_planes(game, self.encoding, np.asarray(planes).reshape(-1), sources_for(game.shape)[k])
+        return planes
+
+    def many(self, boards: list[BoardCore], symmetries: Array, planes: Array, masks: Array) -> None:
+        for row, (board, k) in enumerate(zip(boards, symmetries, strict=True)):
+            game = board._snapshot()
+            sources = sources_for(game.shape)[k]
+            write_planes(game, self.encoding, planes[row], sources)
+            masks[row] = game.legal_mask(eyes=True)[np.append(sources, game.area)]

@@ -56,7 +56,7 @@ class Playout:
     def _draw(self, bound: int) -> int:
         """Return a number below `bound`, exactly uniform, by Lemire's method."""
         while True:
-            self.random = self.random * 6364136223846793005 + 1442695040888963407 & WORD
+            self.random = ((self.random * 6364136223846793005) + 1442695040888963407) & WORD
             number, remainder = divmod((self.random >> 32) * bound, 2**32)
             if remainder >= 2**32 % bound:
                 return number

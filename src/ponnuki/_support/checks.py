@@ -77,6 +77,14 @@ def player(value: object, name: str = "player") -> int:
     return number
 
 
+def ko_point(value: object, area: int) -> int:
+    """Return a point, or -1 for none."""
+    number = -1 if value is None else index("ko_point", value, "an integer or None")
+    if not -1 <= number < area:
+        raise ValueError(f"ko_point must be from 0 to {area - 1}, or None or -1, not {show(number)}")
+    return number
+
+
 def choice(name: str, value: object, options: Collection[str]) -> str:
     if isinstance(value, str) and value in options:
         return value
@@ -85,6 +93,9 @@ def choice(name: str, value: object, options: Collection[str]) -> str:
 
 
 def shape(size: Any) -> Shape:
+    rows, cols = size if type(size) is tuple and len(size) == 2 else (size, size)
+    if type(rows) is int and type(cols) is int and 1 <= rows <= MAX_SIDE and 1 <= cols <= MAX_SIDE:
+        return rows, cols
     is_pair = isinstance(size, tuple | list) or (isinstance(size, np.ndarray) and size.ndim == 1)
     sides = tuple(size) if is_pair else (size, size)
     if len(sides) != 2:

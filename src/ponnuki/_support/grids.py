@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -21,14 +22,22 @@ def _check_sides(name: str, sides: tuple[int, ...]) -> None:
         raise ValueError(f"{name} must have sides of at most {MAX_SIDE}, not shape {sides}")
 
 
-def _to_array(board: Any, name: str) -> Array:
-    # The first entries give the shape that NumPy would allocate.
+def _leading_sides(board: Any) -> tuple[int, ...]:
+    """Return the shape that NumPy would allocate, going by the first entries."""
     sides: list[int] = []
-    entry = board
-    while isinstance(entry, list | tuple | range) and entry and len(sides) < 4:
-        sides.append(len(entry))
-        entry = entry[0]
-    _check_sides(name, (*sides, *getattr(entry, "shape", ())))
+    while isinstance(board, list | tuple | range) and board and len(sides) < 5:
+        sides.append(len(board))
+        board = board[0]
+    return (*sides, *getattr(board, "shape", ()))
+
+
+def _to_array(board: Any, name: str, allows_stack: bool) -> Array:
+    sides = _leading_sides(board)
+    if allows_stack and len(sides) == 3:
+        _check_sides(name, sides[1:])
+        checks.memory(math.prod(sides), f"{name} of shape {sides}")
+    else:
+        _check_sides(name, sides)
     try:
         array = np.asarray(board)
     except ValueError:
@@ -40,12 +49,31 @@ def _to_array(board: Any, name: str) -> Array:
 
 def as_array(board: Any, name: str = "board") -> Array:
     """Return the board as an ndarray of a usable shape and dtype. Its cells are not checked."""
-    array = board if type(board) is np.ndarray else _to_array(board, name)
+    array = board if type(board) is np.ndarray else _to_array(board, name, False)
     if array.size == 0:
         raise ValueError(f"{name} is empty: it has shape {array.shape}, and needs at least one point")
     if array.ndim != 2:
         raise ValueError(f"{name} must be 2-D, not {array.ndim}-D with shape {array.shape}")
     _check_sides(name, array.shape)
+    return _with_checked_dtype(array, name)
+
+
+def as_boards(board: Any, name: str = "board") -> Array:
+    """Do the same for one board or a stack of them, which may hold none."""
+    array = board if type(board) is np.ndarray else _to_array(board, name, True)
+    if array.ndim > 3:
+        raise ValueError(
+            f"{name} must be 2-D, or 3-D for a stack, not {array.ndim}-D with shape {array.shape}"
+        )
+    if array.ndim < 3:
+        return as_array(array, name)
+    if 0 in array.shape[1:]:
+        raise ValueError(f"{name} is empty: it has shape {array.shape}, and each board needs a point")
+    _check_sides(name, array.shape[1:])
+    return _with_checked_dtype(array, name)
+
+
+def _with_checked_dtype(array: Array, name: str) -> Array:
     if array.dtype.kind not in "if":
         raise ValueError(f"{name} must have a signed integer or float dtype, to hold -1, not {array.dtype}")
     return array
@@ -83,6 +111,25 @@ def earlier_boards(history: Any, shape: Shape) -> list[tuple[str, Array]]:
         if board.shape != shape:
             raise ValueError(f"{name} must have the board's shape {shape}, not {board.shape}")
     return boards
+
+
+def earlier_stacks(history: Any, shape: tuple[int, ...]) -> list[tuple[str, Array]]:
+    """Do the same for a stack's `history`: one stack, or a sequence of them."""
+    if history is None:
+        return []
+    if isinstance(history, str | bytes) or not isinstance(history, Iterable):
+        raise TypeError(f"history must be a stack, a sequence of stacks or None, not {checks.show(history)}")
+    items = history if hasattr(history, "shape") else list(history)
+    is_empty = getattr(items, "shape", None) == (0,) or (isinstance(items, list) and not items)
+    if len(_leading_sides(items)) < 4 and not is_empty:
+        named = [("history", items)]
+    else:
+        named = [(f"history[{number}]", item) for number, item in enumerate(items)]
+    stacks = [(name, as_boards(stack, name)) for name, stack in named]
+    for name, stack in stacks:
+        if stack.shape != shape:
+            raise ValueError(f"{name} must have the stack's shape {shape}, not {stack.shape}")
+    return stacks
 
 
 def _holds_rows(item: Any) -> bool:

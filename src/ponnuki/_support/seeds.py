@@ -17,10 +17,10 @@ WORD = 2**64 - 1
 
 def mix(counter: int) -> int:
     """Return the SplitMix64 output for a counter."""
-    number = counter * 0x9E3779B97F4A7C15 & WORD
-    number = (number ^ number >> 30) * 0xBF58476D1CE4E5B9 & WORD
-    number = (number ^ number >> 27) * 0x94D049BB133111EB & WORD
-    return number ^ number >> 31
+    number = (counter * 0x9E3779B97F4A7C15) & WORD
+    number = ((number ^ (number >> 30)) * 0xBF58476D1CE4E5B9) & WORD
+    number = ((number ^ (number >> 27)) * 0x94D049BB133111EB) & WORD
+    return number ^ (number >> 31)
 
 
 def key_for(seed: Seed) -> int:
@@ -34,5 +34,5 @@ def key_for(seed: Seed) -> int:
         raise ValueError(f"seed must not be negative, not {checks.show(number)}")
     key = 1
     for shift in range(0, number.bit_length() + 1, 64):
-        key = mix(key + (number >> shift & WORD))
+        key = mix(key + ((number >> shift) & WORD))
     return key

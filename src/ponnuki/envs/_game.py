@@ -55,7 +55,7 @@ class EnvGame:
         view = self.board.copy()
         # OpenSpiel's planes have no point of view, and its last one says who is really to move.
         if encoding != "openspiel":
-            _internal.set_player(view, player)
+            view.player = player
         return view.observe(encoding, history=history, dtype=dtype, channels_last=channels_last)
 
     def action_mask(self, player: int) -> Array:

@@ -79,7 +79,7 @@ class GameCommands:
     def _ready_for(self, player: int) -> Board:
         board = self.board.copy()
         board.resume()
-        _internal.set_player(board, player)
+        board.player = player
         return board
 
     def boardsize(self, size: str) -> None:

@@ -98,7 +98,7 @@ class Game:
         else:
             end = np.flatnonzero(events.are_moves(self._events))[count]
             _internal.apply_events(board, self._events[:end])
-            _internal.set_player(board, events.unpack(int(self._events[end]))[1])
+            board.player = events.unpack(int(self._events[end]))[1]
         return board
 
     def replay(self, strict: bool = False) -> Iterator[tuple[Board, int, int]]:
@@ -107,7 +107,7 @@ class Game:
             if strict and (breach := self._breach(number, board, player, action)):
                 raise breach
             position = board.copy()
-            _internal.set_player(position, player)
+            position.player = player
             yield position, player, action
 
     def _breach(self, number: int, board: Board, player: int, action: int) -> SgfError | None:

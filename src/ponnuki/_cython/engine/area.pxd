@@ -1,20 +1,28 @@
 # The Tromp-Taylor count: stones, and the empty regions that border one colour only.
 #
-# Each function spoils its `Flood`, which must be open for the board's shape.
+# Most boards are counted by bitboards. A function that takes a `Flood` spoils it, and it must be open for the
+# board's shape.
 
-from libc.stdint cimport int8_t
+from libc.stdint cimport int8_t, uint8_t
+from libc.stdlib cimport free, malloc
 
-from ponnuki._cython.engine.chains cimport Chains, write_stones
+from ponnuki._cython.engine.chains cimport Chains, row_start, write_stones
 from ponnuki._cython.engine.flat_flood cimport (
     BREATHING,
     UNSEEN,
     Flood,
     Neighbors,
     flood_clear,
+    flood_close,
+    flood_open,
     index_of,
     look_around,
     spot_of,
 )
+
+cdef extern from "bitboards.h" nogil:
+    bint pn_fits_bitboard(int rows, int cols)
+    int pn_bitboard_area(const uint8_t* cells, int rows, int cols, int stride, int8_t* owners)
 
 
 cdef inline int flood_region(Flood* flood, const int8_t* cells, int start, int* owner) noexcept nogil:
@@ -40,6 +48,8 @@ cdef inline int flood_region(Flood* flood, const int8_t* cells, int start, int* 
 cdef inline int area_flat(Flood* flood, const int8_t* cells, int8_t* owners) noexcept nogil:
     """Return Black's area minus White's. `owners`, which may be NULL or `cells`, gets each point's."""
     cdef int start, place, size, owner, total = 0
+    if pn_fits_bitboard(flood.rows, flood.cols):
+        return pn_bitboard_area(<const uint8_t*>cells, flood.rows, flood.cols, flood.cols, owners)
     flood_clear(flood)
     for start in range(flood.area):
         if flood.marks[start] != UNSEEN:
@@ -58,6 +68,24 @@ cdef inline int area_flat(Flood* flood, const int8_t* cells, int8_t* owners) noe
 
 
 cdef inline int area_of(const Chains* chains, Flood* flood, int8_t* owners) noexcept nogil:
-    """Do the same for a walled board. `owners` must not be NULL."""
+    """Do the same for a walled board. The pointers may be NULL only if the board `pn_fits_bitboard`."""
+    cdef const uint8_t* first = chains.cells + row_start(chains, 0)
+    if pn_fits_bitboard(chains.rows, chains.cols):
+        return pn_bitboard_area(first, chains.rows, chains.cols, chains.stride, owners)
     write_stones(chains, chains.cells, owners)
     return area_flat(flood, owners, owners)
+
+
+cdef inline bint area_alone(const Chains* chains, int* total) noexcept nogil:
+    """Count a walled board with scratch of its own, if any is needed. Return False if there is no memory."""
+    cdef Flood flood
+    if pn_fits_bitboard(chains.rows, chains.cols):
+        total[0] = area_of(chains, NULL, NULL)
+        return True
+    cdef int8_t* owners = <int8_t*>malloc(chains.area)
+    cdef bint has_memory = owners != NULL and flood_open(&flood, chains.rows, chains.cols)
+    if has_memory:
+        total[0] = area_of(chains, &flood, owners)
+        flood_close(&flood)
+    free(owners)
+    return has_memory

@@ -20,6 +20,8 @@ cdef enum:
     FILLED = 7  # a stone or the wall; the kernels call it PN_FILLED
     HELD_SHIFT = 3  # two bits: see `held_by`
     MARKED = 32  # for floods; whoever sets it clears it again
+    BARRED_SHIFT = 6  # two bits: see barred.pxd
+    BARRED = STONE << BARRED_SHIFT
 
 
 cdef inline int opponent(int color) noexcept nogil:
@@ -40,12 +42,16 @@ cdef inline int held_by(int color) noexcept nogil:
     return color << HELD_SHIFT
 
 
+cdef inline int barred_for(int color) noexcept nogil:
+    return color << BARRED_SHIFT
+
+
 cdef inline int empty_sides(const uint8_t* cell, Py_ssize_t stride) noexcept nogil:
     return ALL_SIDES ^ sides_with(cell, stride, FILLED)
 
 
-cdef inline bint is_eye(const uint8_t* cell, Py_ssize_t stride, int color) noexcept nogil:
-    """Tell whether an empty cell is an own eye, as docs/rules.md defines it."""
+cdef inline bint has_spoiled_diagonals(const uint8_t* cell, Py_ssize_t stride, int color) noexcept nogil:
+    """Tell whether the opponent holds enough of a point's diagonals to make it a false eye."""
     cdef const uint8_t* above = cell - stride - 1
     cdef const uint8_t* below = cell + stride - 1
     cdef int foe = opponent(color)
@@ -54,5 +60,10 @@ cdef inline bint is_eye(const uint8_t* cell, Py_ssize_t stride, int color) noexc
         + ((below[0] & foe) != 0) + ((below[2] & foe) != 0)
     )
     cdef bint is_on_edge = ((above[0] | below[2]) & WALL) != 0
+    return (foes_on_diagonals + is_on_edge) >= 2
+
+
+cdef inline bint is_eye(const uint8_t* cell, Py_ssize_t stride, int color) noexcept nogil:
+    """Tell whether an empty cell is an own eye, as docs/rules.md defines it."""
     cdef bint is_enclosed = sides_with(cell, stride, color | WALL) == ALL_SIDES
-    return is_enclosed & ((foes_on_diagonals + is_on_edge) < 2)
+    return is_enclosed & (not has_spoiled_diagonals(cell, stride, color))

@@ -25,7 +25,7 @@ from ponnuki._cython.engine.cells cimport (
     player_of,
     sides_with,
 )
-from ponnuki._cython.engine.flood cimport Points, flood, mark, spread, unmark
+from ponnuki._cython.engine.flood cimport Points, flood, mark, unmark
 from ponnuki._cython.engine.random cimport mix
 from ponnuki._cython.engine.sides cimport (
     DOWN,
@@ -45,7 +45,12 @@ from ponnuki._cython.engine.sides cimport (
 cdef extern from "sides.h" nogil:
     int pn_sides_in_atari(const uint16_t* root, Py_ssize_t stride, const uint32_t* tally, int contacts)
 
-# A tally has 17 bits of contacts, enough for 250x250. The size above them only steers `unite`, and may wrap.
+cdef extern from "rows.h" nogil:
+    void pn_select(
+        const uint8_t* cells, int rows, int cols, uint8_t bits, uint8_t if_any, uint8_t if_none, uint8_t* out
+    )
+
+# A tally has 17 bits of contacts, enough for 250x250. The size above them may wrap on the largest boards.
 cdef enum:
     CONTACTS = 0x1FFFF
     ONE_STONE = 0x20000
@@ -295,15 +300,11 @@ cdef inline void list_stones(Chains* chains, int start, Points* stones) noexcept
     unmark(chains.cells, stones[0])
 
 
-cdef inline Points list_liberties(Chains* chains, Points stones) noexcept nogil:
-    """Return the liberties of a chain. They are stored right after its stones, in the same memory."""
-    cdef Points liberties
-    cdef int index
-    liberties.items, liberties.count = stones.items + stones.count, 0
-    for index in range(stones.count):
-        spread(chains.cells, chains.stride, stones.items[index], 0, MARKED, &liberties)
-    unmark(chains.cells, liberties)
-    return liberties
+cdef inline void select_cells(
+    const Chains* chains, uint8_t bits, uint8_t if_any, uint8_t if_none, uint8_t* out
+) noexcept nogil:
+    """Write a byte for each action but the pass, by whether its cell has any of `bits`."""
+    pn_select(chains.cells + row_start(chains, 0), chains.rows, chains.cols, bits, if_any, if_none, out)
 
 
 cdef inline void write_stones(const Chains* chains, const uint8_t* cells, int8_t* stones) noexcept nogil:

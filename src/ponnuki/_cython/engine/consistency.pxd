@@ -2,10 +2,28 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from ponnuki._cython.engine.cells cimport MARKED, STONE, empty_sides, held_by
-from ponnuki._cython.engine.chains cimport Chains, find, list_stones, scratch_list, tally_of_stone, zobrist
+from ponnuki._cython.engine.cells cimport (
+    BLACK_STONE,
+    FILLED,
+    MARKED,
+    STONE,
+    WHITE_STONE,
+    barred_for,
+    empty_sides,
+    held_by,
+)
+from ponnuki._cython.engine.chains cimport (
+    Chains,
+    find,
+    list_stones,
+    scratch_list,
+    sides_at,
+    tally_of_stone,
+    zobrist,
+)
 from ponnuki._cython.engine.flood cimport Points
-from ponnuki._cython.engine.game cimport Game
+from ponnuki._cython.engine.game cimport BARRED_STALE, Game
+from ponnuki._cython.engine.sides cimport can_breathe
 
 
 cdef inline const char* broken_in_chain(Chains* chains, int root) noexcept nogil:
@@ -20,6 +38,18 @@ cdef inline const char* broken_in_chain(Chains* chains, int root) noexcept nogil
     if chains.tally[root] != tally:
         return b"a root's tally counts its chain's stones and contacts"
     return NULL
+
+
+cdef inline bint are_barred_bits_right(const Chains* chains) noexcept nogil:
+    cdef int point, color
+    cdef bint is_barred
+    for point in range(chains.points):
+        if not chains.cells[point] & FILLED:
+            for color in range(BLACK_STONE, WHITE_STONE + 1):
+                is_barred = (chains.cells[point] & barred_for(color)) != 0
+                if is_barred == can_breathe(sides_at(chains, point, color)):
+                    return False
+    return True
 
 
 cdef inline const char* broken_invariant(Game* game) noexcept nogil:
@@ -53,4 +83,6 @@ cdef inline const char* broken_invariant(Game* game) noexcept nogil:
         return b"a chain's root is one of its stones"
     if chains.hash != expected_hash:
         return b"the hash is that of the stones"
+    if game.barred != BARRED_STALE and not are_barred_bits_right(chains):
+        return b"unless they are stale, the barred points are those where a stone could not breathe"
     return NULL

@@ -1,13 +1,27 @@
 # The legal moves on a flat int8 board (see flat_flood.pxd), and those that would bring an earlier one back.
 #
-# The cells must be valid. Each function spoils its `Flood`.
+# The cells must be valid, and the mask must not overlap them. Each function spoils its `Flood`.
 
 from libc.stdint cimport int8_t, uint8_t
-from libc.string cimport memcmp
+from libc.string cimport memchr
 
-from ponnuki._cython.engine.flat_flood cimport ONE_ROW, Flood, Neighbors, flood_clear, look_around, spot_of
-from ponnuki._cython.engine.flat_move cimport flat_sides, play_flat, read_move
-from ponnuki._cython.engine.sides cimport is_playable
+from ponnuki._cython.engine.flat_flood cimport Flood, Neighbors, flood_clear, index_of, look_around, spot_of
+from ponnuki._cython.engine.flat_move cimport flat_sides, read_move
+from ponnuki._cython.engine.sides cimport can_breathe, is_playable
+
+cdef extern from "bitboards.h" nogil:
+    bint pn_fits_bitboard(int rows, int cols)
+    bint pn_bitboard_mask(
+        const uint8_t* cells, int rows, int cols, int player, uint8_t doubtful, uint8_t* mask
+    )
+
+cdef extern from "cells.h" nogil:
+    # What an earlier board has that the present one has not, as a set of these bits.
+    enum: PN_MORE_OWN, PN_FEWER_OWN, PN_OTHER_FOES
+    void pn_compare(const int8_t* cells, const int8_t* past, size_t count, int8_t player, int* differences)
+
+cdef enum:
+    DOUBTFUL = 2  # in a mask, while it is being made
 
 
 cdef inline void mask_flat(
@@ -18,30 +32,43 @@ cdef inline void mask_flat(
     The marks carry over, so each chain is flooded once. A chain that has a liberty besides the point it was
     asked about has two, so the answer holds at its other points as well.
     """
-    cdef int row, col, spot, index = 0
+    cdef int index, spot, area = flood.area
+    cdef bint fits_bitboard = pn_fits_bitboard(flood.rows, flood.cols)
+    cdef uint8_t if_empty = 1 if fits_bitboard else <uint8_t>DOUBTFUL
+    for index in range(area):
+        mask[index] = if_empty if cells[index] == 0 else 0
+    mask[area] = True
+    if fits_bitboard:
+        if not pn_bitboard_mask(<uint8_t*>cells, flood.rows, flood.cols, player, DOUBTFUL, mask):
+            return
     flood_clear(flood)
-    for row in range(flood.rows):
-        for col in range(flood.cols):
-            spot = (row * ONE_ROW) + col
-            mask[index] = cells[index] == 0 and (
-                flat_sides(flood, cells, spot, player).liberties != 0
-                or is_playable(read_move(flood, cells, spot, player), allows_suicide)
-            )
-            index += 1
-    mask[index] = True
+    cdef uint8_t* doubt = <uint8_t*>memchr(mask, DOUBTFUL, area)
+    while doubt != NULL:
+        spot = spot_of(flood, doubt - mask)
+        doubt[0] = flat_sides(flood, cells, spot, player).liberties != 0 or is_playable(
+            read_move(flood, cells, spot, player), allows_suicide
+        )
+        doubt = doubt + 1 if doubt[1] == DOUBTFUL else <uint8_t*>memchr(doubt, DOUBTFUL, mask + area - doubt)
 
 
-cdef inline int way_back(
-    const Flood* flood, const int8_t* cells, const int8_t* past, int player, bint gains
+cdef inline int first_gain(
+    const Flood* flood, const int8_t* cells, const int8_t* past, int player
 ) noexcept nogil:
-    """Return the point of the stone that `past` gains, or else a liberty of those it loses; or -1."""
+    """Return the first point where only `past` has a stone of this player's. There must be one."""
+    cdef int index = 0
+    while index < flood.area - 1 and not ((past[index] == player) & (cells[index] != player)):
+        index += 1
+    return index
+
+
+cdef inline int liberty_of_lost(
+    const Flood* flood, const int8_t* cells, const int8_t* past, int player
+) noexcept nogil:
+    """Return a liberty of one of the player's stones that `past` lacks, or -1."""
     cdef Neighbors around
     cdef int index, side
     for index in range(flood.area):
-        if gains:
-            if past[index] == player and cells[index] != player:
-                return index
-        elif cells[index] == player and past[index] != player:
+        if cells[index] == player and past[index] != player:
             look_around(flood, spot_of(flood, index), &around)
             for side in range(4):
                 if cells[around.indices[side]] == 0:
@@ -49,20 +76,31 @@ cdef inline int way_back(
     return -1
 
 
-cdef inline void mask_repeat(
-    Flood* flood, const int8_t* cells, const int8_t* past, int player, int8_t* trial, uint8_t* mask
+cdef inline bint leads_to(
+    Flood* flood, const int8_t* cells, const int8_t* past, int action, int player
 ) noexcept nogil:
-    """Mask the stone, if there is one, that turns `cells` into `past`. `trial` is scratch for a board."""
-    cdef int index, gained = 0, lost = 0
-    for index in range(flood.area):
-        gained += (past[index] == player) & (cells[index] != player)
-        lost += (past[index] != player) & (cells[index] == player)
-    # A move either adds one stone of the mover's, or is a suicide and only removes some.
-    if gained + (lost > 0) != 1:
-        return
-    index = way_back(flood, cells, past, player, gained)
-    if index < 0 or not mask[index]:
-        return
+    """Tell whether a stone on this empty point turns `cells` into `past`."""
+    cdef int index, changed = 0, area = flood.area
     flood_clear(flood)
-    if play_flat(flood, cells, trial, index, player, True) >= 0:
-        mask[index] = memcmp(trial, past, flood.area) != 0
+    cdef bint survives = can_breathe(read_move(flood, cells, spot_of(flood, action), player))
+    for index in range(flood.smothered):
+        if past[index_of(flood, flood.queue[index])] != 0:
+            return False
+    for index in range(area):
+        changed += past[index] != cells[index]
+    return past[action] == (player if survives else 0) and changed == flood.smothered + survives
+
+
+cdef inline void mask_repeat(
+    Flood* flood, const int8_t* cells, const int8_t* past, int player, bint allows_suicide, uint8_t* mask
+) noexcept nogil:
+    """Mask the stone, if there is one, that turns `cells` into `past`."""
+    cdef int differences, action = -1
+    pn_compare(cells, past, flood.area, player, &differences)
+    # A move either adds a stone of the mover's and takes none, or is a suicide and only takes some.
+    if (differences & (PN_MORE_OWN | PN_FEWER_OWN)) == PN_MORE_OWN:
+        action = first_gain(flood, cells, past, player)
+    elif allows_suicide and differences == PN_FEWER_OWN:
+        action = liberty_of_lost(flood, cells, past, player)
+    if action >= 0 and mask[action] and leads_to(flood, cells, past, action, player):
+        mask[action] = False

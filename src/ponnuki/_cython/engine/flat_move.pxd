@@ -3,6 +3,7 @@
 # The cells must be valid, and the action from 0 to the pass. A refused move writes nothing. A function that
 # takes a `Flood` needs it clear, and spoils it.
 
+from libc.stdint cimport int8_t
 from libc.string cimport memcpy
 
 from ponnuki._cython.engine.flat_flood cimport (
@@ -16,11 +17,23 @@ from ponnuki._cython.engine.flat_flood cimport (
     look_around,
     spot_of,
 )
-from ponnuki._cython.engine.sides cimport Sides, can_breathe, has_side, is_playable
+from ponnuki._cython.engine.sides cimport (
+    Sides,
+    can_breathe,
+    has_side,
+    is_playable,
+    lowest_bit,
+    makes_ko,
+    step_to,
+)
 from ponnuki._cython.engine.verdicts cimport IS_OCCUPIED, IS_SUICIDE, LACKS_MEMORY
 
 cdef extern from "cells.h" nogil:
     bint cells_are_valid "pn_cells_are_valid"(const void* cells, size_t count, size_t width, bint is_float)
+
+cdef enum:
+    NO_KO = -1
+    NO_STONE = -2  # where a move is said to have captured
 
 
 cdef inline Sides flat_sides(const Flood* flood, const cell_t* cells, int spot, int player) noexcept nogil:
@@ -128,3 +141,20 @@ cdef inline int step_flat(
     cdef int captured = play_flat(&flood, cells, result, action, player, allows_suicide)
     flood_close(&flood)
     return captured
+
+
+cdef inline int ko_flat(const int8_t* after, int rows, int cols, int action, int captured) noexcept nogil:
+    """Return the point that a move has barred, given the board after it; or NO_KO, or NO_STONE."""
+    cdef Flood shape  # only for its sizes
+    if captured == 0:
+        return NO_KO
+    if action == rows * cols or after[action] == 0:
+        return NO_STONE
+    shape.rows, shape.cols = rows, cols
+    cdef Sides sides = flat_sides(&shape, after, spot_of(&shape, action), after[action])
+    if sides.liberties == 0:
+        return NO_KO
+    # If it is a ko, the one liberty is where the captured stone stood.
+    cdef int side = lowest_bit(sides.liberties)
+    sides.liberties ^= 1 << side
+    return action + step_to(cols, side) if makes_ko(sides, captured) else NO_KO

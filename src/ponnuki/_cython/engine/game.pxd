@@ -8,6 +8,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
+from ponnuki._cython.engine.barred cimport LARGEST_UPDATED_AREA, update_barred
 from ponnuki._cython.engine.cells cimport BLACK_STONE, STONE, opponent
 from ponnuki._cython.engine.chains cimport (
     SELF_CAPTURE,
@@ -61,18 +62,25 @@ cdef enum:
     ACTION_SHIFT = 5  # in a packed event, above the kind and the colour
     KIND_BITS = 7
 
+# Whether the cells' `barred_for` bits are right. A move updates them only if a mask has used them since the
+# move before, so a caller who asks for no masks pays nothing.
+cdef enum:
+    BARRED_STALE, BARRED_CURRENT, BARRED_IN_USE
+
 # What of `ponnuki.Rules` decides which moves are legal, and when the game ends.
-cdef struct Rules:
+cdef struct MoveRules:
     uint8_t ko
     uint8_t allows_suicide
     long long cap  # on the number of moves
 
 cdef struct Game:
     Chains chains
-    Rules rules
+    MoveRules rules
     int color  # to move
     int passes  # at most 2
     int ko  # a point, or 0
+    int barred
+    bint counts_area  # and not territory
     int handicap, bonus  # the stones, and what White gets for them
     long long move_count
     long long captures[2]  # by Black, by White
@@ -183,7 +191,13 @@ cdef inline Change make_move(Game* game, int point, int color, uint16_t* emptied
     game.passes = 0
     if entry.cell & STONE:  # records do this
         lift_stone(&game.chains, point)
+        game.barred = BARRED_STALE
     cdef Change change = place(&game.chains, point, color, emptied)
+    if game.barred == BARRED_IN_USE and change.outcome == 0 and game.chains.area <= LARGEST_UPDATED_AREA:
+        update_barred(&game.chains, point, color)
+        game.barred = BARRED_CURRENT
+    else:
+        game.barred = BARRED_STALE
     if change.outcome:
         entry.outcome, game.ko = change.outcome, change.ko
         prisoners(game, victim_of(color, change.outcome))[0] += change.removed
@@ -235,15 +249,19 @@ cdef inline void give_turn(Game* game, int color) noexcept nogil:
         game.color, game.ko = color, 0
 
 
+cdef inline void set_up(Game* game, int point, int color) noexcept nogil:
+    record(game, EVENT_STONE, point, color)
+    game.ko, game.barred = 0, BARRED_STALE
+    set_cell(&game.chains, point, color)
+
+
 cdef inline void apply_event(Game* game, Event event) noexcept nogil:
     """Carry out a valid event."""
     cdef int point = point_or_pass(game, event.action)
     if event.kind == EVENT_MOVE:
         make_move(game, point, event.color, NULL)
     elif event.kind == EVENT_STONE:
-        record(game, EVENT_STONE, point, event.color)
-        game.ko = 0
-        set_cell(&game.chains, point, event.color)
+        set_up(game, point, event.color)
     elif event.kind == EVENT_TURN:
         give_turn(game, event.color)
     elif event.kind == EVENT_RESUME:
@@ -263,6 +281,7 @@ cdef inline int undo_move(Game* game) noexcept nogil:
     """Take back the last move, which must exist, and whatever followed it. Return its point."""
     cdef const Entry* entry
     cdef int color, restored
+    game.barred = BARRED_STALE
     while True:
         entry = pop(&game.history)
         color = color_in(entry)

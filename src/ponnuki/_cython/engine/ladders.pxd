@@ -7,7 +7,7 @@
 from libc.stdint cimport uint8_t, uint16_t
 from libc.stdlib cimport free, malloc, realloc
 
-from ponnuki._cython.engine.cells cimport MARKED, STONE, WALL, empty_sides, opponent, sides_with
+from ponnuki._cython.engine.cells cimport STONE, WALL, opponent, sides_with
 from ponnuki._cython.engine.chains cimport (
     SELF_CAPTURE,
     Chains,
@@ -20,8 +20,9 @@ from ponnuki._cython.engine.chains cimport (
     scratch_list,
     sides_at,
 )
-from ponnuki._cython.engine.flood cimport Points, spread, unmark
-from ponnuki._cython.engine.sides cimport ALL_SIDES, can_breathe, lowest_bit, step_to
+from ponnuki._cython.engine.flood cimport Points
+from ponnuki._cython.engine.liberties cimport few_liberties, insert_sorted
+from ponnuki._cython.engine.sides cimport ALL_SIDES, can_breathe, step_to
 from ponnuki._cython.engine.undo cimport take_back
 
 cdef enum Fate:
@@ -69,47 +70,6 @@ cdef inline bint reader_open(Reader* reader, Chains* chains, int budget) noexcep
 cdef inline void reader_close(Reader* reader) noexcept nogil:
     free(reader.line)
     free(reader.moves)
-
-
-cdef inline bint insert_sorted(uint16_t* moves, int count, int point) noexcept nogil:
-    """Return False if it is there already."""
-    cdef int index
-    for index in range(count):
-        if moves[index] == point:
-            return False
-    while count and moves[count - 1] > point:
-        moves[count] = moves[count - 1]
-        count -= 1
-    moves[count] = point
-    return True
-
-
-cdef inline int few_liberties(
-    Chains* chains, int start, int limit, uint16_t* found, uint16_t* room
-) noexcept nogil:
-    """Return a chain's number of liberties, or `limit` + 1 for more. `found` gets that many, in order.
-
-    The flood, which uses `room`, stops as soon as every contact is accounted for.
-    """
-    cdef int stone, sides, head = 0, count = 0
-    cdef int color = chains.cells[start] & STONE, contacts = contacts_of(chains, start)
-    if contacts > 4 * limit:
-        return limit + 1
-    cdef Points stones
-    stones.items, stones.count = room, 1
-    room[0] = start
-    chains.cells[start] |= MARKED
-    while contacts and count <= limit:
-        stone = stones.items[head]
-        head += 1
-        spread(chains.cells, chains.stride, stone, color, MARKED, &stones)
-        sides = empty_sides(chains.cells + stone, chains.stride)
-        while sides and count <= limit:
-            count += insert_sorted(found, count, stone + step_to(chains.stride, lowest_bit(sides)))
-            contacts -= 1
-            sides &= sides - 1
-    unmark(chains.cells, stones)
-    return count
 
 
 cdef inline int add_counterattacks(Reader* reader, uint16_t* moves, int count) noexcept nogil:

@@ -1,62 +1,91 @@
 # Which moves a game allows, all at once. It must agree with `judge` on every point.
 #
-# A kernel settles the easy points, and lists the doubtful ones to be judged here. The game is left as it
-# was, but its chains' scratch is spoiled.
+# The mask is the empty points less the barred ones, which the game keeps up to date for as long as masks
+# are asked for. The few points where another rule may apply then go to `judge_closely`: a new rule of play
+# must send its points there too. The chains' scratch is spoiled.
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy, memset
 
-from ponnuki._cython.engine.cells cimport held_by, is_eye
-from ponnuki._cython.engine.chains cimport Chains, row_start, sides_at
-from ponnuki._cython.engine.game cimport KO_SIMPLE, Game, game_is_over
+from ponnuki._cython.engine.barred cimport Sweep, next_point, refresh_barred, sweep_for
+from ponnuki._cython.engine.cells cimport FILLED, barred_for, held_by, is_eye
+from ponnuki._cython.engine.chains cimport Chains, action_at, select_cells
+from ponnuki._cython.engine.game cimport BARRED_IN_USE, BARRED_STALE, KO_SIMPLE, Game, game_is_over
 from ponnuki._cython.engine.legality cimport judge_closely, may_repeat
-from ponnuki._cython.engine.sides cimport Sides, can_breathe, lowest_bit
 from ponnuki._cython.engine.verdicts cimport LEGAL
 
-cdef extern from "mask.h" nogil:
-    int pn_easy_mask(
-        const uint8_t* cells, int rows, int cols, uint8_t suspect, uint8_t* mask, uint64_t* doubts
-    )
 
-cdef enum:
-    MOST_RUNS = 256  # a run can be as short as 8 points, so the kernel gets a band of rows at a time
+cdef inline void judge_into(Game* game, int point, uint8_t* mask) noexcept nogil:
+    mask[action_at(&game.chains, point)] = judge_closely(game, point, game.color) == LEGAL
+
+
+cdef inline void drop_eyes(const Chains* chains, int color, uint8_t* mask) noexcept nogil:
+    cdef Sweep enclosed = sweep_for(chains, 0)
+    cdef int point
+    while (point := next_point(chains, &enclosed)):
+        mask[action_at(chains, point)] &= not is_eye(chains.cells + point, chains.stride, color)
 
 
 cdef inline void write_mask(Game* game, bint eyes, uint8_t* mask) noexcept nogil:
     """Write `area + 1` bytes of 0 and 1. Without `eyes`, the mover's own eyes are left out."""
     cdef Chains* chains = &game.chains
-    cdef uint64_t doubts[MOST_RUNS + 1]
-    cdef uint64_t run
-    cdef Py_ssize_t runs, index, row, col, point, top = 0, cols = chains.cols
-    cdef int color = game.color, band = MOST_RUNS // (4 if cols <= 32 else 32)
-    cdef bint is_legal
-    cdef Sides sides
+    cdef Sweep doubts
+    cdef int point, color = game.color, doubtful_bits = 0
     if game_is_over(game):
         memset(mask, 0, chains.area + 1)
         return
-    cdef int suspect = held_by(color) if game.rules.ko != KO_SIMPLE and may_repeat(game) else 0
-    cdef bint is_special = suspect or game.ko or game.rules.allows_suicide or not eyes
-    while top < chains.rows:
-        runs = pn_easy_mask(
-            chains.cells + row_start(chains, top), min(band, chains.rows - top), cols, suspect,
-            mask + (top * cols), doubts,
-        )
-        # One flat loop with no branch on the answer, since neither could be predicted.
-        index = 0
-        while index < runs:
-            run = doubts[index]
-            row, col = top + <int>(run >> 40), <int>((run >> 32) & 255) + lowest_bit(<uint32_t>run)
-            doubts[index] = run & (run - 1)
-            index += <uint32_t>doubts[index] == 0
-            point = row_start(chains, row) + col
-            sides = sides_at(chains, point, color)
-            is_legal = can_breathe(sides)
-            if is_special:
-                if (point == game.ko) | ((chains.cells[point] & suspect) != 0) | (
-                    game.rules.allows_suicide & (not is_legal)
-                ):
-                    is_legal = judge_closely(game, point, color) == LEGAL
-                is_legal &= eyes or not is_eye(chains.cells + point, chains.stride, color)
-            mask[(row * cols) + col] = is_legal
-        top += band
+    if game.barred == BARRED_STALE:
+        refresh_barred(chains)
+    game.barred = BARRED_IN_USE
+    select_cells(chains, FILLED | barred_for(color), False, True, mask)
     mask[chains.area] = True
+
+    if game.rules.allows_suicide:
+        doubtful_bits |= barred_for(color)
+    if game.rules.ko != KO_SIMPLE and may_repeat(game):
+        doubtful_bits |= held_by(color)
+    if doubtful_bits:
+        doubts = sweep_for(chains, doubtful_bits)
+        while (point := next_point(chains, &doubts)):
+            judge_into(game, point, mask)
+    if game.ko and not (chains.cells[game.ko] & FILLED):
+        judge_into(game, game.ko, mask)
+    if not eyes:
+        drop_eyes(chains, color, mask)
+
+
+cdef inline void list_actions(const uint8_t* mask, Py_ssize_t area, Py_ssize_t* actions) noexcept nogil:
+    """List the actions of a mask that allows the pass."""
+    cdef Py_ssize_t action
+    for action in range(area):
+        actions[0] = action  # always written, and kept only if it is legal
+        actions += mask[action]
+    actions[0] = area
+
+
+cdef inline int count_ones(const uint8_t* eight_flags) noexcept nogil:
+    cdef uint64_t word
+    memcpy(&word, eight_flags, 8)
+    return (word * 0x0101010101010101ULL) >> 56  # the product's top byte is the sum of the bytes
+
+
+cdef inline int count_points(const uint8_t* mask, int area) noexcept nogil:
+    """Count the actions of a mask, leaving out the pass."""
+    cdef int word, action, count = 0
+    for word in range(area // 8):
+        count += count_ones(mask + (8 * word))
+    for action in range(8 * (area // 8), area):
+        count += mask[action]
+    return count
+
+
+cdef inline int choose_action(const uint8_t* mask, int area, uint64_t random) noexcept nogil:
+    """Return a random one of the points in a mask, or the pass, which always counts."""
+    cdef int action = 0, to_skip = random % (count_points(mask, area) + 1)
+    while action + 8 <= area and count_ones(mask + action) <= to_skip:
+        to_skip -= count_ones(mask + action)
+        action += 8
+    while action < area and mask[action] <= to_skip:
+        to_skip -= mask[action]
+        action += 1
+    return action

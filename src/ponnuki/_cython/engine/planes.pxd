@@ -4,11 +4,11 @@
 # whether that colour stood there k moves ago. One colour's bytes are a *lane*, `pitch` long and indexed by
 # action. Black's lane comes first, then White's, and then another such pair for each eight older moves.
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 
 from ponnuki._cython.engine.cells cimport BLACK_STONE, STONE, WHITE_STONE
-from ponnuki._cython.engine.chains cimport Chains, Change, action_at, round_up, row_start, scratch_list
+from ponnuki._cython.engine.chains cimport Chains, Change, action_at, round_up, scratch_list, select_cells
 from ponnuki._cython.engine.flood cimport Points
 from ponnuki._cython.engine.game cimport Game, rewind_cells, victim_of
 from ponnuki._cython.engine.history cimport (
@@ -20,6 +20,8 @@ from ponnuki._cython.engine.history cimport (
     from_now,
     is_move,
 )
+from ponnuki._cython.engine.mask cimport write_mask
+from ponnuki._cython.engine.symmetry cimport turn_bytes
 
 cdef extern from "planes.h" nogil:
     enum: PN_BLOCK
@@ -86,16 +88,6 @@ cdef inline void flip_ages(
         first = round_up(first + 1, AGES_A_BYTE)
 
 
-cdef inline void fill_lane(const Chains* chains, int color, uint8_t bits, uint8_t* lane) noexcept nogil:
-    cdef int row, col, cols = chains.cols
-    cdef const uint8_t* cells
-    for row in range(chains.rows):
-        cells = chains.cells + row_start(chains, row)
-        for col in range(cols):
-            lane[col] = bits if cells[col] & color else 0
-        lane += cols
-
-
 cdef inline void rebuild_trail(
     const Format* form, Game* game, uint8_t* trail, uint8_t* past_cells
 ) noexcept nogil:
@@ -109,7 +101,7 @@ cdef inline void rebuild_trail(
     memset(trail, 0, form.trail_bytes)
     while age < end:
         for color in range(BLACK_STONE, WHITE_STONE + 1):
-            fill_lane(chains, color, bits_for(age, end), lane_of(form, trail, color, age))
+            select_cells(chains, color, bits_for(age, end), 0, lane_of(form, trail, color, age))
         age += AGES_A_BYTE
 
     cdef Cursor cursor = from_now(&game.history)
@@ -181,9 +173,23 @@ cdef inline void write_planes(
         pn_widen(out, count * form.area)
 
 
-cdef inline void permute(uint8_t* values, const int32_t* sources, size_t area, uint8_t* spare) noexcept nogil:
-    """Apply a symmetry to a lane or a mask. `spare` is scratch, `area` long."""
-    cdef size_t index
-    memcpy(spare, values, area)
-    for index in range(area):
-        values[index] = spare[sources[index]]
+cdef inline size_t scratch_to_observe(const Format* form, const Chains* chains) noexcept nogil:
+    return form.trail_bytes + chains.points
+
+
+cdef inline void observe(
+    const Format* form, Game* game, int k, uint8_t* planes, uint8_t* mask, uint8_t* scratch
+) noexcept nogil:
+    """Write a game's planes under symmetry k, and its mask unless that is NULL."""
+    cdef int rows = game.chains.rows, cols = game.chains.cols
+    cdef uint8_t* trail = scratch
+    cdef uint8_t* spare = scratch + form.trail_bytes
+    cdef size_t lane
+    rebuild_trail(form, game, trail, spare)
+    for lane in range(2 * form.lane_pairs if k else 0):
+        turn_bytes(trail + (lane * form.pitch), rows, cols, k, spare)
+    write_planes(form, trail, game.color, planes)
+    if mask != NULL:
+        write_mask(game, True, mask)
+        if k:
+            turn_bytes(mask, rows, cols, k, spare)

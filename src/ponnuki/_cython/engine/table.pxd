@@ -5,11 +5,11 @@
 
 from libc.math cimport NAN
 from libc.stdint cimport int8_t, uint8_t, uint16_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from ponnuki._cython.engine.area cimport area_of
 from ponnuki._cython.engine.cells cimport player_of
-from ponnuki._cython.engine.chains cimport Chains, Change, round_up
+from ponnuki._cython.engine.chains cimport Chains, Change, chains_attach, find, point_at, round_up
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.game cimport (
     Game,
@@ -22,10 +22,11 @@ from ponnuki._cython.engine.game cimport (
 )
 from ponnuki._cython.engine.history cimport reserve
 from ponnuki._cython.engine.legality cimport judge
-from ponnuki._cython.engine.mask cimport write_mask
+from ponnuki._cython.engine.mask cimport choose_action, write_mask
 from ponnuki._cython.engine.planes cimport Format, extend_trail, rebuild_trail, write_planes
 from ponnuki._cython.engine.pool cimport pn_add
 from ponnuki._cython.engine.random cimport mix
+from ponnuki._cython.engine.sides cimport step_to
 from ponnuki._cython.engine.verdicts cimport IS_OFF_THE_BOARD, LACKS_MEMORY, LEGAL, Verdict
 
 cdef extern from "dispatch.h" nogil:
@@ -33,7 +34,8 @@ cdef extern from "dispatch.h" nogil:
 
 cdef enum:
     CACHE_LINE = 64
-    LONGEST_PREFETCHED_ROW = 8192  # bytes; a move touches too little of a larger board for it to pay
+    CHECKS_AHEAD = 8  # rows
+    LONGEST_PREFETCHED_ROW = 8192  # bytes; the processor's own prefetching suits a larger board
 
 # Where one call writes its results.
 cdef struct Outputs:
@@ -151,6 +153,55 @@ cdef inline void set_row(Table* table, long row, const Game* game) noexcept nogi
     score_row(table, table.workspaces, row)
 
 
+cdef inline void prefetch(const void* start, size_t length) noexcept nogil:
+    cdef size_t line
+    for line in range(round_up(length, CACHE_LINE) // CACHE_LINE):
+        pn_prefetch(<const char*>start + (line * CACHE_LINE))
+
+
+cdef inline Chains chains_in(const Table* table, long row) noexcept nogil:
+    """Return where a row's arrays lie, without waiting for the row itself to load."""
+    cdef Chains chains = table.blank.chains
+    chains_attach(&chains, game_in(table, row) + 1)
+    return chains
+
+
+cdef inline int point_ahead(const Table* table, long row) noexcept nogil:
+    """Return a point on the board that is the row's action, unless that is a pass or a bad one."""
+    return point_at(&table.blank.chains, min(<size_t>table.actions[row], table.form.area - 1))
+
+
+# A batch outgrows the nearer caches, so what a row will need starts loading while earlier ones are worked on.
+
+cdef inline void prefetch_to_check(const Table* table, long row) noexcept nogil:
+    cdef Chains chains = chains_in(table, row)
+    cdef const uint8_t* cell = chains.cells + point_ahead(table, row)
+    prefetch(game_in(table, row), sizeof(Game) - sizeof(table.blank.history.recent))
+    pn_prefetch(cell - chains.stride)
+    pn_prefetch(cell + chains.stride)
+
+
+cdef inline void prefetch_position(const Table* table, long row) noexcept nogil:
+    cdef Chains chains = chains_in(table, row)
+    cdef const uint16_t* root = chains.root + point_ahead(table, row)
+    prefetch(game_in(table, row), sizeof(Game))
+    prefetch(root - chains.stride - 1, CACHE_LINE)
+    prefetch(root - 1, CACHE_LINE)
+    prefetch(root + chains.stride, CACHE_LINE)
+    if table.row_bytes < LONGEST_PREFETCHED_ROW:
+        prefetch(chains.cells, chains.points + CACHE_LINE)
+        prefetch(trail_in(table, row), table.form.trail_bytes)
+
+
+cdef inline void prefetch_tallies(const Table* table, long row) noexcept nogil:
+    """This reads the roots, so it comes a turn after `prefetch_position`."""
+    cdef Chains chains = chains_in(table, row)
+    cdef int side, point = point_ahead(table, row)
+    pn_prefetch(chains.tally + point)
+    for side in range(4):
+        pn_prefetch(chains.tally + find(&chains, point + step_to(chains.stride, side)))
+
+
 cdef inline Verdict check_action(Table* table, long row) noexcept nogil:
     """Judge a row's action, and reserve the memory that playing it needs. A finished row takes any."""
     cdef Game* game = game_in(table, row)
@@ -167,6 +218,8 @@ cdef inline void check_rows(void* context, int thread, long first, long end) noe
     cdef Table* table = <Table*>context
     cdef long row
     for row in range(first, end):
+        if row + CHECKS_AHEAD < table.count:
+            prefetch_to_check(table, row + CHECKS_AHEAD)
         if check_action(table, row) != LEGAL:
             pn_add(&table.refusals, 1)
 
@@ -189,24 +242,6 @@ cdef inline void report_position(Table* table, long row) noexcept nogil:
     table.outputs.players[row] = player_of(game.color)
     write_mask(game, True, table.outputs.masks + (row * (form.area + 1)))
     write_planes(form, trail_in(table, row), game.color, table.outputs.planes + (row * form.plane_bytes))
-
-
-cdef inline void prefetch(const void* start, size_t length) noexcept nogil:
-    cdef size_t line
-    for line in range(round_up(length, CACHE_LINE) // CACHE_LINE):
-        pn_prefetch(<const char*>start + (line * CACHE_LINE))
-
-
-cdef inline void prefetch_row(const Table* table, long row) noexcept nogil:
-    """Start loading a row while the one before is played, since a batch outgrows the nearer caches."""
-    cdef const Chains* chains = &table.blank.chains
-    cdef char* game = <char*>game_in(table, row)
-    # The row's own pointers are not loaded yet, so the blank game says where its roots and cells lie.
-    cdef size_t to_roots = <char*>chains.root - <char*>table.blank
-    if table.row_bytes < LONGEST_PREFETCHED_ROW:
-        prefetch(game, sizeof(Game))
-        prefetch(game + to_roots, chains.points * (sizeof(uint16_t) + sizeof(uint8_t)))
-        prefetch(trail_in(table, row), table.form.trail_bytes)
 
 
 cdef inline void play_row(Table* table, Workspace* workspace, long row) noexcept nogil:
@@ -232,8 +267,10 @@ cdef inline void step_rows(void* context, int thread, long first, long end) noex
     cdef long row
     # Each row is reported one turn after it is played, so its stores have landed before vectors read them.
     for row in range(first, end + 1):
-        if row + 1 < table.count:
-            prefetch_row(table, row + 1)
+        if row + 2 < table.count:
+            prefetch_position(table, row + 2)
+        if row + 1 < end:
+            prefetch_tallies(table, row + 1)
         if row < end:
             play_row(table, table.workspaces + thread, row)
         if row > first:
@@ -246,28 +283,6 @@ cdef inline void report_rows(void* context, int thread, long first, long end) no
     for row in range(first, end):
         report_outcome(table, row, 0)
         report_position(table, row)
-
-
-cdef inline int count_ones(const uint8_t* eight_flags) noexcept nogil:
-    cdef uint64_t word
-    memcpy(&word, eight_flags, 8)
-    return (word * 0x0101010101010101ULL) >> 56  # the product's top byte is the sum of the bytes
-
-
-cdef inline int choose_action(const uint8_t* mask, int area, uint64_t random) noexcept nogil:
-    """Return a random one of the points in a mask, or the pass, which always counts."""
-    cdef int action, choices = 1
-    for action in range(area):
-        choices += mask[action]
-    cdef int to_skip = random % choices
-    action = 0
-    while action + 8 <= area and count_ones(mask + action) <= to_skip:
-        to_skip -= count_ones(mask + action)
-        action += 8
-    while action < area and mask[action] <= to_skip:
-        to_skip -= mask[action]
-        action += 1
-    return action
 
 
 cdef inline void sample_rows(void* context, int thread, long first, long end) noexcept nogil:

@@ -1,4 +1,4 @@
-/* Tests, without a branch for each cell, that an array holds only -1, 0 and 1. */
+/* Questions about every cell of a flat board, asked without a branch for each. */
 #ifndef PONNUKI_CELLS_H
 #define PONNUKI_CELLS_H
 
@@ -41,6 +41,7 @@ PN_DEFINE_CHECK(pn_check_int64, uint64_t, PN_INTEGER_FOLD, 3)
 PN_DEFINE_CHECK(pn_check_float32, uint32_t, PN_FLOAT32_FOLD, 0x80000000u)
 PN_DEFINE_CHECK(pn_check_float64, uint64_t, PN_FLOAT64_FOLD, 0x8000000000000000u)
 
+/* Tells whether an array holds only -1, 0 and 1. */
 PN_INLINE int pn_cells_are_valid(const void *data, size_t count, size_t width, int is_float) {
     const char *cells = (const char *)data;
     int valid;
@@ -52,5 +53,33 @@ PN_INLINE int pn_cells_are_valid(const void *data, size_t count, size_t width, i
     else PN_CHOOSE(pn_check_int64)(cells, count, &valid);
     return valid;
 }
+
+enum { PN_MORE_OWN = 1, PN_FEWER_OWN = 2, PN_OTHER_FOES = 4 };
+
+PN_INLINE uint8_t pn_difference(int8_t cell, int8_t past, int8_t player) {
+    const int8_t foe = (int8_t)-player;
+    const uint8_t kinds = (uint8_t)((past == player ? PN_MORE_OWN : 0) | (cell == player ? PN_FEWER_OWN : 0)
+                                    | ((past == foe) | (cell == foe) ? PN_OTHER_FOES : 0));
+    return past != cell ? kinds : 0;
+}
+
+/* Finds the ways in which an earlier board differs, as seen by `player`. */
+PN_INLINE void pn_compare_portable(const int8_t *cells, const int8_t *past, size_t count, int8_t player,
+                                   int *differences) {
+    const size_t whole_blocks = (count / PN_BLOCK) * PN_BLOCK;
+    uint8_t found = 0;
+    for (size_t at = 0; at < whole_blocks; at++) found |= pn_difference(cells[at], past[at], player);
+    /* The last block overlaps the others, which spares a scalar tail. */
+    if (whole_blocks) {
+        for (size_t at = count - PN_BLOCK, i = 0; i < PN_BLOCK; i++)
+            found |= pn_difference(cells[at + i], past[at + i], player);
+    } else {
+        for (size_t at = 0; at < count; at++) found |= pn_difference(cells[at], past[at], player);
+    }
+    *differences = found;
+}
+PN_CLONE(pn_compare, (const int8_t *cells, const int8_t *past, size_t count, int8_t player, int *differences),
+         (cells, past, count, player, differences))
+#define pn_compare PN_CHOOSE(pn_compare)
 
 #endif

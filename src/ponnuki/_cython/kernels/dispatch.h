@@ -9,11 +9,13 @@
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
 #define PN_VECTOR __attribute__((vector_size(PN_BLOCK)))
 #define PN_INLINE static inline __attribute__((always_inline, unused))
+#define PN_UNROLL_19 _Pragma("GCC unroll 19")
 /* Without the empty statement, GCC drops a function that only prefetches as having no effect. */
 #define pn_prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #else
 #define PN_VECTOR
 #define PN_INLINE static inline
+#define PN_UNROLL_19
 #define pn_prefetch(address) ((void)(address))
 #endif
 
@@ -30,6 +32,11 @@ PN_INLINE int pn_lowest_bit(uint32_t bits) {
     return place;
 #endif
 }
+
+#if (defined(__SSE2__) || defined(_M_X64)) && !defined(PONNUKI_PLAIN_C)
+#include <emmintrin.h>
+#define PN_HAS_SSE2 1
+#endif
 
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32) && !defined(PONNUKI_PLAIN_C)
 #include <immintrin.h>

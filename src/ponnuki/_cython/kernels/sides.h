@@ -5,8 +5,7 @@
 
 #include "dispatch.h"
 
-#if (defined(__SSE2__) || defined(_M_X64)) && !defined(PONNUKI_PLAIN_C)
-#include <emmintrin.h>
+#ifdef PN_HAS_SSE2
 #define PN_LANES(up, left, right, down) _mm_setr_epi32((int)(up), (int)(left), (int)(right), (int)(down))
 /* The same four lanes, each moved along by one, two or three places. */
 #define PN_TURN_1 _MM_SHUFFLE(0, 3, 2, 1)

@@ -1,0 +1,74 @@
+"""Territory: what the living stones surround, less the eyes of groups in seki."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ponnuki._game.neighbors import Neighbors, has_spoiled_diagonals, neighbor_table, spread
+from ponnuki._python import flood
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Shape
+
+
+def lift_dead(cells: list[int], shape: Shape, named: list[int]) -> set[int]:
+    """Empty each chain that has one of these stones, and return all its points."""
+    dead: set[int] = set()
+    for point in named:
+        if point not in dead:
+            dead.update(spread(cells, neighbor_table(*shape), point)[0])
+    for point in dead:
+        cells[point] = EMPTY
+    return dead
+
+
+def territory_owners(cells: list[int], shape: Shape, dead: set[int]) -> list[int]:
+    """Return the living stones and their territory."""
+    neighbors = neighbor_table(*shape)
+    by_area = flood.owners(cells, neighbors)
+    owners = by_area.copy()
+    chain_of = {stone: chain[0] for chain, _ in flood.all_chains(cells, neighbors) for stone in chain}
+    for color in (BLACK, WHITE):
+        # A group takes in all that it could connect to through neutral points.
+        is_open = [owner != -color for owner in by_area]
+        for group in _components(is_open, neighbors, [p for p, cell in enumerate(cells) if cell == color]):
+            if any(by_area[point] == EMPTY for point in group):
+                territory = [point for point in group if by_area[point] == color and cells[point] == EMPTY]
+                regions = _components(cells, neighbors, territory)
+                if sum(_eyes_in(region, cells, chain_of, dead, shape) for region in regions) < 2:
+                    for point in territory:
+                        owners[point] = EMPTY
+    return owners
+
+
+def _components(cells: list[int] | list[bool], neighbors: Neighbors, starts: list[int]) -> list[list[int]]:
+    seen: set[int] = set()
+    components = []
+    for start in starts:
+        if start not in seen:
+            components.append(spread(cells, neighbors, start)[0])
+            seen.update(components[-1])
+    return components
+
+
+def _eyes_in(
+    region: list[int], cells: list[int], chain_of: dict[int, int], dead: set[int], shape: Shape
+) -> int:
+    """Estimate the eyes that its owner can make in a region: 0, 1 or 2."""
+    neighbors = neighbor_table(*shape)
+    if len(region) == 1:
+        wall = neighbors[region[0]]
+        is_spoiled = has_spoiled_diagonals(cells, shape, region[0], cells[wall[0]])
+        return 0 if is_spoiled and len({chain_of[stone] for stone in wall}) > 1 else 1
+    if len(region) > 6 or (len(region) == 6 and dead.isdisjoint(region)):
+        return 2
+    return 2 if any(_splits(region, point, neighbors) for point in region if point not in dead) else 1
+
+
+def _splits(region: list[int], point: int, neighbors: Neighbors) -> bool:
+    rest = [other for other in region if other != point]
+    reached = rest[:1]
+    for here in reached:
+        reached += [other for other in neighbors[here] if other in rest and other not in reached]
+    return len(reached) < len(rest)
