@@ -4,9 +4,16 @@ import argparse
 from pathlib import Path
 
 import ponnuki
-from benchmarks import analysis, arrays, batches, boards, games, memory, records, report
+from benchmarks import analysis, arrays, batches, boards, calls, games, memory, records, report
 
-SUITES = {"arrays": arrays, "boards": boards, "batches": batches, "analysis": analysis, "records": records}
+SUITES = {
+    "arrays": arrays,
+    "calls": calls,
+    "boards": boards,
+    "batches": batches,
+    "analysis": analysis,
+    "records": records,
+}
 DOCS = Path(__file__).parent.parent / "docs"
 
 

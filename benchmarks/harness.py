@@ -14,7 +14,6 @@ from typing import Any
 
 OURS, FALLBACK = "ponnuki", "ponnuki's fallback"
 _ROUNDS = 7
-_SECONDS_A_ROUND = 0.2
 _MOST_SECONDS = 4.0
 
 
@@ -42,14 +41,16 @@ class Result:
     differences: dict[str, str]
 
 
-def race(work: str, unit: str, contestants: Sequence[Contestant | None]) -> Result:
+def race(
+    work: str, unit: str, contestants: Sequence[Contestant | None], seconds_a_round: float = 0.2
+) -> Result:
     """Return each contestant's best time. Taking turns spreads the machine's moods over them all."""
     present = [contestant for contestant in contestants if contestant is not None]
     times: dict[str, list[float]] = {contestant.name: [] for contestant in present}
     for _ in range(_ROUNDS):
         for contestant in present:
             taken = times[contestant.name]
-            goal = min(sum(taken) + _SECONDS_A_ROUND, _MOST_SECONDS)
+            goal = min(sum(taken) + seconds_a_round, _MOST_SECONDS)
             while sum(taken) < goal or len(taken) < 2:
                 started = time.perf_counter()
                 outcome = contestant.run()
