@@ -16,7 +16,7 @@ export PYTHONPATH="$scratch/src"
 
 case $mode in
 sanitize)
-    # Python keeps memory until it exits, so leaks are left to tests/test_leaks.py. The tests left out run
+    # Python keeps memory until it exits, so leaks are left to test_leaks.py. The tests left out run
     # other projects' native code, check the docs, or fork beside threads, which can hang the sanitizer.
     LD_PRELOAD=$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         PYTHONMALLOC=malloc PONNUKI_TEST_BACKENDS=cython,portable \
