@@ -51,8 +51,4 @@ def compensation(board: Board) -> float:
 
 def whole_chains(board: Board, dead: Iterable[Move]) -> list[int]:
     """Return the sorted actions of every chain that has a stone in `dead`."""
-    stones: set[int] = set()
-    for action in scoring.named_stones(board.stones, dead, "dead"):
-        if action not in stones:
-            stones.update(board.group(action).stones)
-    return sorted(stones)
+    return board._whole_chains(scoring.named_stones(board.stones, dead, "dead"))

@@ -8,13 +8,14 @@ from __future__ import annotations
 import copy
 import copyreg
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
 from ponnuki import scoring, svg, text
 from ponnuki._backend import core
-from ponnuki._game import events
+from ponnuki._endgame import Estimate, Reckoning
+from ponnuki._game import events, patterns
 from ponnuki._game.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Move, Seed, Size, Stones
 
 _PICKLE_FORMAT = 1
+_READING_RULES = Rules(ko="simple")
 _LADDER_BUDGET = 25_000
 _MOST_PLAYOUTS = 2**31 - 1
 
@@ -163,23 +165,40 @@ class Board(core.BoardCore):
             raise ValueError(f"there is no stone at {to_vertex(to_action(action, self.shape), self.shape)}")
         return group
 
-    def _score_with(self, dead: Iterable[Move]) -> float:
+    def _score_with(self, dead: Iterable[Move], seki: Iterable[Move]) -> float:
         """The core's `score` calls this for all but the plain count by area."""
         board = self.copy()
-        points = board._count(dead)[0]
+        points = board._count(dead, seki)[0]
         if self._rules.scoring == "territory":
             points += board.captures(BLACK) - board.captures(WHITE)
         return points - board._compensation
 
-    def ownership(self, dead: Iterable[Move] = ()) -> Stones:
+    def ownership(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> Stones:
         """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
-        return self.copy()._count(dead)[1]
+        return self.copy()._count(dead, seki)[1]
 
-    def _count(self, dead: Iterable[Move]) -> tuple[int, Stones]:
-        """Return Black's lead on the board, before komi and the captures made in play, and the owners."""
-        owners = self.stones
-        named = scoring.named_stones(owners, dead, "dead")
-        return core.count(self, named, self._rules.scoring == "territory", owners), owners
+    def result(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> str:
+        """Return `score` as SGF spells a result: "B+3.5", "W+0.5", or "0" for a draw."""
+        return text.result_text(self.score(dead, seki))
+
+    def _count(self, dead: Iterable[Move], seki: Iterable[Move]) -> tuple[int, Stones]:
+        stones = self.stones
+        lifted, in_seki = (
+            scoring.named_stones(stones, dead, "dead"),
+            scoring.named_stones(stones, seki, "seki"),
+        )
+        if lifted and in_seki and (both := set(self._whole_chains(lifted)).intersection(in_seki)):
+            raise ValueError(
+                f"the stone at {to_vertex(min(both), self.shape)} cannot be both dead and in seki"
+            )
+        return scoring.count(self, lifted, in_seki, self._rules.scoring == "territory")
+
+    def _whole_chains(self, actions: list[int]) -> list[int]:
+        stones: set[int] = set()
+        for action in actions:
+            if action not in stones:
+                stones.update(self._chain(action)[1])
+        return sorted(stones)
 
     @property
     def _compensation(self) -> float:
@@ -196,6 +215,36 @@ class Board(core.BoardCore):
             return None
         score = board.score()
         return (score > 0) - (score < 0)
+
+    def dead_stones(self, seed: Seed = 0) -> list[int]:
+        """Return the sorted actions of the stones that the players would take off as dead, in whole chains.
+
+        It is a judgement by playouts, right in most finished games. Pass-alive stones are never dead.
+        """
+        return self._reckon(seed).verdict.dead
+
+    def final_score(self, seed: Seed = 0) -> float:
+        """Return the score that the players would agree on, with the `dead_stones` removed.
+
+        Under territory scoring, the neutral points and the connections that they force are first played
+        out, on a copy.
+        """
+        return self._reckon(seed).final_score()
+
+    def estimate(self, seed: Seed = 0) -> Estimate:
+        """Return the dead stones, the sekis, the ownership and the score, and how sure they are.
+
+        It works in mid-game too.
+        """
+        return self._reckon(seed).estimate()
+
+    def _reckon(self, seed: Seed) -> Reckoning:
+        board, by_territory = self.copy(), self._rules.scoring == "territory"
+        position = Board(board.shape, _READING_RULES)
+        position._set_up(board.stones)
+        position.player = board.player
+        prisoners = board.captures(BLACK) - board.captures(WHITE) if by_territory else 0
+        return Reckoning(position, by_territory, prisoners - board._compensation, seeds.key_for(seed))
 
     def pass_alive(self) -> Stones:
         """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
@@ -219,15 +268,19 @@ class Board(core.BoardCore):
         core.ladders(self, budget, caught)
         return caught
 
-    def playouts(self, count: SupportsIndex, seed: Seed = None) -> Playouts:
+    def playouts(
+        self, count: SupportsIndex, seed: Seed = None, policy: Literal["uniform", "tactical"] = "uniform"
+    ) -> Playouts:
         """Play `count` random games to the end from here, without filling own eyes, and leave the board be.
 
+        With `policy="tactical"` they answer ataris and respect seki, and take a few times as long.
         They use simple ko, no suicide and area scoring, whatever the rules. The GIL is released.
         """
         games = checks.integer("count", count, 1, _MOST_PLAYOUTS)
-        board = self.copy()
+        is_tactical = checks.choice("policy", policy, ("uniform", "tactical")) == "tactical"
+        board, shapes = self.copy(), patterns.table() if is_tactical else None
         scores, moves, owned = np.empty(games), np.empty(games, np.int32), np.zeros(self.shape, np.int64)
-        core.playouts(board, seeds.key_for(seed), scores, moves, owned)
+        core.playouts(board, seeds.key_for(seed), shapes, True, scores, moves, owned)
         scores -= board._compensation
         return Playouts(scores, moves, owned / games)
 
@@ -248,13 +301,21 @@ class Board(core.BoardCore):
         """
         return observe_one(self, encoder_for(encoding, history, dtype, channels_last), symmetry, out)
 
-    def to_svg(self, *, ownership: ArrayLike | None = None, policy: ArrayLike | None = None) -> str:
+    def to_svg(
+        self,
+        *,
+        ownership: ArrayLike | None = None,
+        policy: ArrayLike | None = None,
+        dead: Iterable[Move] = (),
+    ) -> str:
         """Return a picture, with the last move marked.
 
         `ownership` has a number from -1 to 1 for each point, and `policy` a weight for each point or action.
+        The groups in `dead` are faded.
         """
         board = self.copy()
-        return svg.render(board.stones, board.last_move, ownership, policy)
+        faded = set(board._whole_chains(scoring.named_stones(board.stones, dead, "dead")))
+        return svg.render(board.stones, board.last_move, ownership, policy, faded)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

@@ -1,4 +1,4 @@
-"""Reads the stones that a caller names for a count."""
+"""Exact counts of a board, given the stones that a caller names."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ponnuki._backend import core
 from ponnuki._support import checks
 from ponnuki._support.constants import EMPTY
 from ponnuki.coordinates import to_action, to_vertex
@@ -32,3 +33,9 @@ def named_stones(stones: Stones, moves: Iterable[Move], name: str) -> list[int]:
                 f"{name} must name stones, but there is none at {to_vertex(action, stones.shape)}"
             )
     return actions
+
+
+def count(board: core.BoardCore, dead: list[int], seki: list[int], by_territory: bool) -> tuple[int, Stones]:
+    """Return Black's lead, before komi and the captures made in play, and each point's owner."""
+    owners = np.empty(board.shape, np.int8)
+    return core.count(board, dead, seki, by_territory, owners), owners

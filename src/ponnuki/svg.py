@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +21,11 @@ _FILLS = {BLACK: "#161616", WHITE: "#f8f8f4"}
 
 
 def render(
-    stones: Stones, last_move: int | None, ownership: ArrayLike | None, policy: ArrayLike | None
+    stones: Stones,
+    last_move: int | None,
+    ownership: ArrayLike | None,
+    policy: ArrayLike | None,
+    dead: Collection[int],
 ) -> str:
     rows, cols = stones.shape
     width, height = (2 * _MARGIN + (side - 1) * _CELL for side in (cols, rows))
@@ -35,7 +39,8 @@ def render(
     ]
     for point in np.flatnonzero(stones).tolist():
         style = f'class="stone" fill="{_FILLS[stones.item(point)]}" stroke="#161616" stroke-width="0.8"'
-        parts.append(_circle(point, cols, 11.3, style))
+        faded = ' opacity="0.45"' if point in dead else ""
+        parts.append(_circle(point, cols, 11.3, style + faded))
     if ownership is not None:
         parts += _ownership(_overlay("ownership", ownership, stones.shape), stones)
     if policy is not None:

@@ -75,6 +75,23 @@ TERRITORY = {
         """,
         0,
     ),
+    "a double ko, with no neutral point": (
+        """
+        X X X . X O O O
+        . X X X O O O .
+        . X X X X O O O
+        X X X X O . O O
+        """,
+        0,
+    ),
+    "an open ko beside two eyes": (
+        """
+        . X . X O . O .
+        X X X . X O O O
+        X . X X O O . O
+        """,
+        4 - 3,
+    ),
     "a false eye does not end a seki": (
         """
         . X . X . O .
@@ -108,6 +125,24 @@ def test_handicap(go, rules, bonus):
     assert go.Board(5, rules, handicap=["A1", (0, 0), 12], komi=2).score() == 25 - 2 - bonus
 
 
+def test_a_named_seki_has_no_territory(go):
+    board = go.Board.from_text(". . X . O .\n" * 4, rules="japanese", komi=0)
+    assert (board.score(seki=["C1"]), board.score(seki=["C1", "E4"])) == (-4, 0)
+    assert letters(board.ownership(seki=["E1"])) == "BBB.W." * 4
+    assert go.Board.from_array(board.stones, komi=0).score(seki=["C1"]) == 4
+    for options, message in [
+        ({"seki": ["A1"]}, "seki must name stones"),
+        ({"dead": ["C4"], "seki": ["C1"]}, "C1 cannot be both"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            board.score(**options)
+
+
+@pytest.mark.parametrize(("komi", "result"), [(0.5, "B+4.5"), (5, "0"), (6, "W+1")])
+def test_the_result_is_spelled_as_in_sgf(go, komi, result):
+    assert go.Board.from_text(WALLS.format("O"), komi=komi).result(["A1"]) == result
+
+
 def test_the_backends_count_alike(use_backend):
     def counts(go):
         rng = np.random.default_rng(0)
@@ -115,7 +150,8 @@ def test_the_backends_count_alike(use_backend):
             board = random_board(go, rng, (3 + number % 5, 7), rng.integers(15, 70), "japanese")
             stones = np.flatnonzero(board.stones)
             dead = rng.choice(stones, number % 3)
-            yield board.score(dead), board.ownership(dead).tolist()
+            seki = stones[:1] if number % 3 == 0 else []
+            yield board.score(dead, seki), board.ownership(dead, seki).tolist()
 
     with use_backend("cython") as go:
         expected = list(counts(go))

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(not SOURCE.is_dir(), reason="needs the source")
 
 ENGINE = """verdicts random sides cells flood chains liberties barred undo history game legality mask
     consistency symmetry flat_flood flat_move flat_mask area territory
-    ladders pass_alive quick_board playouts planes pool table"""
+    ladders pass_alive quick_board tactics tactical playouts planes pool table"""
 # A module may import only from its own entry and those before it.
 ORDER = [
     *["_version", "_support", "coordinates", "errors", "rules", "symmetry", "_game"],
@@ -22,7 +22,7 @@ ORDER = [
         for name in ("arguments", "grids", "stacks", "arrays", "board", "planes", "analysis", "batch", "core")
     ],
     *["_cython", "_python", "_backend"],
-    *["arrays", "planes", "scoring", "svg", "text", "board", "_internal", "batch", "__init__"],
+    *["arrays", "planes", "scoring", "svg", "text", "_endgame", "board", "_internal", "batch", "__init__"],
     *["numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],
 ]
 

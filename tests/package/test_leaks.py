@@ -49,6 +49,7 @@ def calls(go, board, stones):
         lambda: go.captured_stones(letters, 0, 1, "W"),
         lambda: go.legal_mask(stones, 1, history=[stones, stones.T]),
         lambda: go.area_score(stones),
+        lambda: go.Board(5).playouts(1, policy="tactical"),
         lambda: go.step(stones.tolist(), 1, stones.size),
         lambda: go.ko_point(stones.T.T * 1.0, taken, 0),
         lambda: (go.step(stack, 1, stones.size), go.area_score(stack), go.ko_point(stack, 0, 0)),

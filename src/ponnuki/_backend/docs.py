@@ -68,7 +68,8 @@ _DOCSTRINGS = {
     """,
     "BoardCore.score": """Return Black's points minus White's under the rules, after komi and any bonus.
 
-    A stone in `dead` names its whole group. All other stones count as alive.
+    A stone in `dead` names its whole group. All other stones count as alive. Under territory scoring,
+    a stone in `seki` says that its group has no territory, for the few sekis that do not show in their shape.
     """,
     "BoardCore.captures": "Return the stones that this player has taken, the opponent's suicides included.",
     "BoardCore.liberty_counts": "Return, as `int32[rows, cols]`, the liberties of each stone's chain.",

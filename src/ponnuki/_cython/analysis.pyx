@@ -14,6 +14,7 @@ from ponnuki._cython.engine.playouts cimport (
     Runner,
     collect_ownership,
     play_out,
+    play_out_tactically,
     runner_close,
     runner_open,
 )
@@ -25,6 +26,7 @@ from ponnuki._cython.engine.territory cimport (
     count_open,
     count_territory,
     lift_dead,
+    name_seki,
 )
 
 cdef enum:
@@ -59,7 +61,13 @@ def ladders(BoardCore board not None, int budget, uint8_t[:, ::1] caught):
 
 
 def playouts(
-    BoardCore board not None, uint64_t key, double[::1] areas, int32_t[::1] lengths, int64_t[:, ::1] owned
+    BoardCore board not None,
+    uint64_t key,
+    const uint8_t[::1] patterns,
+    bint sacrifices,
+    double[::1] areas,
+    int32_t[::1] lengths,
+    int64_t[:, ::1] owned,
 ):
     cdef Runner runner
     cdef Ending ending
@@ -73,7 +81,10 @@ def playouts(
         while first < areas.shape[0]:
             with nogil:
                 for index in range(first, min(first + at_once, areas.shape[0])):
-                    ending = play_out(&runner, mix(key + index))
+                    if patterns is None:
+                        ending = play_out(&runner, mix(key + index))
+                    else:
+                        ending = play_out_tactically(&runner, mix(key + index), &patterns[0], sacrifices)
                     areas[index], lengths[index] = ending.area, ending.moves
                 collect_ownership(&runner, &owned[0, 0])
             first += at_once
@@ -82,7 +93,7 @@ def playouts(
         runner_close(&runner)
 
 
-def count(BoardCore board not None, list dead, bint by_territory, int8_t[:, ::1] owners):
+def count(BoardCore board not None, list dead, list seki, bint by_territory, int8_t[:, ::1] owners):
     cdef Game* game = snapshot(board)
     cdef Count count
     if not count_open(&count, &game.chains, &owners[0, 0]):
@@ -91,6 +102,8 @@ def count(BoardCore board not None, list dead, bint by_territory, int8_t[:, ::1]
     try:
         for action in dead:
             lift_dead(&count, point_at(&game.chains, action))
+        for action in seki:
+            name_seki(&count, point_at(&game.chains, action))
         return count_territory(&count) if by_territory else count_area(&count)
     finally:
         count_close(&count)

@@ -304,10 +304,10 @@ cdef class BoardCore:
             k = least_key(game_of(self), &key)
         return key, k
 
-    def score(self, dead=()):
+    def score(self, dead=(), seki=()):
         cdef int area
-        if not (game_of(self).counts_area and type(dead) is tuple and not dead):
-            return self._score_with(dead)
+        if not (game_of(self).counts_area and dead is NO_ARGUMENTS and seki is NO_ARGUMENTS):
+            return self._score_with(dead, seki)
         with cython.critical_section(self):
             if not area_alone(&game_of(self).chains, &area):
                 raise MemoryError

@@ -8,6 +8,7 @@ from ponnuki._python import flood, territory
 from ponnuki._python.ladders import laddered
 from ponnuki._python.pass_alive import safe_marks
 from ponnuki._python.playouts import Playout
+from ponnuki._python.tactical import TacticalPlayout
 from ponnuki._support.seeds import mix
 
 if TYPE_CHECKING:
@@ -25,22 +26,33 @@ def ladders(board: BoardCore, budget: int, caught: Mask) -> None:
     caught.put(laddered(game.cells, game.neighbors, game.state.ko, budget), True)
 
 
-def playouts(board: BoardCore, key: int, areas: Array, lengths: Array, owned: Array) -> None:
+def playouts(
+    board: BoardCore,
+    key: int,
+    patterns: Array | None,
+    sacrifices: bool,
+    areas: Array,
+    lengths: Array,
+    owned: Array,
+) -> None:
     game, sums = board._snapshot(), owned.reshape(-1)
     for index in range(len(areas)):
-        playout = Playout(game, mix(key + index))
+        random = mix(key + index)
+        playout = (
+            Playout(game, random) if patterns is None else TacticalPlayout(game, random, patterns, sacrifices)
+        )
         lengths[index] = playout.run()
         owners = flood.owners(playout.cells, game.neighbors)
         areas[index] = sum(owners)
         sums += owners
 
 
-def count(board: BoardCore, dead: list[int], by_territory: bool, owners: Stones) -> int:
+def count(board: BoardCore, dead: list[int], seki: list[int], by_territory: bool, owners: Stones) -> int:
     game = board._snapshot()
     stones = sum(game.cells)
     lifted = territory.lift_dead(game.cells, game.shape, dead)
     if not by_territory:
         owners.flat[:] = flood.owners(game.cells, game.neighbors)
         return int(owners.sum())
-    owners.flat[:] = territory.territory_owners(game.cells, game.shape, lifted)
+    owners.flat[:] = territory.territory_owners(game.cells, game.shape, lifted, seki)
     return int(owners.sum()) - stones

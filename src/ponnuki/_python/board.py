@@ -128,8 +128,8 @@ class BoardCore:
         game = self._snapshot()
         return min((game.key_after(sources), k) for k, sources in enumerate(sources_for(game.shape).tolist()))
 
-    def score(self, dead: Iterable[Move] = ()) -> float:
-        score: float = self._score_with(dead)  # type: ignore[attr-defined]
+    def score(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> float:
+        score: float = self._score_with(dead, seki)  # type: ignore[attr-defined]
         return score
 
     def captures(self, player: SupportsIndex) -> int:

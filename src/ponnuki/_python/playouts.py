@@ -10,6 +10,7 @@ class Playout:
     def __init__(self, game: Game, random: int) -> None:
         self.shape, self.neighbors, self.cells = game.shape, game.neighbors, game.cells.copy()
         self.player, self.ko = game.state.player, game.state.ko
+        self.last: int | None = None
         self.empty = [point for point, cell in enumerate(self.cells) if cell == EMPTY]
         self.random = random
 
@@ -24,6 +25,7 @@ class Playout:
     def move(self) -> int | None:
         """Make one move, and return its point, or None for a pass."""
         point, self.ko = self._choose(), None
+        self.last = point
         if point is not None:
             taken = flood.captures(self.cells, self.neighbors, point, self.player)
             self.ko = ko_point(self.cells, self.neighbors, point, self.player, taken)
@@ -40,11 +42,14 @@ class Playout:
             index = self._draw(untried)
             point = empty[index]
             if self._is_playable(point):
-                empty[index] = empty[-1]
-                empty.pop()
+                self._take(index)
                 return point
             empty[index], empty[untried - 1] = empty[untried - 1], point
         return None
+
+    def _take(self, index: int) -> None:
+        self.empty[index] = self.empty[-1]
+        self.empty.pop()
 
     def _is_playable(self, point: int) -> bool:
         return any(self.cells[neighbor] == EMPTY for neighbor in self.neighbors[point]) or not (

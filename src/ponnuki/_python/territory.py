@@ -23,7 +23,7 @@ def lift_dead(cells: list[int], shape: Shape, named: list[int]) -> set[int]:
     return dead
 
 
-def territory_owners(cells: list[int], shape: Shape, dead: set[int]) -> list[int]:
+def territory_owners(cells: list[int], shape: Shape, dead: set[int], seki: list[int]) -> list[int]:
     """Return the living stones and their territory."""
     neighbors = neighbor_table(*shape)
     by_area = flood.owners(cells, neighbors)
@@ -33,13 +33,22 @@ def territory_owners(cells: list[int], shape: Shape, dead: set[int]) -> list[int
         # A group takes in all that it could connect to through neutral points.
         is_open = [owner != -color for owner in by_area]
         for group in _components(is_open, neighbors, [p for p, cell in enumerate(cells) if cell == color]):
-            if any(by_area[point] == EMPTY for point in group):
+            if any(by_area[point] == EMPTY or _is_ko_stone(cells, neighbors, point) for point in group):
                 territory = [point for point in group if by_area[point] == color and cells[point] == EMPTY]
                 regions = _components(cells, neighbors, territory)
                 if sum(_eyes_in(region, cells, chain_of, dead, shape) for region in regions) < 2:
                     for point in territory:
                         owners[point] = EMPTY
+    for group in _components(by_area, neighbors, seki):
+        for point in group:
+            owners[point] = cells[point]
     return owners
+
+
+def _is_ko_stone(cells: list[int], neighbors: Neighbors, point: int) -> bool:
+    """Tell whether a point has a lone stone in atari. A double ko makes a seki with no neutral point."""
+    not_foes = [cells[other] for other in neighbors[point] if cells[other] != -cells[point]]
+    return cells[point] != EMPTY and not_foes == [EMPTY]
 
 
 def _components(cells: list[int] | list[bool], neighbors: Neighbors, starts: list[int]) -> list[list[int]]:

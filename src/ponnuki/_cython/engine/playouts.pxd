@@ -1,16 +1,17 @@
-# Random playouts, as docs/rules.md defines them.
+# Random playouts, uniform or tactical, as docs/rules.md defines them.
 #
 # A `Runner` owns all its memory, and keeps nothing of the game that it was opened on but a copy of the
 # position. It must not be moved once open.
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint16_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from ponnuki._cython.engine.area cimport area_of
 from ponnuki._cython.engine.cells cimport BLACK_STONE, WHITE_STONE, opponent, player_of
-from ponnuki._cython.engine.chains cimport point_at
+from ponnuki._cython.engine.chains cimport Chains, point_at, row_start
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
-from ponnuki._cython.engine.game cimport Game
+from ponnuki._cython.engine.game cimport Game, last_move_entry
+from ponnuki._cython.engine.history cimport Entry
 from ponnuki._cython.engine.quick_board cimport (
     QuickBoard,
     Steps,
@@ -26,12 +27,14 @@ from ponnuki._cython.engine.quick_board cimport (
 )
 from ponnuki._cython.engine.random cimport draw
 from ponnuki._cython.engine.sides cimport ALL_SIDES, Sides, can_breathe, only_if
+from ponnuki._cython.engine.tactical cimport Tactician, move_tactically, note_indices
 
 cdef struct Runner:
     QuickBoard start, board
-    int color, ko  # at the start
+    int color, ko, last  # at the start; `last` is the opponent's stone just played, or 0
     Steps steps
     int32_t* owned  # by point: the sum of its owners, over the playouts since `collect_ownership`
+    uint16_t* index_of  # scratch for a Tactician
     int8_t* owners  # by action: scratch for a count
     Flood flood
     void* memory
@@ -44,13 +47,18 @@ cdef struct Ending:
 cdef inline bint runner_open(Runner* runner, const Game* game) noexcept nogil:
     """Return False if there is no memory. If not, `runner_close` must follow."""
     cdef size_t size = quick_bytes(&game.chains), points = game.chains.points
-    cdef char* memory = <char*>calloc(1, (2 * size) + (points * (sizeof(int32_t) + sizeof(int8_t))))
+    cdef size_t bytes_a_point = sizeof(int32_t) + sizeof(uint16_t) + sizeof(int8_t)
+    cdef char* memory = <char*>calloc(1, (2 * size) + (points * bytes_a_point))
     if memory == NULL or not flood_open(&runner.flood, game.chains.rows, game.chains.cols):
         free(memory)
         return False
     runner.memory, runner.color, runner.ko = memory, game.color, game.ko
+    cdef const Entry* entry = last_move_entry(game)
+    cdef int last = 0 if entry == NULL else entry.point
+    runner.last = last if game.chains.cells[last] & opponent(game.color) else 0
     runner.owned = <int32_t*>(memory + (2 * size))
-    runner.owners = <int8_t*>(runner.owned + points)
+    runner.index_of = <uint16_t*>(runner.owned + points)
+    runner.owners = <int8_t*>(runner.index_of + points)
     tabulate_steps(&runner.steps, game.chains.stride)
     quick_attach(&runner.start, &game.chains, &runner.steps, memory)
     quick_attach(&runner.board, &game.chains, &runner.steps, memory + size)
@@ -99,9 +107,15 @@ cdef inline int count_filled_board(const QuickBoard* board, int32_t* owned) noex
 
 
 cdef inline int count_any_board(Runner* runner) noexcept nogil:
-    cdef int action, total = area_of(&runner.board.chains, &runner.flood, runner.owners)
-    for action in range(runner.board.chains.area):
-        runner.owned[point_at(&runner.board.chains, action)] += runner.owners[action]
+    cdef const Chains* chains = &runner.board.chains
+    cdef int row, col, cols = chains.cols, total = area_of(chains, &runner.flood, runner.owners)
+    cdef int32_t* owned
+    cdef const int8_t* owners = runner.owners
+    for row in range(chains.rows):
+        owned = runner.owned + row_start(chains, row)
+        for col in range(cols):
+            owned[col] += owners[col]
+        owners += cols
     return total
 
 
@@ -118,6 +132,26 @@ cdef inline Ending play_out(Runner* runner, uint64_t random) noexcept nogil:
     cdef Ending ending
     ending.moves = moves
     ending.area = count_filled_board(&board, runner.owned) if passes == 2 else count_any_board(runner)
+    return ending
+
+
+cdef inline Ending play_out_tactically(
+    Runner* runner, uint64_t random, const uint8_t* patterns, bint sacrifices
+) noexcept nogil:
+    """Do the same by the policy of tactical.pxd."""
+    quick_copy(&runner.board, &runner.start)
+    cdef Tactician player
+    cdef Ending ending
+    cdef int passes = 0, cap = 3 * runner.board.chains.area
+    player.board, player.index_of, player.random = &runner.board, runner.index_of, random
+    player.patterns, player.sacrifices = patterns, sacrifices
+    player.color, player.ko, player.last = runner.color, runner.ko, runner.last
+    note_indices(&player, 0)
+    ending.moves = 0
+    while passes < 2 and ending.moves < cap:
+        passes = 0 if move_tactically(&player) else passes + 1
+        ending.moves += 1
+    ending.area = count_any_board(runner)
     return ending
 
 

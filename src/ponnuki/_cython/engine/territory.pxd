@@ -14,10 +14,19 @@ from ponnuki._cython.engine.cells cimport (
     WALL,
     WHITE_STONE,
     has_spoiled_diagonals,
+    opponent,
     player_of,
     sides_with,
 )
-from ponnuki._cython.engine.chains cimport Chains, action_at, find, remove_chain, row_start, scratch_list
+from ponnuki._cython.engine.chains cimport (
+    ONE_STONE,
+    Chains,
+    action_at,
+    find,
+    remove_chain,
+    row_start,
+    scratch_list,
+)
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.flood cimport Points, mark, spread, unmark
 from ponnuki._cython.engine.sides cimport has_side, lowest_bit, step_to
@@ -26,6 +35,7 @@ from ponnuki._cython.engine.sides cimport has_side, lowest_bit, step_to
 cdef enum:
     WAS_DEAD = 4
     WAS_COUNTED = 8  # its region's eyes have been
+    WAS_NAMED = 16  # as a stone in seki
 
 cdef enum:
     IS_ALIVE = 64  # in `Count.land`
@@ -38,12 +48,13 @@ cdef struct Count:
     uint8_t* land  # by point: a walled board on which a group is one empty region
     uint16_t* group  # room for its points
     int prisoners  # the dead: White's stones less Black's
+    bint has_named_sekis
     Flood flood
 
 
 cdef inline bint count_open(Count* count, Chains* chains, int8_t* owners) noexcept nogil:
     """Return False if there is no memory. If not, `count_close` must follow."""
-    count.chains, count.owners, count.prisoners = chains, owners, 0
+    count.chains, count.owners, count.prisoners, count.has_named_sekis = chains, owners, 0, False
     count.group = <uint16_t*>calloc(chains.points, sizeof(uint16_t) + (2 * sizeof(uint8_t)))
     if count.group == NULL or not flood_open(&count.flood, chains.rows, chains.cols):
         free(count.group)
@@ -69,12 +80,17 @@ cdef inline void lift_dead(Count* count, int point) noexcept nogil:
     count.prisoners -= player * stones.count
 
 
+cdef inline void name_seki(Count* count, int stone) noexcept nogil:
+    count.facts[stone] |= WAS_NAMED
+    count.has_named_sekis = True
+
+
 cdef inline bint is_true_eye(const Chains* chains, int point, int color) noexcept nogil:
     """Judge a region of one point. Spoiled diagonals do no harm if one chain is all round it."""
-    cdef int side, walls = sides_with(chains.cells + point, chains.stride, color)
-    cdef int first = find(chains, point + step_to(chains.stride, lowest_bit(walls)))
+    cdef int side, friends = sides_with(chains.cells + point, chains.stride, color)
+    cdef int first = find(chains, point + step_to(chains.stride, lowest_bit(friends)))
     for side in range(4):
-        if has_side(walls, side) and find(chains, point + step_to(chains.stride, side)) != first:
+        if has_side(friends, side) and find(chains, point + step_to(chains.stride, side)) != first:
             return not has_spoiled_diagonals(chains.cells + point, chains.stride, color)
     return True
 
@@ -111,6 +127,12 @@ cdef inline int eyes_in(Count* count, int start, int color) noexcept nogil:
     return 1
 
 
+cdef inline bint is_ko_stone(const Chains* chains, int point) noexcept nogil:
+    """Tell whether a point has a lone stone in atari. A double ko makes a seki with no neutral point."""
+    cdef bint is_stone = (chains.cells[point] & STONE) != 0
+    return is_stone & (chains.tally[find(chains, point)] == ONE_STONE + 1)
+
+
 cdef inline bint is_uncounted(const Count* count, int point, int color) noexcept nogil:
     """Tell whether a point is this colour's territory, and its region's eyes are still to be counted."""
     cdef bint is_empty = (count.chains.cells[point] & STONE) == 0
@@ -127,7 +149,7 @@ cdef inline bint is_in_seki(Count* count, int start, int color, Points* group) n
     while head < group.count:
         point = group.items[head]
         head += 1
-        is_exposed |= (count.facts[point] & STONE) == 0
+        is_exposed |= ((count.facts[point] & STONE) == 0) | is_ko_stone(chains, point)
         if is_uncounted(count, point, color):
             eyes += eyes_in(count, point, color)
         if eyes >= 2 or sides_with(count.land + point, chains.stride, IS_ALIVE):
@@ -139,7 +161,7 @@ cdef inline bint is_in_seki(Count* count, int start, int color, Points* group) n
 cdef inline void drop_territory(Count* count, Points group) noexcept nogil:
     cdef int index
     for index in range(group.count):
-        if not count.chains.cells[group.items[index]] & STONE:
+        if not (count.chains.cells[group.items[index]] & STONE):
             count.owners[action_at(count.chains, group.items[index])] = 0
 
 
@@ -150,7 +172,7 @@ cdef inline void drop_sekis(Count* count, int color) noexcept nogil:
     cdef const uint8_t* facts = count.facts
     cdef const uint8_t* cells = chains.cells
     cdef Points group
-    cdef int point, index, points = chains.points, foe = STONE ^ color
+    cdef int point, index, points = chains.points, foe = opponent(color)
     for point in range(points):
         land[point] = (cells[point] & WALL) | (facts[point] & foe)
     for point in range(points):
@@ -161,6 +183,19 @@ cdef inline void drop_sekis(Count* count, int color) noexcept nogil:
             else:
                 for index in range(group.count):
                     land[group.items[index]] |= IS_ALIVE
+
+
+cdef inline void drop_named_sekis(Count* count, int color) noexcept nogil:
+    """Here a group is only the stones and the territory that are joined to a named stone."""
+    cdef Points group
+    cdef int point
+    for point in range(count.chains.points):
+        count.land[point] = 0 if count.facts[point] & color else <uint8_t>WALL
+    group.items, group.count = count.group, 0
+    for point in range(count.chains.points):
+        if (count.facts[point] & color) and (count.facts[point] & WAS_NAMED):
+            mark(count.land, count.chains.stride, point, &group)
+    drop_territory(count, group)
 
 
 cdef inline int count_area(Count* count) noexcept nogil:
@@ -182,6 +217,8 @@ cdef inline int count_territory(Count* count) noexcept nogil:
         owners += cols
     for color in range(BLACK_STONE, WHITE_STONE + 1):
         drop_sekis(count, color)
+        if count.has_named_sekis:
+            drop_named_sekis(count, color)
     for point in range(chains.area):
         margin += count.owners[point]
     for point in range(chains.points):

@@ -1,0 +1,103 @@
+"""Puts a verdict and the finishing moves together, as a score and an Estimate."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki import scoring
+from ponnuki._endgame.finishing import finish
+from ponnuki._endgame.life import Verdict
+from ponnuki._game.neighbors import neighbor_table, spread
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ponnuki.board import Board
+
+
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class Estimate:
+    """What `Board.estimate` makes of a position. Stones are sorted actions, in whole chains.
+
+    `dead` are the dead stones, `seki` those that live without territory, and `doubtful` those, alive or dead,
+    whose fate was close. `ownership` runs from -1 (White) to 1 (Black). `is_finished` says that the borders
+    are closed: `score` is then `final_score`, and otherwise the mean of the playouts. `confidence` runs from
+    0, when nothing is settled, to 1.
+    """
+
+    dead: list[int]
+    seki: list[int]
+    doubtful: list[int]
+    ownership: NDArray[np.float64] = dataclasses.field(repr=False)
+    score: float
+    confidence: float
+    is_finished: bool
+
+
+class Reckoning:
+    """One judgement of a position, whose parts are worked out as they are asked for.
+
+    `head_start` is what Black has that the position does not show: prisoners if they count, less komi.
+    """
+
+    def __init__(self, position: Board, by_territory: bool, head_start: float, key: int) -> None:
+        self._position, self._by_territory, self._head_start = position, by_territory, head_start
+        self.verdict = Verdict(position, key)
+
+    @functools.cached_property
+    def _played_out(self) -> tuple[Board, list[int]]:
+        """The position with its neutral points filled, and the dead stones that are still on it."""
+        board, dead = self._position.copy(), self.verdict.dead
+        return board, finish(board, dead) if self.verdict.is_finished else dead
+
+    def final_score(self) -> float:
+        if not self._by_territory:
+            return (
+                scoring.count(self._position, self.verdict.dead, [], by_territory=False)[0] + self._head_start
+            )
+        board, dead = self._played_out
+        points = scoring.count(board, dead, [], by_territory=True)[0]
+        return points + board.captures(BLACK) - board.captures(WHITE) + self._head_start
+
+    def _mean_score(self) -> float:
+        # Territory is area less the stones that stand now, if both sides play as many more.
+        stones = int(self._position.stones.sum()) if self._by_territory else 0
+        return self.verdict.area - stones + self._head_start
+
+    def _seki(self) -> list[int]:
+        """Return the stones that have no territory, even once every neutral point that can be is filled."""
+        board, dead = self._played_out
+        by_area, counted = (scoring.count(board, dead, [], by_territory)[1] for by_territory in (False, True))
+        living = board.stones
+        living.put(dead, EMPTY)
+        owners, neighbors = by_area.ravel().tolist(), neighbor_table(*board.shape)
+        is_territory = ((counted != EMPTY) & (living == EMPTY)).ravel()
+        unseen = set(np.flatnonzero((living != EMPTY) & (living == self._position.stones)).tolist())
+        seki: list[int] = []
+        while unseen:
+            group = spread(owners, neighbors, min(unseen))[0]
+            if not is_territory[group].any():
+                seki += unseen.intersection(group)
+            unseen.difference_update(group)
+        return sorted(seki)
+
+    def estimate(self) -> Estimate:
+        verdict = self.verdict
+        certainty = np.abs(verdict.ownership)
+        if verdict.is_finished:
+            # No one is in doubt about a neutral point, though playouts give it to either side.
+            certainty[scoring.count(self._position, verdict.dead, [], by_territory=False)[1] == EMPTY] = 1
+        return Estimate(
+            dead=verdict.dead,
+            seki=self._seki() if verdict.is_finished else [],
+            doubtful=verdict.doubtful,
+            ownership=verdict.ownership,
+            score=self.final_score() if verdict.is_finished else self._mean_score(),
+            confidence=float(certainty.mean()),
+            is_finished=verdict.is_finished,
+        )

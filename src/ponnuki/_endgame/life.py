@@ -1,0 +1,163 @@
+"""Which chains are dead, going by tactical playouts and by the borders that each verdict would leave."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki import scoring
+from ponnuki._backend import core
+from ponnuki._game import patterns
+from ponnuki._game.neighbors import neighbor_table
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Array, Mask
+    from ponnuki.board import Board, Group
+
+# A chain's *life* is the mean of its points' owners over the playouts, from -1 (taken) to 1 (kept).
+_ROUNDS = (32, 32, 64, 128)  # of playouts; another is run while any chain's life is unclear
+_SEKI_PLAYOUTS = 32
+_FULL_AREA = 19 * 19  # a larger board gets fewer playouts, in proportion
+_CLEAR_LIFE = 0.7
+_DOUBTFUL_LIFE = 0.5
+_LARGEST_REVIVED = 5  # stones
+# Playouts kill large living groups more often than they save dead ones, so those get the benefit of the
+# doubt.
+_SMALLEST_LARGE, _LEAST_LARGE_LIFE = 7, -0.3
+# The open points that it takes to overrule the playouts on a doubtful chain, and on one that is merely
+# unclear.
+_SMALL_GAP, _LARGE_GAP = 2, 8
+_MOST_CLUSTERS = 24  # that are given another hearing
+_MOST_OPEN_SHARE = 0.1  # of the board, in a finished game
+
+
+class Verdict:
+    """The fate of every chain of a position.
+
+    `ownership` is the playouts' mean, and `area` their mean count, without komi.
+    """
+
+    def __init__(self, position: Board, key: int) -> None:
+        self._position, self._key, self._stones = position, key, position.stones
+        self._chains = list(_chains_of(position))
+        self._points = np.array([stone for chain in self._chains for stone in chain.stones], np.intp)
+        self._sizes = np.array([len(chain.stones) for chain in self._chains], np.intp)
+        self._colors = np.array([chain.color for chain in self._chains], np.intp)
+        self._chain_of_point = np.repeat(np.arange(len(self._chains)), self._sizes)
+
+        self.ownership = self._sample()
+        self.area = float(self.ownership.sum())
+        self._revive_sekis()
+        self._apply_certainties()
+        life = self._life_in(self.ownership)
+        is_doubtful = np.abs(life) < _DOUBTFUL_LIFE
+        is_dead = life < np.where(self._sizes >= _SMALLEST_LARGE, _LEAST_LARGE_LIFE, 0)
+        closed = self._close_borders(is_dead, is_doubtful, _SMALL_GAP)
+        closed = self._close_borders(closed, np.abs(life) < _CLEAR_LIFE, _LARGE_GAP)
+        # In mid-game most borders are open, and say nothing of life and death.
+        has_borders = self._open_points(closed) <= _MOST_OPEN_SHARE * self._stones.size
+        # A few stones of one colour surround the whole board, but do not own it.
+        is_one_sided = len(set(self._colors[~closed])) < 2 and np.abs(self.ownership).mean() < _CLEAR_LIFE
+        self.is_finished = bool(has_borders and not is_one_sided)
+        self.dead = self._stones_of(closed if self.is_finished else is_dead)
+        self.doubtful = self._stones_of(is_doubtful)
+
+    def _stones_of(self, chosen: Mask) -> list[int]:
+        return sorted(self._points[chosen[self._chain_of_point]].tolist())
+
+    def _life_in(self, ownership: Array) -> Array:
+        sums = np.bincount(self._chain_of_point, ownership.take(self._points), len(self._chains))
+        life: Array = self._colors * sums / self._sizes
+        return life
+
+    def _play_out(self, wanted: int, sacrifices: bool, owned: Array) -> int:
+        """Add the owners of some playouts to `owned`, and return how many there were."""
+        count = min(wanted, (wanted * _FULL_AREA) // self._stones.size)
+        areas, lengths = np.empty(count), np.empty(count, np.int32)
+        core.playouts(self._position, self._key, patterns.table(), sacrifices, areas, lengths, owned)
+        self._key = (self._key + count) % 2**64
+        return count
+
+    def _sample(self) -> Array:
+        owned, count = np.zeros(self._stones.shape, np.int64), 0
+        for wanted in _ROUNDS:
+            count += self._play_out(wanted, True, owned)
+            if count and (np.abs(self._life_in(owned / count)) >= _CLEAR_LIFE).all() and self._chains:
+                break
+        # Even the largest board gets one.
+        return owned / (count or self._play_out(-(-self._stones.size // _FULL_AREA), True, owned))
+
+    def _revive_sekis(self) -> None:
+        """A few stones that die only when playouts throw them away, as a killing shape, are in seki."""
+        is_candidate = (self._life_in(self.ownership) < 0) & (self._sizes <= _LARGEST_REVIVED)
+        owned = np.zeros(self._stones.shape, np.int64)
+        if is_candidate.any() and (count := self._play_out(_SEKI_PLAYOUTS, False, owned)):
+            for number in np.flatnonzero(is_candidate & (self._life_in(owned) > 0)):
+                points = self._chains[number].stones + self._chains[number].liberties
+                self.ownership.put(points, owned.take(points) / count)
+
+    def _apply_certainties(self) -> None:
+        for chain in self._chains:
+            if not chain.liberties:  # only a record's set-up can make one
+                self.ownership.put(chain.stones, -chain.color)
+        safe = self._position.pass_alive()
+        np.copyto(self.ownership, safe, where=safe != EMPTY)
+
+    def _open_points(self, is_dead: Mask) -> int:
+        """Count the points that no one owns, but for the ordinary neutral ones, which touch both colours."""
+        dead, living = self._stones_of(is_dead), self._stones.copy()
+        living.put(dead, EMPTY)
+        is_neutral = scoring.count(self._position, dead, [], by_territory=False)[1] == EMPTY
+        return int(np.count_nonzero(is_neutral & ~(_beside(living == BLACK) & _beside(living == WHITE))))
+
+    def _close_borders(self, is_dead: Mask, is_heard: Mask, least_gap: int) -> Mask:
+        """Players leave no gaps, so give each fight among these chains the outcome that leaves fewest."""
+        for cluster in itertools.islice(self._clusters(np.flatnonzero(is_heard).tolist()), _MOST_CLUSTERS):
+            if (open_points := self._open_points(is_dead)) < least_gap:
+                break
+            is_in_cluster = np.isin(np.arange(len(is_dead)), cluster)
+            # Either no one loses, or one colour does, with or without the other's dead coming back to life.
+            losers = [is_in_cluster & (self._colors == color) for color in (EMPTY, BLACK, WHITE)]
+            outcomes = [lost | kept for lost in losers for kept in (is_dead & ~is_in_cluster, is_dead)]
+            # Of two that leave as many, it is likelier that fewer stones were given up.
+            best = min(outcomes, key=lambda outcome: (self._open_points(outcome), self._sizes[outcome].sum()))
+            if self._open_points(best) <= open_points - least_gap:
+                is_dead = best
+        return is_dead
+
+    def _clusters(self, numbers: list[int]) -> Iterator[list[int]]:
+        """Yield these chains in groups that touch or share a neighbouring point."""
+        neighbors = neighbor_table(*self._stones.shape) if numbers else ()
+        reach = {
+            number: {point for stone in self._chains[number].stones for point in (stone, *neighbors[stone])}
+            for number in numbers
+        }
+        while reach:
+            number, covered = reach.popitem()
+            cluster = [number]
+            while joining := [other for other, points in reach.items() if not covered.isdisjoint(points)]:
+                cluster += joining
+                covered.update(*map(reach.pop, joining))
+            yield cluster
+
+
+def _chains_of(position: Board) -> Iterator[Group]:
+    seen: set[int] = set()
+    for point in np.flatnonzero(position.stones).tolist():
+        if point not in seen:
+            chain = position.group(point)
+            seen.update(chain.stones)
+            yield chain
+
+
+def _beside(points: Mask) -> Mask:
+    near = np.zeros_like(points)
+    near[1:] |= points[:-1]
+    near[:-1] |= points[1:]
+    near[:, 1:] |= points[:, :-1]
+    near[:, :-1] |= points[:, 1:]
+    return near
