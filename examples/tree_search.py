@@ -27,10 +27,10 @@ def main() -> None:
         board.play(action)
         print(ponnuki.to_vertex(action, board.shape), end=" ", flush=True)
 
-    score = board.score(dead=search.dead_stones(board))
-    print(f"\n{board}\nBlack minus White: {score:+}")
+    result = board.result(dead=board.dead_stones())
+    print(f"\n{board}\n{result}")
     if arguments.output:
-        ponnuki.sgf.dump(board, arguments.output, RE=f"{'B' if score > 0 else 'W'}+{abs(score)}")
+        ponnuki.sgf.dump(board, arguments.output, RE=result)
 
 
 if __name__ == "__main__":

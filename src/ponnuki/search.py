@@ -79,9 +79,8 @@ class TreeSearch:
         return int(root.actions[(root.visits + root.priors).argmax()])
 
     def dead_stones(self, board: Board) -> list[int]:
-        """Return the stones that the other side owns at the end of most playouts."""
-        doomed = self._verdict(board).ownership * board.stones < -0.3
-        return np.flatnonzero(doomed).tolist()
+        """Return `board.dead_stones()`."""
+        return board.dead_stones()
 
     def _verdict(self, board: Board, deadline: float = math.inf) -> Playouts:
         """Run the playouts that a judgement needs, or as many as the time allows."""

@@ -67,7 +67,7 @@ def test_a_failed_command_changes_nothing(go, command, answer):
 def test_handicaps(go):
     script = "fixed_handicap 10; fixed_handicap 3; undo; final_score; clear_board; set_free_handicap A1"
     script += "; set_free_handicap A1 a1; set_free_handicap A1 B2; boardsize 5; place_free_handicap 25"
-    assert converse(go, script) == [
+    assert converse(go, script, dead=lambda board: []) == [
         *["? invalid number of stones", "= D4 Q16 D16", "? cannot undo", "= B+350.5", "="],
         *["? bad vertex list", "? bad vertex list", "=", "=", "? invalid number of stones"],
     ]
@@ -83,12 +83,30 @@ def test_dead_stones(go):
     assert converse(go, "final_score", dead=lambda board: ["A1"]) == ["? cannot score"]
 
 
+def test_with_no_opinion_of_its_own_an_engine_uses_the_estimate(go, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [".X.O.OX...", "XXOOOOX.O.", "XXOXXXX...", "OOOX......"]
+    go.sgf.dump(go.Board.from_text("\n".join(rows), komi=0), "game.sgf")
+    script = "loadsgf game.sgf; final_score; final_status_list dead"
+    script += "; final_status_list seki; final_status_list alive"
+    _, score, dead, seki, alive = converse(go, script, rules="japanese")
+    assert (score, dead, alive) == ("= B+16", "= J3", "= G4 G3 D2 E2 F2 G2 D1")
+    assert [line.split()[0] for line in seki[2:].splitlines()] == ["B4", "D4"]
+
+
 def test_loadsgf_stops_before_a_move(go, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "game.sgf").write_text("(;SZ[3]KM[2];B[aa];W[bb];B[cc])")
     (tmp_path / "large.sgf").write_text("(;SZ[26])")
     script = "loadsgf game.sgf 2; final_score; loadsgf game.sgf; undo; final_score; loadsgf large.sgf"
-    assert converse(go, script) == ["= white", "= B+7", "= white", "=", "= W+2", "? cannot load file"]
+    assert converse(go, script, dead=lambda board: []) == [
+        "= white",
+        "= B+7",
+        "= white",
+        "=",
+        "= W+2",
+        "? cannot load file",
+    ]
 
 
 def test_an_engine_s_faults_and_prints_do_not_break_the_protocol(go, capsys):

@@ -342,3 +342,22 @@ def test_limits_on_one_long_list_of_points(go, unit, message):
         assert tracemalloc.get_traced_memory()[1] < 250e6
     finally:
         tracemalloc.stop()
+
+
+def test_other_rules_and_komi_for_a_record_s_boards(go):
+    game = go.sgf.loads("(;SZ[3];B[ba];W[cc];B[ab];W[bc];B[];W[aa])")
+    assert (game.board(rules="japanese").rules, game.board(2, rules="japanese").komi) == (
+        go.Rules.named("japanese"),
+        6.5,
+    )
+    assert {(board.rules.ko, board.komi) for board, *_ in game.replay(rules="aga", komi=2)} == {
+        ("situational", 2)
+    }
+    assert (game.rules, game.komi, game.board().komi) == (None, None, 7.5)
+    assert go.sgf.loads("(;KM[3])").board(rules="japanese").komi == 3
+    suicide = go.sgf.loads("(;SZ[3]AB[ca][bb][ab]AW[aa];W[ba])")
+    assert suicide.board(strict=True, rules="new-zealand").move_count == 1
+    with pytest.raises(go.sgf.SgfError, match="suicide"):
+        suicide.board(strict=True)
+    with pytest.raises(ValueError, match="komi"):
+        game.board(komi=float("nan"))

@@ -39,6 +39,12 @@ def start_clock(main_seconds: float, period_seconds: float, period_stones: int) 
     return clock if main_seconds else _new_period(clock)
 
 
+def seconds_available(clock: Clock) -> float:
+    """Return the longest that one move can take without losing on time. The clock must be running."""
+    next_period = clock.period_seconds if clock.period_stones and not clock.stones else 0
+    return (clock.seconds or 0) + next_period
+
+
 def after_move(clock: Clock, elapsed: float) -> Clock:
     """Keep time for a client that does not send `time_left`."""
     if clock.seconds is None:

@@ -20,7 +20,6 @@ from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._clock import Clock, after_move, start_clock
 from ponnuki.gtp._protocol import LONGEST_SIDE, GtpError
 from ponnuki.rules import Rules
-from ponnuki.sgf._internal import board_under
 from ponnuki.text import printable, result_text
 
 if TYPE_CHECKING:
@@ -166,21 +165,25 @@ class GameCommands:
             self._clocks[player] = dataclasses.replace(self._clocks[player], seconds=seconds, stones=count)
 
     def _dead_stones(self) -> list[int]:
-        named = self._dead(self.board.copy()) if self._dead else ()
-        return _internal.whole_chains(self.board, named)
+        if self._dead is None:
+            return self.board.dead_stones()
+        return _internal.whole_chains(self.board, self._dead(self.board.copy()))
 
     def final_score(self) -> str:
         try:
-            return result_text(self.board.score(self._dead_stones()))
+            score = self.board.final_score() if self._dead is None else self.board.score(self._dead_stones())
         except Exception as error:
             raise _refusal("cannot score", repr(error)) from None
+        return result_text(score)
 
     def final_status_list(self, status: str) -> str:
-        dead = set(self._dead_stones())
-        stones = set(np.flatnonzero(self.board.stones != EMPTY).tolist())
-        chosen = {"alive": stones - dead, "dead": dead, "seki": set()}.get(status.lower())
-        if chosen is None:
+        if status.lower() not in ("alive", "dead", "seki"):
             raise GtpError(f"syntax error: expected alive, dead or seki, not {checks.show(status)}")
+        chosen = dead = set(self._dead_stones())
+        if status.lower() != "dead":
+            seki = set(self.board.estimate().seki) - dead
+            stones = set(np.flatnonzero(self.board.stones != EMPTY).tolist())
+            chosen = seki if status.lower() == "seki" else stones - dead - seki
         lines = []
         while chosen:
             chain = self.board.group(min(chosen)).stones
@@ -198,7 +201,7 @@ class GameCommands:
             raise _refusal("cannot load file", f"GTP allows sides up to {LONGEST_SIDE}, not {game.shape}")
         # The engine's own rules stay, and so does its komi if the record has none.
         komi = self.board.komi if game.komi is None else game.komi
-        self.board = board_under(game, int(max(min(before - 1, len(game.moves)), 0)), self._rules, komi)
+        self.board = game.board(int(max(min(before - 1, len(game.moves)), 0)), rules=self._rules, komi=komi)
         return "black" if self.board.player == BLACK else "white"
 
     def showboard(self) -> str:

@@ -34,7 +34,8 @@ def serve(
 ) -> None:
     """Be a GTP engine until `quit` or the end of the input.
 
-    `genmove(board, clock)` returns a move or "resign". `dead(board)` returns the dead stones, for scoring.
+    `genmove(board, clock)` returns a move or "resign". `dead(board)` returns the dead stones, for scoring;
+    without it, they are those of `Board.estimate`.
     `commands` adds or replaces commands: `handler(board, arguments)` returns the answer's text, or None.
     Each gets its own copy of the board. What they print goes to standard error, and what they raise
     becomes a failed command.

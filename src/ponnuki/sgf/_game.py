@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 from collections.abc import Iterator
 from typing import Any, Generic, Never, SupportsIndex, TypeVar, cast
@@ -15,7 +14,7 @@ from ponnuki._support import checks, pickles
 from ponnuki._support.constants import COLOR_NAMES, WHITE
 from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError
-from ponnuki.rules import DEFAULT, Rules, default_komi
+from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 from ponnuki.sgf import _tree
 from ponnuki.sgf._errors import IllegalRecordError, SgfError
 from ponnuki.sgf._main_line import MainLine
@@ -82,17 +81,24 @@ class Game:
         """The `(player, action)` of each move of the main line."""
         return events.moves(self._events)
 
-    def board(self, move: SupportsIndex | None = None, strict: bool = False) -> Board:
-        """Return the position after this many moves, or at the end, under the record's rules and komi.
+    def board(
+        self,
+        move: SupportsIndex | None = None,
+        strict: bool = False,
+        *,
+        rules: Rules | str | None = None,
+        komi: float | None = None,
+    ) -> Board:
+        """Return the position after this many moves, or at the end.
 
         The record is executed whatever it breaks, unless `strict`, which raises SgfError at the first
-        illegal move.
+        illegal move. `rules` and `komi` take the place of the record's.
         """
         count = self._move_count if move is None else checks.integer("move", move, 0, self._move_count)
         if strict:
-            for _ in zip(range(count), self.replay(strict=True), strict=False):
+            for _ in zip(range(count), self.replay(strict=True, rules=rules), strict=False):
                 pass
-        board = self._empty_board()
+        board = self._empty_board(rules, komi)
         if count == self._move_count:
             _internal.apply_events(board, self._events)
         else:
@@ -101,9 +107,11 @@ class Game:
             board.player = events.unpack(int(self._events[end]))[1]
         return board
 
-    def replay(self, strict: bool = False) -> Iterator[tuple[Board, int, int]]:
+    def replay(
+        self, strict: bool = False, *, rules: Rules | str | None = None, komi: float | None = None
+    ) -> Iterator[tuple[Board, int, int]]:
         """Yield `(board, player, action)` before each move. Each board is yours, with `player` to move."""
-        for number, (board, player, action) in enumerate(self._positions(), 1):
+        for number, (board, player, action) in enumerate(self._positions(self._empty_board(rules, komi)), 1):
             if strict and (breach := self._breach(number, board, player, action)):
                 raise breach
             position = board.copy()
@@ -120,8 +128,8 @@ class Game:
             return IllegalRecordError(f"{self._source}: move {number}: {error}", action, error.reason)
         return None
 
-    def _positions(self) -> Iterator[tuple[Board, int, int]]:
-        board, done = self._empty_board(), 0
+    def _positions(self, board: Board) -> Iterator[tuple[Board, int, int]]:
+        done = 0
         indices = np.flatnonzero(events.are_moves(self._events)).tolist()
         for index, (player, action) in zip(indices, self.moves, strict=True):
             _internal.apply_events(board, self._events[done:index])
@@ -130,12 +138,13 @@ class Game:
             board.resume()
             yield board, player, action
 
-    def _empty_board(self) -> Board:
-        shape, handicap, komi, rules, *_ = self._facts
+    def _empty_board(self, rules: Rules | str | None, komi: float | None) -> Board:
+        shape, handicap, recorded_komi, recorded_rules, *_ = self._facts
+        rules = (recorded_rules or DEFAULT) if rules is None else as_rules(rules)
+        komi = recorded_komi if komi is None else checks.komi(komi)
         # Servers write HA[1] for a game with no stones and little komi.
         if handicap == 1 and not any(events.unpack(int(e))[0] == events.STONE for e in self._events[:1]):
             handicap = 0
-        rules = rules or DEFAULT
         return _internal.blank_board(
             shape, rules, default_komi(rules, handicap) if komi is None else komi, handicap
         )
@@ -160,13 +169,6 @@ def warnings_of(game: Game) -> list[str]:
 
 def breaches_of(game: Game) -> Iterator[tuple[int, str]]:
     """Yield the number and the reason of each illegal move."""
-    for number, position in enumerate(game._positions(), 1):
+    for number, position in enumerate(game._positions(game._empty_board(None, None)), 1):
         if breach := game._breach(number, *position):
             yield number, getattr(breach, "reason", "out-of-turn")
-
-
-def board_under(game: Game, move: int, rules: Rules, komi: float) -> Board:
-    """Return `game.board(move)` under other rules and komi."""
-    twin = copy.copy(game)
-    twin._facts = game._facts._replace(rules=rules, komi=komi)
-    return twin.board(move)
