@@ -43,7 +43,7 @@ def test_version_and_help(go, cli):
         run_python("-m", "ponnuki", "--version").stdout
         == f"ponnuki {go.__version__} ({go.BACKEND} backend)\n"
     )
-    for command in ("replay", "show", "dataset", "gtp", "match"):
+    for command in ("replay", "score", "show", "dataset", "gtp", "match"):
         status, out, _ = cli(command, "--help")
         assert (status, f"examples:\n  ponnuki {command}" in out) == (0, True)
 
@@ -168,3 +168,123 @@ def test_a_match_keeps_a_game_that_another_saved_meanwhile(go, cli):
     assert cli("match", shlex.join([sys.executable, "-c", script]), RANDOM, "--games", "1")[0] == 0
     assert Path("match/game-001.sgf").read_text() == "other"
     assert go.sgf.load("match/game-002.sgf").result == "W+R"
+
+
+# Black has the two left columns and the wall, with a dead white stone on A3; White has the two on the right.
+COUNTED = "(;SZ[5]{}AB[ca:ce]AW[da:de][ac])"
+
+
+def test_score(cli):
+    Path("records/bad.sgf").unlink(), Path("records/ko.sgf").unlink()
+    Path("records/a.sgf").write_text(COUNTED.format("RE[W+0.5]") + COUNTED.format("KM[7.5]"))
+    Path("records/b.sgf").write_text(COUNTED.format("RU[Chinese]KM[0]") + "(;SZ[7]RU[AGA]KM[1]RE[B+R];B[dd])")
+    status, out, _ = cli("score", "records", "--svg", "count.svg")
+    lines = [line.partition(": ")[2].replace(", 1 in doubt", "") for line in out.splitlines()]
+    assert (status, lines[:3]) == (
+        0,
+        [
+            "counted W+0.5, recorded W+0.5; stones: 1 dead; assumed Japanese rules and komi 6.5",
+            "counted W+2.5, no result recorded; stones: 1 dead; assumed Chinese rules",
+            "counted B+5, no result recorded; stones: 1 dead",
+        ],
+    )
+    assert lines[3].startswith("unfinished, about B+")
+    picture = ET.parse("count.svg")
+    assert (len(picture.findall("*[@opacity]")), len(picture.findall("*[@class='ownership']"))) == (1, 15)
+    assert Path("count-4.svg").exists()
+    first = json.loads(
+        cli("score", "records/b.sgf", "--json", "--rules", "korean", "--komi", "2")[1].splitlines()[0]
+    )
+    assert [first[name] for name in ("score", "count", "dead", "rules", "assumed")] == [
+        4,
+        "B+4",
+        ["A3"],
+        "Japanese",
+        [],
+    ]
+    assert cli("score", "missing.sgf")[0] == 1
+
+
+def scripted(moves, dead, log="None"):
+    """Return an engine that plays these moves, and names these dead stones or, for None, cannot."""
+    script = f"""if True:
+        import sys
+        moves, log = {moves.split()!r}, {log}
+        for line in sys.stdin:
+            word, answer = line.split()[0], "= "
+            if log:
+                print(line.strip(), file=log, flush=True)
+            if word == "genmove":
+                answer += moves.pop(0) if moves else "pass"
+            if word == "final_status_list":
+                answer = "? unknown command" if {dead!r} is None else answer + {dead!r}
+            print(answer + "\\n", flush=True)
+            if word == "quit":
+                break
+    """
+    Path(name := f"engine-{len(list(Path().glob('engine-*')))}.py").write_text(script)
+    return shlex.join([sys.executable, "-S", name])
+
+
+@pytest.mark.parametrize(
+    ("black", "white", "judge", "result", "remark"),
+    [
+        ("A3", "A3", [], "B+4.5", None),
+        ("", "", [], "W+6.5", None),
+        ("A3", "", [], "B+4.5", "disagree on dead stones; the estimate decided"),
+        (None, "C3", [], "B+4.5", "could not name the dead stones; the estimate decided"),
+        (None, None, [], "B+4.5", "the estimate decided"),
+        ("A3", "", [""], "W+6.5", "the judge decided"),
+        ("A3", "", [None], "B+4.5", "the judge could not say; the estimate decided"),
+    ],
+)
+def test_no_engine_gains_by_its_word_on_dead_stones(go, cli, black, white, judge, result, remark):
+    engines = scripted("C1 C2 C3 C4 C5 pass", black), scripted("D1 D2 D3 D4 D5 A3", white)
+    judges = [word for opinion in judge for word in ("--judge", scripted("", opinion))]
+    out = cli("match", *engines, "--games", "1", "--size", "5", "--komi", "0.5", *judges)[1]
+    game = go.sgf.load("match/game-001.sgf")
+    assert (game.result, game.root.get("GC", "").endswith(remark or "")) == (result, True)
+    interval = (
+        "100.0%, 95% interval 20.7% to 100.0%" if result[0] == "B" else "0.0%, 95% interval 0.0% to 79.3%"
+    )
+    assert f"win rate {interval}; {int(remark is not None)} disputed" in out
+
+
+def test_a_match_with_a_handicap_and_a_clock(go, cli):
+    engines = scripted("resign resign", "", "open('log.txt', 'w')"), scripted("E5 E5", "")
+    options = ["--handicap", "2", "--time", "100", "--overtime", "30", "--overtime-stones", "5"]
+    assert cli("match", *engines, *options)[0] == 0
+    heard = Path("log.txt").read_text().splitlines()
+    assert heard[3:9] == [
+        "komi 0.5",
+        "set_free_handicap G7 C3",
+        "time_settings 100 30 5",
+        "play W E5",
+        "time_left B 100 0",
+        "genmove B",
+    ]
+    game = go.sgf.load("match/game-002.sgf")
+    assert (game.handicap, game.root["PB"][0], game.root["TM"], game.root["OT"]) == (
+        2,
+        "A",
+        "100",
+        "5/30 Canadian",
+    )
+
+
+def test_an_engine_loses_when_its_clock_runs_out(go, cli):
+    script = "import time, ponnuki; ponnuki.gtp.serve(lambda board, _: time.sleep(0.4) or board.move_count)"
+    assert (
+        cli(
+            "match",
+            shlex.join([sys.executable, "-c", script]),
+            scripted("A1 B1 C1 D1", ""),
+            "--time",
+            "1",
+            "--games",
+            "1",
+        )[0]
+        == 0
+    )
+    game = go.sgf.load("match/game-001.sgf")
+    assert (game.result, len(game.moves) <= 4) == ("W+T", True)

@@ -10,19 +10,26 @@ import warnings
 from collections.abc import Sequence
 
 from ponnuki import BACKEND, __version__
-from ponnuki.cli import _dataset, _gtp, _match, _replay, _show
+from ponnuki.cli import _dataset, _gtp, _match, _replay, _score, _show
 from ponnuki.cli._common import complain, describe
 from ponnuki.gtp import GtpError
 
 __all__ = ["main"]
 
-_COMMANDS = {"replay": _replay, "show": _show, "dataset": _dataset, "gtp": _gtp, "match": _match}
+_COMMANDS = {
+    "replay": _replay,
+    "score": _score,
+    "show": _show,
+    "dataset": _dataset,
+    "gtp": _gtp,
+    "match": _match,
+}
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ponnuki",
-        description="Replay, show and convert Go records, and run engines.",
+        description="Replay, count, show and convert Go records, and run engines.",
         epilog="Each command has examples under --help, as in: ponnuki replay --help",
     )
     parser.add_argument("--version", action="version", version=f"ponnuki {__version__} ({BACKEND} backend)")

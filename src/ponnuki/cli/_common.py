@@ -63,7 +63,13 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-def _named_rules(name: str) -> Rules:
+def finite_number(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise argparse.ArgumentTypeError(f"must be a finite number, not {text}")
+    return float(text)
+
+
+def named_rules(name: str) -> Rules:
     try:
         return Rules.named(name)
     except ValueError as error:
@@ -73,7 +79,7 @@ def _named_rules(name: str) -> Rules:
 def add_rules_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rules",
-        type=_named_rules,
+        type=named_rules,
         default="chinese-ogs",
         metavar="NAME",
         help=f"{', '.join(NAMED)} (default: %(default)s, which is area scoring with superko)",

@@ -5,18 +5,21 @@ from __future__ import annotations
 import argparse
 import collections
 import contextlib
+import math
+import statistics
 import sys
 from pathlib import Path
 
 from ponnuki import BLACK, WHITE, Board, gtp, sgf
 from ponnuki.cli._common import add_rules_argument, at_least, progress, say, seconds
-from ponnuki.cli._referee import Outcome, play_game
+from ponnuki.cli._referee import Outcome, TimeControl, play_game
 from ponnuki.gtp._protocol import LONGEST_SIDE
 
 SUMMARY = "Referee games between two GTP engines, alternating colours, and save them."
 EXAMPLES = """
   ponnuki match "ponnuki gtp" "ponnuki gtp --random" --games 2 --size 9
   ponnuki match "ponnuki gtp" "gnugo --mode gtp --chinese-rules --positional-superko" --size 9
+  ponnuki match "ponnuki gtp" "gnugo --mode gtp" --handicap 2 --time 60 --judge "gnugo --mode gtp"
 """
 
 
@@ -27,7 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", type=at_least(1), default=9, metavar="N", help="default: 9")
     parser.add_argument("--komi", type=float, metavar="K", help="default: that of the rules")
     add_rules_argument(parser)
-    parser.add_argument("--timeout", type=seconds, default=60, metavar="S", help="for each answer (60)")
+    parser.add_argument(
+        "--handicap", type=at_least(0), default=0, metavar="N", help="stones for ENGINE_A, which keeps Black"
+    )
+    parser.add_argument("--time", type=at_least(0), default=0, metavar="S", help="each side's main time")
+    parser.add_argument("--overtime", type=at_least(0), default=0, metavar="S", help="each period after that")
+    parser.add_argument("--overtime-stones", type=at_least(1), default=1, metavar="N", help="in a period (1)")
+    parser.add_argument(
+        "--judge", metavar="ENGINE", help="settles disputed dead stones (default: the estimate)"
+    )
+    parser.add_argument("--timeout", type=seconds, default=60, metavar="S", help="for an untimed answer (60)")
     parser.add_argument("-o", "--output", default="match", metavar="OUT", help="the folder for SGF (match)")
 
 
@@ -55,28 +67,70 @@ class _Seat(contextlib.ExitStack):
 def run(arguments: argparse.Namespace) -> int:
     if arguments.size > LONGEST_SIDE:
         raise ValueError(f"GTP allows a size of at most {LONGEST_SIDE}, not {arguments.size}")
-    blank = Board(arguments.size, arguments.rules, komi=arguments.komi, max_moves=3 * arguments.size**2 + 20)
-    folder = Path(arguments.output)
+    cap = (3 * arguments.size**2) + 20
+    blank = Board(
+        arguments.size, arguments.rules, komi=arguments.komi, handicap=arguments.handicap, max_moves=cap
+    )
+    control, folder = _time_control(arguments), Path(arguments.output)
     wins: collections.Counter[_Seat | None] = collections.Counter()
+    disputes = 0
     with (
         _Seat("A", arguments.first, arguments.timeout) as first,
         _Seat("B", arguments.second, arguments.timeout) as second,
+        _Seat("judge", arguments.judge or "", arguments.timeout) as judge,
         progress("game") as report,
     ):
+        if arguments.judge:
+            judge.engine()  # a judge that cannot start is better found now than at the first dispute
         for number in range(1, arguments.games + 1):
-            seats = {BLACK: first, WHITE: second} if number % 2 else {BLACK: second, WHITE: first}
+            is_swapped = number % 2 == 0 and not arguments.handicap
+            seats = {BLACK: second, WHITE: first} if is_swapped else {BLACK: first, WHITE: second}
             engines = {player: seat.engine() for player, seat in seats.items()}
             folder.mkdir(parents=True, exist_ok=True)
             board = blank.copy()
-            outcome = play_game(board, engines)
+            outcome = play_game(board, engines, control, judge.engine if arguments.judge else None)
             path = _claim_path(folder)
             names = {"PB": seats[BLACK].name, "PW": seats[WHITE].name}
-            sgf.dump(board, path, **names, RE=outcome.result, GC=outcome.remark or None)
+            sgf.dump(
+                board,
+                path,
+                **names,
+                **_time_properties(control),
+                RE=outcome.result,
+                GC=outcome.remark or None,
+            )
             wins[seats.get(outcome.winner)] += 1
+            disputes += outcome.is_disputed
             say(f"{path}: Black {names['PB']}, White {names['PW']}, {_describe(outcome, board)}")
             report(number, arguments.games)
+    rate = (wins[first] + (wins[None] / 2)) / arguments.games
+    low, high = _wilson_interval(rate, arguments.games)
+    say(f"{first.name} win rate {rate:.1%}, 95% interval {low:.1%} to {high:.1%}; {disputes} disputed")
     say(f"{first.name} won {wins[first]}, {second.name} won {wins[second]}, {wins[None]} drawn")
     return 0
+
+
+def _time_control(arguments: argparse.Namespace) -> TimeControl | None:
+    if not (arguments.time or arguments.overtime):
+        return None
+    return TimeControl(
+        arguments.time, arguments.overtime, arguments.overtime_stones if arguments.overtime else 0
+    )
+
+
+def _time_properties(control: TimeControl | None) -> dict[str, object]:
+    if control is None:
+        return {}
+    overtime = f"{control.period_stones}/{control.period_seconds} Canadian" if control.period_stones else None
+    return {"TM": control.main_seconds, "OT": overtime}
+
+
+def _wilson_interval(rate: float, games: int) -> tuple[float, float]:
+    """Return Wilson's 95% interval, which holds up for few games and for rates near 0 or 1."""
+    weight = statistics.NormalDist().inv_cdf(0.975) ** 2 / games
+    center = (rate + (weight / 2)) / (1 + weight)
+    margin = math.sqrt((weight * rate * (1 - rate)) + (weight / 2) ** 2) / (1 + weight)
+    return max(center - margin, 0), min(center + margin, 1)
 
 
 def _claim_path(folder: Path) -> Path:

@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from ponnuki import BLACK, WHITE, Board, from_vertex, to_vertex
-from ponnuki.gtp import Engine, EngineTimeoutError, GtpError
-from ponnuki.text import result_text
+from ponnuki.gtp import Clock, Engine, EngineError, EngineTimeoutError, GtpError
+from ponnuki.gtp._clock import after_move, seconds_available, start_clock
 
 _LETTERS = {BLACK: "B", WHITE: "W"}
+_GRACE_SECONDS = 0.1  # for the pipes, on each move
+
+
+class TimeControl(NamedTuple):
+    """As GTP's `time_settings` takes it: main time, and then periods for so many stones."""
+
+    main_seconds: int
+    period_seconds: int
+    period_stones: int
 
 
 class Outcome(NamedTuple):
     winner: int
     result: str
     remark: str = ""
+    is_disputed: bool = False
 
 
 class _ForfeitError(Exception):
@@ -33,17 +46,21 @@ def _blaming(player: int) -> Iterator[None]:
         raise _ForfeitError(player, error) from error
 
 
-def play_game(board: Board, engines: dict[int, Engine]) -> Outcome:
+def play_game(
+    board: Board, engines: dict[int, Engine], control: TimeControl | None, judge: Callable[[], Engine] | None
+) -> Outcome:
     """Play on `board` to the end. An illegal move, a refused legal one, a crash or a time-out loses."""
+    start = board.copy()
     for engine in engines.values():
-        engine.send("boardsize", board.shape[0])
-        engine.send("clear_board")
-        engine.send("komi", board.komi)
+        _set_up(engine, start)
+        if control:
+            _send_if_known(engine, "time_settings", *control)
+    clocks = dict.fromkeys(engines, start_clock(*control) if control else Clock())
     try:
         while not board.is_over:
             player = board.player
             with _blaming(player):
-                move = engines[player].send("genmove", _LETTERS[player]).strip()
+                move, clocks[player] = _timed_move(engines[player], player, clocks[player])
                 if move.lower() == "resign":
                     return Outcome(-player, f"{_LETTERS[-player]}+R")
                 action = from_vertex(move, board.shape)
@@ -52,19 +69,67 @@ def play_game(board: Board, engines: dict[int, Engine]) -> Outcome:
                 engines[-player].send("play", _LETTERS[player], to_vertex(action, board.shape))
     except _ForfeitError as forfeit:
         return forfeit.outcome
-    return _count(board, engines)
+    return _count(start, board, engines, judge)
 
 
-def _count(board: Board, engines: dict[int, Engine]) -> Outcome:
-    """Score the game. A stone is dead if every engine that has an opinion says so."""
-    opinions = [dead for engine in engines.values() if (dead := _dead_stones(board, engine)) is not None]
-    agreed = set.intersection(*opinions) if opinions else set()
-    remarks = [
-        *["the move cap ended the game"] * (board.consecutive_passes < 2),
-        *["the engines disagree on dead stones"] * any(dead != agreed for dead in opinions),
-    ]
-    score = board.score(agreed)
-    return Outcome((score > 0) - (score < 0), result_text(score), "; ".join(remarks))
+def _set_up(engine: Engine, start: Board) -> None:
+    engine.send("boardsize", start.shape[0])
+    engine.send("clear_board")
+    engine.send("komi", start.komi)
+    stones = [to_vertex(stone, start.shape) for stone in np.flatnonzero(start.stones)]
+    if stones and not _send_if_known(engine, "set_free_handicap", *stones):
+        for vertex in stones:
+            engine.send("play", _LETTERS[BLACK], vertex)
+
+
+def _send_if_known(engine: Engine, command: str, *arguments: object) -> bool:
+    """Send a command that GTP lets an engine do without, and tell whether it was taken."""
+    try:
+        engine.send(command, *arguments)
+    except EngineError:
+        raise
+    except GtpError:
+        return False
+    return True
+
+
+def _timed_move(engine: Engine, player: int, clock: Clock) -> tuple[str, Clock]:
+    if clock.seconds is None:
+        return engine.send("genmove", _LETTERS[player]).strip(), clock
+    _send_if_known(engine, "time_left", _LETTERS[player], int(clock.seconds), clock.stones)
+    allowed, started = seconds_available(clock), time.monotonic()
+    move = engine.send("genmove", _LETTERS[player], timeout=allowed + _GRACE_SECONDS).strip()
+    return move, after_move(clock, time.monotonic() - started)
+
+
+def _count(
+    start: Board, board: Board, engines: dict[int, Engine], judge: Callable[[], Engine] | None
+) -> Outcome:
+    """Score the game. The engines' word on the dead stones stands only if both give it, and agree."""
+    remarks = ["the move cap ended the game"] if board.consecutive_passes < 2 else []
+    dead, other_opinion = (_dead_stones(board, engine) for engine in engines.values())
+    is_disputed = dead is None or dead != other_opinion
+    if is_disputed:
+        cause = "an engine could not name the" if None in (dead, other_opinion) else "the engines disagree on"
+        dead = _ruling(start, board, judge) if judge else None
+        remarks.append(f"{cause} dead stones")
+        if judge and dead is None:
+            remarks.append("the judge could not say")
+        remarks.append("the estimate decided" if dead is None else "the judge decided")
+    stones = board.dead_stones() if dead is None else dead
+    score = board.score(stones)
+    return Outcome((score > 0) - (score < 0), board.result(stones), "; ".join(remarks), is_disputed)
+
+
+def _ruling(start: Board, board: Board, judge: Callable[[], Engine]) -> set[int] | None:
+    try:
+        engine = judge()
+        _set_up(engine, start)
+        for player, action in board.moves:
+            engine.send("play", _LETTERS[player], to_vertex(action, board.shape))
+    except GtpError:
+        return None
+    return _dead_stones(board, engine)
 
 
 def _dead_stones(board: Board, engine: Engine) -> set[int] | None:

@@ -1,0 +1,77 @@
+"""`ponnuki score`."""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+from pathlib import Path
+
+from ponnuki import Board, Estimate, Rules, sgf, to_vertex
+from ponnuki._support import files
+from ponnuki.cli import _records
+from ponnuki.cli._common import finite_number, named_rules
+from ponnuki.sgf._internal import write_rules
+from ponnuki.text import result_text
+
+SUMMARY = "Count finished games, dead stones and all, beside their recorded results."
+EXAMPLES = """
+  ponnuki score game.sgf --svg counted.svg
+  ponnuki score records/ --rules japanese --json > counts.jsonl
+"""
+_AREA_KOMIS = (7, 7.5)  # games with any other have nearly always been counted by territory
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _records.add_arguments(parser)
+    parser.add_argument("--rules", type=named_rules, metavar="NAME", help="in place of the record's")
+    parser.add_argument("--komi", type=finite_number, metavar="K", help="in place of the record's")
+    parser.add_argument("--svg", type=Path, metavar="OUT", help="draw each count: OUT, then OUT-2, and so on")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    numbers = itertools.count(1)
+
+    def summarize(game: sgf.Game) -> _records.Summary:
+        komi = game.komi if arguments.komi is None else arguments.komi
+        rules = arguments.rules or game.rules
+        board = game.board(
+            rules=rules or Rules.named("chinese" if komi in _AREA_KOMIS else "japanese"), komi=komi
+        )
+        estimate = board.estimate()
+        if arguments.svg:
+            _draw(board, estimate, arguments.svg, next(numbers))
+        score = estimate.score if estimate.is_finished else round(estimate.score, 1)
+        return {
+            "score": score,
+            "count": result_text(score),
+            "result": game.result,
+            "finished": estimate.is_finished,
+            "rules": write_rules(board.rules),
+            "komi": board.komi,
+            "assumed": [name for name, known in [("rules", rules), ("komi", komi)] if known is None],
+            **{
+                name: [to_vertex(stone, board.shape) for stone in getattr(estimate, name)]
+                for name in ("dead", "seki", "doubtful")
+            },
+        }
+
+    return _records.report_on_each(arguments, summarize, _as_line)
+
+
+def _draw(board: Board, estimate: Estimate, path: Path, number: int) -> None:
+    owners = board.ownership(estimate.dead, estimate.seki) if estimate.is_finished else estimate.ownership
+    with files.written_atomically(path if number == 1 else path.with_stem(f"{path.stem}-{number}")) as file:
+        file.write(board.to_svg(ownership=owners, dead=estimate.dead).encode())
+
+
+def _as_line(summary: _records.Summary) -> str:
+    count = f"counted {summary['count']}" if summary["finished"] else f"unfinished, about {summary['count']}"
+    recorded = f"recorded {summary['result']}" if summary["result"] else "no result recorded"
+    stones = ", ".join(
+        f"{len(summary[name])} {label}"
+        for name, label in [("dead", "dead"), ("seki", "in seki"), ("doubtful", "in doubt")]
+        if summary[name] or name == "dead"
+    )
+    guesses = {"rules": f"{summary['rules']} rules", "komi": f"komi {summary['komi']:g}"}
+    assumed = " and ".join(guesses[name] for name in summary["assumed"])
+    return f"{count}, {recorded}; stones: {stones}" + (f"; assumed {assumed}" if assumed else "")
