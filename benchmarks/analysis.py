@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import random
 from collections.abc import Iterator
 from typing import Any
@@ -87,6 +88,16 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
             playing_out(FALLBACK, fallback(), size, count // 200),
         )
         yield race(f"playouts, {size}x{size}", "move", [ours, rolling_out(size, count // 100), slow])
+    tactical = Contestant(
+        OURS,
+        lambda: ponnuki.Board(19).playouts(500, 0, "tactical"),
+        500,
+        lambda result: (
+            result.scores[:2].tolist() == fallback().Board(19).playouts(2, 0, "tactical").scores.tolist()
+        ),
+    )
+    uniform = dataclasses.replace(playing_out("uniform playouts", ponnuki, 19, 4000), units=4000)
+    yield race("tactical playouts, 19x19", "playout", [tactical, uniform])
     for method in ("pass_alive", "ladders"):
         ours = analysing(OURS, ponnuki, method, games[19])
         slow = analysing(FALLBACK, fallback(), method, games[19][::10])
