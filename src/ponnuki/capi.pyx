@@ -1,4 +1,7 @@
-"""The C-level interface, for `cimport`. capi.pxd declares it; there is nothing here for Python."""
+"""The C-level interface, for `cimport`. capi.pxd declares it; there is nothing here for Python.
+
+A caller's true `suicide` may be any number but 0, and the engine needs exactly 1.
+"""
 
 from libc.stdint cimport int8_t
 
@@ -27,16 +30,17 @@ cdef int step(
         return BAD_PLAYER
     if not 0 <= action <= rows * cols:
         return BAD_ACTION
-    return step_flat(<int8_t*>board, <int8_t*>board, rows, cols, action, player, suicide)
+    return step_flat(<int8_t*>board, <int8_t*>board, rows, cols, action, player, <int>suicide != 0)
 
 
-cdef int legal_mask(
+cdef int checked_mask(
     const signed char* board,
     Py_ssize_t rows,
     Py_ssize_t cols,
     int player,
     const signed char* history,
     Py_ssize_t history_count,
+    Py_ssize_t ko,
     bint suicide,
     unsigned char* mask,
 ) noexcept nogil:
@@ -51,15 +55,30 @@ cdef int legal_mask(
         return status
     if player != 1 and player != -1:
         return BAD_PLAYER
+    if not NO_KO <= ko < rows * cols:
+        return BAD_ACTION
     if mask == NULL or history_count < 0:
         return BAD_POINTER
     if not flood_open(&flood, rows, cols):
         return NO_MEMORY
-    mask_flat(&flood, <int8_t*>board, player, suicide, mask)
+    mask_flat(&flood, <int8_t*>board, player, ko, suicide, mask)
     for index in range(history_count):
         mask_repeat(&flood, <int8_t*>board, <int8_t*>history + (index * flood.area), player, suicide, mask)
     flood_close(&flood)
     return OK
+
+
+cdef int legal_mask(
+    const signed char* board,
+    Py_ssize_t rows,
+    Py_ssize_t cols,
+    int player,
+    const signed char* history,
+    Py_ssize_t history_count,
+    bint suicide,
+    unsigned char* mask,
+) noexcept nogil:
+    return checked_mask(board, rows, cols, player, history, history_count, NO_KO, <int>suicide != 0, mask)
 
 
 cdef int legal_mask_with_ko(
@@ -71,15 +90,7 @@ cdef int legal_mask_with_ko(
     bint suicide,
     unsigned char* mask,
 ) noexcept nogil:
-    cdef int status = check_board(board, rows, cols)
-    if status != OK:
-        return status
-    if not NO_KO <= ko_point < rows * cols:
-        return BAD_ACTION
-    status = legal_mask(board, rows, cols, player, NULL, 0, suicide, mask)
-    if status == OK and ko_point != NO_KO:
-        mask[ko_point] = False
-    return status
+    return checked_mask(board, rows, cols, player, NULL, 0, ko_point, <int>suicide != 0, mask)
 
 
 cdef int ko_point(

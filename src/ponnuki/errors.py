@@ -27,6 +27,10 @@ class IllegalMoveError(ValueError):
         return type(self), (str(self), self.action, self.reason), self.__dict__
 
 
+def reason_for(verdict: int) -> str:
+    return REASONS[verdict - 1]
+
+
 def illegal_move(
     player: int, action: int, shape: tuple[int, int], reason: str, row: int | None = None
 ) -> IllegalMoveError:

@@ -82,6 +82,11 @@ def test_null_pointers_and_negative_counts(compiled):
     )
     for cells, count, out in [(None, 0, mask), (board, 1, mask), (board, -1, mask), (board, 0, None)]:
         assert legal_mask(cells, 2, 2, 1, None, count, False, out) == -14
+    # Black can only die here, with the stone beside it. Any number but 0 allows that.
+    suicides = ctypes.create_string_buffer(5)
+    assert [
+        (legal_mask(b"\0\1\xff\0", 1, 4, 1, None, 0, flag, suicides), suicides.raw[0]) for flag in (0, 4)
+    ] == [(0, 0), (0, 1)]
     assert (mask.raw, legal_mask(board, 2, 2, 1, None, 0, False, mask), mask.raw) == (bytes(5), 0, b"\1" * 5)
 
 

@@ -91,3 +91,12 @@ def test_the_layers_above_touch_no_other_module_s_private_members():
         own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         of_the_standard_library = {"_asdict", "_exit", "_replace"}
         assert {node.attr for node in members} <= own | of_the_standard_library, module
+
+
+def test_the_core_s_refusals_are_in_the_order_of_their_names(go):
+    text = (SOURCE / "ponnuki" / "_cython" / "engine" / "verdicts.pxd").read_text("utf-8")
+    numbers = {
+        name.lower().replace("_", "-"): int(number) for name, number in re.findall(r"IS_(\w+) = (\d+)", text)
+    }
+    assert numbers.pop("off-the-board") > len(numbers)
+    assert numbers == {reason: number for number, reason in enumerate(go.errors.REASONS, 1)}

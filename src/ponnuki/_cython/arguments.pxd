@@ -17,6 +17,7 @@ cdef extern from *:
     const long long MAX_COUNT "(1LL << 62)"
     const long long NO_CAP "LLONG_MAX"
 
+# `except?` takes only a literal: -2 is NOT_PLAIN.
 cdef long long wider_integer(object value) except? -2
 cdef long long check_integer(str name, object value, long long high) except -1
 cdef int check_player(object value) except 0

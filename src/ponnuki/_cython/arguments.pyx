@@ -45,4 +45,4 @@ cdef object refusal(int verdict, int player, int action, int rows, int cols, obj
     """Return the error for a Verdict. `row` is the game's place among several, or None."""
     if verdict == LACKS_MEMORY:
         return MemoryError()
-    return errors.illegal_move(player, action, (rows, cols), errors.REASONS[verdict - 1], row)
+    return errors.illegal_move(player, action, (rows, cols), errors.reason_for(verdict), row)

@@ -35,7 +35,7 @@ from ponnuki._cython.engine.flat_flood cimport (
 )
 from ponnuki._cython.engine.flat_mask cimport mask_flat, mask_repeat
 from ponnuki._cython.engine.flat_move cimport NO_KO, NO_STONE, flat_sides, ko_flat, smothered_sides, step_flat
-from ponnuki._cython.engine.verdicts cimport IS_OCCUPIED
+from ponnuki._cython.engine.verdicts cimport IS_OCCUPIED, is_over
 from ponnuki._cython.grids cimport is_plain, plain_copy, quick_stones, read_letters_or_numbers, stones_of
 
 from ponnuki import errors
@@ -59,7 +59,7 @@ cdef inline int open_for(Flood* flood, cnp.ndarray stones) except -1:
 
 cdef inline int play_array(
     cnp.ndarray board, void* result, int rows, int cols, int action, int player, bint suicide
-) except? -100:
+) except -1:
     cdef void* cells = data_of(board)
     cdef int captured, kind = cnp.PyArray_TYPE(board), width = cnp.PyArray_ITEMSIZE(board)
     if width == 1:
@@ -122,12 +122,13 @@ def step(
             cnp.PyArray_CopyInto(out, cells)
         elif dtype is not None:
             result = cells.astype(dtype)
-    if point == rows * cols:
-        return result, -mover, 0, passes, count, <bint>(passes >= 2 or count >= cap)
-    return result, OPPONENTS[mover > 0], captured, 0, count, <bint>(count >= cap)
+    if point != rows * cols:
+        passes = 0
+    return result, OPPONENTS[mover > 0], captured, passes, count, is_over(passes, count, cap)
 
 
 cdef list smothered_pairs(Flood* flood):
+    """List what a fresh Flood has queued as smothered, whose marks must be the only SMOTHERED ones."""
     cdef int row, col, found = 0
     cdef list pairs = PyList_New(flood.smothered)
     # The marks are in row-major order, so they need no sort.
@@ -215,12 +216,10 @@ def legal_mask(board, player, *, history=..., ko_point=..., suicide=False, out=N
     cdef const int8_t* cells = <int8_t*>data_of(stones)
     cdef Flood flood
     open_for(&flood, stones)
-    mask_flat(&flood, cells, mover, allows_suicide, mask)
+    mask_flat(&flood, cells, mover, ko, allows_suicide, mask)
     for past in earlier:
         mask_repeat(&flood, cells, <int8_t*>data_of(past), mover, allows_suicide, mask)
     flood_close(&flood)
-    if ko != NO_KO:
-        mask[ko] = False
     if out is not None:
         memcpy(data_of(out), mask, area + 1)
     return result

@@ -117,7 +117,7 @@ cdef class BatchCore:
             elif verdict != LEGAL:
                 player = player_of(game_in(table, row).color)
                 raise refusal(verdict, player, table.actions[row], chains.rows, chains.cols, row)
-        raise MemoryError
+        raise MemoryError  # every action is legal now, so a `reserve` failed and has since succeeded
 
     def step(self, const Py_ssize_t[::1] actions, tuple out):
         self.enter()

@@ -314,7 +314,9 @@ cdef class BoardCore:
             return area - (self._komi + self.game.bonus)
 
     def captures(self, player):
-        return prisoners(game_of(self), opponent(color_of(read_player(player))))[0]
+        cdef int victim = opponent(color_of(read_player(player)))
+        with cython.critical_section(self):
+            return prisoners(game_of(self), victim)[0]
 
     @property
     def shape(self):
@@ -338,7 +340,8 @@ cdef class BoardCore:
     @property
     def player(self):
         """BLACK or WHITE: who is to move. Giving the turn to the other player lifts any ko."""
-        return player_of(game_of(self).color)
+        with cython.critical_section(self):
+            return player_of(game_of(self).color)
 
     @player.setter
     def player(self, value):
@@ -352,7 +355,8 @@ cdef class BoardCore:
     @property
     def move_count(self):
         """The number of moves so far, passes included."""
-        return game_of(self).move_count
+        with cython.critical_section(self):
+            return game_of(self).move_count
 
     @property
     def consecutive_passes(self):

@@ -111,9 +111,10 @@ cdef cnp.ndarray stones_in_lists(object board, bint are_letters):
     if not (type(board) is list and 1 <= len(<list>board) <= LONGEST_SIDE):
         return None
     cdef tuple lines = tuple(<list>board)
-    if not (lines and type(lines[0]) in (list, str) and 1 <= len(lines[0]) <= LONGEST_SIDE):
+    # Measured once, and on the tuple, since another thread may be changing the lists.
+    cdef Py_ssize_t cols = len(lines[0]) if lines and type(lines[0]) in (list, str) else 0
+    if not (1 <= cols <= LONGEST_SIDE and len(lines) <= LONGEST_SIDE):
         return None
-    cdef Py_ssize_t cols = len(lines[0])
     cdef cnp.ndarray stones = new_grid(len(lines), cols, cnp.NPY_INT8)
     cdef int8_t* cells = <int8_t*>data_of(stones)
     for line in lines:

@@ -12,7 +12,7 @@ from ponnuki._cython.engine.area cimport area_flat
 from ponnuki._cython.engine.flat_flood cimport Flood, cell_t, flood_close, flood_open
 from ponnuki._cython.engine.flat_mask cimport mask_flat, mask_repeat
 from ponnuki._cython.engine.flat_move cimport NO_KO, cells_are_valid, ko_flat, step_flat
-from ponnuki._cython.engine.verdicts cimport LACKS_MEMORY
+from ponnuki._cython.engine.verdicts cimport LACKS_MEMORY, is_over
 
 cdef enum:
     SWEEP_BYTES = 8192
@@ -71,7 +71,7 @@ def step_rows(
             players[row], captured[row] = -players[row], taken
             passes[row] = passes[row] + 1 if actions[row] == area else 0
             counts[row] += 1
-            terminal[row] = (passes[row] >= 2) | (counts[row] >= cap)
+            terminal[row] = is_over(passes[row], counts[row], cap)
     if taken == -<int>LACKS_MEMORY:
         raise MemoryError
     return refused
@@ -96,9 +96,9 @@ def mask_rows(
                 if not (is_player(players[row]) and NO_KO <= ko_points[row] < flood.area):
                     with gil:
                         return row
-                mask_flat(&flood, &boards[row, 0, 0], players[row], allows_suicide, &masks[row, 0])
-                if ko_points[row] != NO_KO:
-                    masks[row, ko_points[row]] = False
+                mask_flat(
+                    &flood, &boards[row, 0, 0], players[row], ko_points[row], allows_suicide, &masks[row, 0]
+                )
         for past in history:
             with nogil:
                 for row in range(boards.shape[0]):

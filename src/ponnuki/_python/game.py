@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ponnuki.rules import Rules
 
 _SHORT_SEARCH = 32  # entries
+# The fields of a key, as in the compiled core's `key_of`.
+_PASSES_SHIFT, _KO_SHIFT, _ABOVE_ANY_STONE = 2, 4, 1 << 20
 
 
 @dataclasses.dataclass
@@ -58,7 +60,10 @@ class Game:
     def _key_with(self, stones_hash: int, ko: int | None) -> int:
         barred = 0 if ko is None else self._walled_index(ko)
         return stones_hash ^ mix(
-            (1 << 20) | (barred << 4) | (self.state.passes << 2) | (self.state.player % 3)
+            _ABOVE_ANY_STONE
+            | (barred << _KO_SHIFT)
+            | (self.state.passes << _PASSES_SHIFT)
+            | (self.state.player % 3)
         )
 
     def key_after(self, sources: list[int]) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import re
 import string
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
-from ponnuki.rules import NAMED, Rules
+from ponnuki.rules import NAMED, Rules, fields_of
 from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._scanner import MOST_ITEMS
 
@@ -119,7 +120,7 @@ def read_rules(value: str) -> Rules | None:
 
 def write_rules(rules: Rules) -> str:
     for name, named in NAMED.items():
-        if named == Rules(rules.ko, rules.suicide, rules.scoring, named.komi, rules.handicap_bonus):
+        if fields_of(named) == fields_of(dataclasses.replace(rules, komi=named.komi)):
             return _RULE_NAMES.get(name, name.title())
     tax = "NONE" if rules.scoring == "area" else "SEKI"
     bonus = "" if rules.handicap_bonus == "none" else f"whb{rules.handicap_bonus.upper()}"

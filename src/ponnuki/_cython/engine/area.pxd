@@ -1,14 +1,14 @@
 # The Tromp-Taylor count: stones, and the empty regions that border one colour only.
 #
-# Most boards are counted by bitboards. A function that takes a `Flood` spoils it, and it must be open for the
-# board's shape.
+# Most boards are counted by bitboards, which take a thirtieth of the time of the general flood. A function
+# that takes a `Flood` spoils it, and it must be open for the board's shape.
 
 from libc.stdint cimport int8_t, uint8_t
 from libc.stdlib cimport free, malloc
 
 from ponnuki._cython.engine.chains cimport Chains, row_start, write_stones
 from ponnuki._cython.engine.flat_flood cimport (
-    BREATHING,
+    SEEN,
     UNSEEN,
     Flood,
     Neighbors,
@@ -26,11 +26,14 @@ cdef extern from "bitboards.h" nogil:
 
 
 cdef inline int flood_region(Flood* flood, const int8_t* cells, int start, int* owner) noexcept nogil:
-    """Queue the empty region at index `start`, and return its size. `owner` gets 1, -1 or 0."""
+    """Queue the empty region at index `start`, and return its size. `owner` gets 1, -1 or 0.
+
+    This is not `breathes`, which stops at the first liberty and keeps no borders.
+    """
     cdef Neighbors around
     cdef int side, index, head = 0, tail = 1
     cdef bint meets_black = False, meets_white = False
-    flood.marks[start], flood.queue[0] = BREATHING, spot_of(flood, start)
+    flood.marks[start], flood.queue[0] = SEEN, spot_of(flood, start)
     while head < tail:
         look_around(flood, flood.queue[head], &around)
         head += 1
@@ -39,7 +42,7 @@ cdef inline int flood_region(Flood* flood, const int8_t* cells, int start, int* 
             meets_black |= cells[index] > 0
             meets_white |= cells[index] < 0
             if cells[index] == 0 and flood.marks[index] == UNSEEN:
-                flood.marks[index], flood.queue[tail] = BREATHING, around.spots[side]
+                flood.marks[index], flood.queue[tail] = SEEN, around.spots[side]
                 tail += 1
     owner[0] = <int>meets_black - <int>meets_white
     return tail
@@ -47,7 +50,7 @@ cdef inline int flood_region(Flood* flood, const int8_t* cells, int start, int* 
 
 cdef inline int area_flat(Flood* flood, const int8_t* cells, int8_t* owners) noexcept nogil:
     """Return Black's area minus White's. `owners`, which may be NULL or `cells`, gets each point's."""
-    cdef int start, place, size, owner, total = 0
+    cdef int start, member, size, owner, total = 0
     if pn_fits_bitboard(flood.rows, flood.cols):
         return pn_bitboard_area(<const uint8_t*>cells, flood.rows, flood.cols, flood.cols, owners)
     flood_clear(flood)
@@ -62,8 +65,8 @@ cdef inline int area_flat(Flood* flood, const int8_t* cells, int8_t* owners) noe
         size = flood_region(flood, cells, start, &owner)
         total += owner * size
         if owners != NULL:
-            for place in range(size):
-                owners[index_of(flood, flood.queue[place])] = owner
+            for member in range(size):
+                owners[index_of(flood, flood.queue[member])] = owner
     return total
 
 

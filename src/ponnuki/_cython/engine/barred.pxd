@@ -78,7 +78,7 @@ cdef inline bint may_be_in_atari(const Chains* chains, int stone) noexcept nogil
     """To touch its one liberty on k sides, a chain must wrap round it, which takes 2k - 1 stones."""
     cdef uint32_t tally = chains.tally[find(chains, stone)]
     cdef uint32_t contacts = tally & CONTACTS, size = tally // ONE_STONE
-    return (contacts <= 4) & (2 * contacts <= size + 1)
+    return (contacts <= 4) & ((2 * contacts) <= (size + 1))
 
 
 cdef inline void judge_last_liberty(Chains* chains, int stone) noexcept nogil:

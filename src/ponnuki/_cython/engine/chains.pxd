@@ -1,16 +1,18 @@
 # Stones and their chains, as a union-find. No legality and no history: any empty point can be played.
 #
-# `unite` is by size, and relabels the smaller chain, so `find` is a single load. A root keeps a *tally* of
-# its chain's *contacts*: the pairs of a stone and an empty neighbour. Tallies merge by addition, and a point
-# is a chain's last liberty when it accounts for all of its contacts.
+# `unite_friends` merges by size, and `unite` relabels the smaller chain, so `find` is a single load. A root
+# keeps a *tally* of its chain's *contacts*: the pairs of a stone and an empty neighbour. Tallies merge by
+# addition, and a point is a chain's last liberty when it accounts for all of its contacts.
 #
 # Between calls (consistency.pxd checks all this):
 # - every stone of a chain has the same root, which is one of those stones; any other point is its own root;
 # - the tally at a root is right. Elsewhere it is junk, so neighbours can be updated without a branch;
 # - `hash` is that of the stones, and no cell is MARKED.
 #
-# Scratch: any function that takes a `Chains*` without `const` may spoil `scratch`, and none leaves a result
-# there. A caller may use it, through `scratch_list`, only until its next such call.
+# Scratch: no function leaves a result in `scratch`; a caller borrows it with `scratch_list`. Here and in the
+# modules above, a function that is handed a list or `room` works in that alone. Any other that takes a
+# `Chains*` or a `Game*` without `const` may spoil the scratch, so a borrowed list does not survive a call of
+# one.
 
 from libc.stdint cimport int8_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -184,7 +186,7 @@ cdef inline void join_friends(Chains* chains, Py_ssize_t point, int friends) noe
     cdef Py_ssize_t left = only_if(has_side(friends, LEFT), -1)
     cdef Py_ssize_t right = only_if(has_side(friends, RIGHT), 1)
     cdef Py_ssize_t down = only_if(has_side(friends, DOWN), chains.stride)
-    here[0] = only_if(friends == 0, point)
+    here[0] = only_if(friends == 0, point)  # else 0, which loses to any friend's root
     cdef int root = max(here[up], here[left], here[right], here[down])
     here[0] = root
     cdef bint are_one_chain = (

@@ -44,7 +44,7 @@ cdef inline bint are_barred_bits_right(const Chains* chains) noexcept nogil:
     cdef int point, color
     cdef bint is_barred
     for point in range(chains.points):
-        if not chains.cells[point] & FILLED:
+        if not (chains.cells[point] & FILLED):
             for color in range(BLACK_STONE, WHITE_STONE + 1):
                 is_barred = (chains.cells[point] & barred_for(color)) != 0
                 if is_barred == can_breathe(sides_at(chains, point, color)):
@@ -68,7 +68,7 @@ cdef inline const char* broken_invariant(Game* game) noexcept nogil:
             if find(chains, point) != point:
                 return b"a point with no stone is its own root"
             continue
-        if not chains.cells[point] & held_by(color):
+        if not (chains.cells[point] & held_by(color)):
             return b"a stone's point has been held by its colour"
         expected_hash ^= zobrist(point, color)
         without_a_root += 1

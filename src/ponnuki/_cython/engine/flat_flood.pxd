@@ -2,7 +2,8 @@
 #
 # It has no walls and no spare bits, and must not be written until a move is known to be legal, so the
 # flood of flood.pxd cannot serve. Converting to a walled board would cost more than a whole `step`.
-# A `Flood` is the scratch memory of one call. The board is only ever read here.
+# A `Flood` is scratch memory. It points into itself, so it must not be copied or moved once open. The board
+# is only ever read here.
 
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
@@ -23,6 +24,7 @@ cdef enum:
 # What is known of each point. The marks carry over from one flood to the next, until `flood_clear`.
 cdef enum:
     UNSEEN, SMOTHERED, BREATHING
+    SEEN = BREATHING  # for a flood of empty points
 
 cdef struct Flood:
     int rows, cols, area

@@ -6,7 +6,7 @@ from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memchr
 
 from ponnuki._cython.engine.flat_flood cimport Flood, Neighbors, flood_clear, index_of, look_around, spot_of
-from ponnuki._cython.engine.flat_move cimport flat_sides, read_move
+from ponnuki._cython.engine.flat_move cimport NO_KO, flat_sides, sides_of_move
 from ponnuki._cython.engine.sides cimport can_breathe, is_playable
 
 cdef extern from "bitboards.h" nogil:
@@ -24,31 +24,42 @@ cdef enum:
     DOUBTFUL = 2  # in a mask, while it is being made
 
 
-cdef inline void mask_flat(
+cdef inline void judge_doubts(
     Flood* flood, const int8_t* cells, int player, bint allows_suicide, uint8_t* mask
 ) noexcept nogil:
-    """Write the legal actions, ko aside.
+    """Replace each DOUBTFUL in a mask by whether the point is playable.
 
     The marks carry over, so each chain is flooded once. A chain that has a liberty besides the point it was
     asked about has two, so the answer holds at its other points as well.
     """
-    cdef int index, spot, area = flood.area
+    cdef uint8_t* end = mask + flood.area
+    cdef uint8_t* doubt = <uint8_t*>memchr(mask, DOUBTFUL, flood.area)
+    cdef int spot
+    flood_clear(flood)
+    while doubt != NULL:
+        spot = spot_of(flood, doubt - mask)
+        if flat_sides(flood, cells, spot, player).liberties:
+            doubt[0] = True
+        else:
+            doubt[0] = is_playable(sides_of_move(flood, cells, spot, player), allows_suicide)
+        doubt = <uint8_t*>memchr(doubt, DOUBTFUL, end - doubt)
+
+
+cdef inline void mask_flat(
+    Flood* flood, const int8_t* cells, int player, int ko, bint allows_suicide, uint8_t* mask
+) noexcept nogil:
+    """Write the legal actions. `ko` is an action to bar, or NO_KO."""
+    cdef int index, area = flood.area
+    # A bitboard settles nearly every point, five times as fast as flooding each.
     cdef bint fits_bitboard = pn_fits_bitboard(flood.rows, flood.cols)
     cdef uint8_t if_empty = 1 if fits_bitboard else <uint8_t>DOUBTFUL
     for index in range(area):
         mask[index] = if_empty if cells[index] == 0 else 0
     mask[area] = True
-    if fits_bitboard:
-        if not pn_bitboard_mask(<uint8_t*>cells, flood.rows, flood.cols, player, DOUBTFUL, mask):
-            return
-    flood_clear(flood)
-    cdef uint8_t* doubt = <uint8_t*>memchr(mask, DOUBTFUL, area)
-    while doubt != NULL:
-        spot = spot_of(flood, doubt - mask)
-        doubt[0] = flat_sides(flood, cells, spot, player).liberties != 0 or is_playable(
-            read_move(flood, cells, spot, player), allows_suicide
-        )
-        doubt = doubt + 1 if doubt[1] == DOUBTFUL else <uint8_t*>memchr(doubt, DOUBTFUL, mask + area - doubt)
+    if not fits_bitboard or pn_bitboard_mask(<uint8_t*>cells, flood.rows, flood.cols, player, DOUBTFUL, mask):
+        judge_doubts(flood, cells, player, allows_suicide, mask)
+    if ko != NO_KO:
+        mask[ko] = False
 
 
 cdef inline int first_gain(
@@ -82,7 +93,7 @@ cdef inline bint leads_to(
     """Tell whether a stone on this empty point turns `cells` into `past`."""
     cdef int index, changed = 0, area = flood.area
     flood_clear(flood)
-    cdef bint survives = can_breathe(read_move(flood, cells, spot_of(flood, action), player))
+    cdef bint survives = can_breathe(sides_of_move(flood, cells, spot_of(flood, action), player))
     for index in range(flood.smothered):
         if past[index_of(flood, flood.queue[index])] != 0:
             return False

@@ -1,7 +1,7 @@
 # One move on a flat board (see flat_flood.pxd), with no chains kept from one call to the next.
 #
 # The cells must be valid, and the action from 0 to the pass. A refused move writes nothing. A function that
-# takes a `Flood` needs it clear, and spoils it.
+# takes a `Flood` adds to its marks and its queue, which therefore show one move only if it was clear.
 
 from libc.stdint cimport int8_t
 from libc.string cimport memcpy
@@ -63,7 +63,7 @@ cdef inline int smothered_sides(Flood* flood, const cell_t* cells, int spot, int
     return smothered
 
 
-cdef inline Sides read_move(Flood* flood, const cell_t* cells, int spot, int player) noexcept nogil:
+cdef inline Sides sides_of_move(Flood* flood, const cell_t* cells, int spot, int player) noexcept nogil:
     """Return a stone's sides, flooding only as much as decides its fate, and queue what it would remove."""
     cdef Sides sides = flat_sides(flood, cells, spot, player)
     sides.in_atari = smothered_sides(flood, cells, spot, sides.foes)
@@ -80,7 +80,8 @@ cdef inline bint is_quiet(
 ) noexcept nogil:
     """Tell, without a branch, that a stone here and each foe beside it plainly keep a liberty.
 
-    It only looks two points away, so False decides nothing.
+    It only looks two points away, so False decides nothing. It spares most moves a flood: without it a step
+    in a stack takes QUIET times as long.
     """
     cdef int row = action // <unsigned>cols, col = action - (row * cols)
     # A step off the board has length 0, so it lands on the point that it started from.
@@ -113,7 +114,7 @@ cdef inline int play_flat(
     if action < flood.area:
         if cells[action] != 0:
             return -<int>IS_OCCUPIED
-        sides = read_move(flood, cells, spot_of(flood, action), player)
+        sides = sides_of_move(flood, cells, spot_of(flood, action), player)
         if not is_playable(sides, allows_suicide):
             return -<int>IS_SUICIDE
         survives = can_breathe(sides)

@@ -1,4 +1,5 @@
-# The one flood fill for walled boards. It walks a chain, or an empty region, breadth first.
+# The flood fill for walled boards. It walks a chain, or an empty region, breadth first. Those that stop
+# early, `few_liberties` and `is_in_seki`, put its step, `spread`, in loops of their own.
 #
 # A flood appends the points that it reaches to a list that the caller gives, and toggles bits in their
 # cells, which is how it knows not to come back. Toggling MARKED visits; toggling a colour lifts a chain or
@@ -56,7 +57,7 @@ cdef inline void flood(uint8_t* cells, int stride, int start, int toggle, Points
 
 cdef inline void mark(uint8_t* cells, int stride, int start, Points* found) noexcept nogil:
     """Mark and append the piece at `start`, unless it is marked already. `unmark` must follow."""
-    if not cells[start] & MARKED:
+    if not (cells[start] & MARKED):
         flood(cells, stride, start, MARKED, found)
 
 

@@ -52,6 +52,7 @@ from ponnuki._cython.engine.history cimport (
 from ponnuki._cython.engine.random cimport mix
 from ponnuki._cython.engine.sides cimport has_side, step_to
 from ponnuki._cython.engine.undo cimport lift_stone, take_back
+from ponnuki._cython.engine.verdicts cimport is_over
 
 # In the order of rules.KO_RULES.
 cdef enum:
@@ -61,6 +62,8 @@ cdef enum:
     PASS = 0  # as a point; it is a corner of the wall
     ACTION_SHIFT = 5  # in a packed event, above the kind and the colour
     KIND_BITS = 7
+    KO_SHIFT = 4  # in a key, above the passes and the turn
+    ABOVE_ANY_STONE = 1 << 20  # keeps a key's counter apart from those that `zobrist` mixes
 
 # Whether the cells' `barred_for` bits are right. A move updates them only if a mask has used them since the
 # move before, so a caller who asks for no masks pays nothing.
@@ -130,6 +133,7 @@ cdef inline void game_close(Game* game) noexcept nogil:
 
 
 cdef inline void game_replace(Game* game, const Game* source) noexcept nogil:
+    """The two must be different games."""
     game_close(game)
     game_copy_to(game, source)
 
@@ -141,13 +145,12 @@ cdef inline void game_free(Game* game) noexcept nogil:
 
 
 cdef inline bint game_is_over(const Game* game) noexcept nogil:
-    return (game.passes >= 2) | (game.move_count >= game.rules.cap)
+    return is_over(game.passes, game.move_count, game.rules.cap)
 
 
 cdef inline uint64_t key_of(const Game* game, uint64_t stones_hash, int ko) noexcept nogil:
     """Return `Board.key` for the game's turn and passes, with these stones and this ko point."""
-    cdef uint64_t above_any_stone = 1 << 20
-    return stones_hash ^ mix(above_any_stone | (ko << 4) | (game.passes << ABOVE_COLOR) | game.color)
+    return stones_hash ^ mix(ABOVE_ANY_STONE | (ko << KO_SHIFT) | (game.passes << ABOVE_COLOR) | game.color)
 
 
 cdef inline int point_or_pass(const Game* game, int action) noexcept nogil:
@@ -273,7 +276,7 @@ cdef inline void apply_event(Game* game, Event event) noexcept nogil:
 
 cdef inline int event_of(const Game* game, const Entry* entry) noexcept nogil:
     """Return an entry's event, packed."""
-    cdef int action = action_or_pass(game, entry.point) if entry.point or is_move(entry) else 0
+    cdef int action = action_or_pass(game, entry.point) if (entry.point or is_move(entry)) else 0
     return (action << ACTION_SHIFT) | entry.kind_and_color
 
 
@@ -299,7 +302,11 @@ cdef inline int undo_move(Game* game) noexcept nogil:
 
 
 cdef inline void rewind_cells(uint8_t* cells, int stride, const Entry* entry, Points* emptied) noexcept nogil:
-    """Take back one entry in a private copy of the cells, and append the points that it had emptied."""
+    """Take back one entry in a private copy of the cells, and append the points that it had emptied.
+
+    Unlike `take_back` it mends no roots or tallies, so planes need to copy only a seventh of the board's
+    bytes.
+    """
     cdef int side, victim = victim_of(color_in(entry), entry.outcome)
     if entry.outcome == SELF_CAPTURE:
         flood(cells, stride, entry.point, victim, emptied)

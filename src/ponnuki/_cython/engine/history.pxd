@@ -25,6 +25,7 @@ cdef enum:
 cdef enum:
     ABOVE_COLOR = 2  # the shift for a number that shares a byte with a colour
     CHUNK_LENGTH = 16
+    SPAN_PAID_BY_A_CHUNK = 4  # how many older chunks may be indexed for each newer one
 
 # An event, with the state from before it. Two bytes are shared, to keep it to sixteen.
 cdef struct Entry:
@@ -211,9 +212,9 @@ cdef inline bint has_had(const History* history, uint64_t hashed, int turns) noe
     cdef size_t number = newest
     cdef bint found = is_among(&history.recent[0], history.recent_count, hashed, turns)
     while chunk != NULL and not found:
-        span = number & (0 - number)
+        span = number & (0 - number)  # its lowest bit
         # A long run waits until later moves have paid for it, or each branch of a search would index its own.
-        index = index_of_run(chunk, span) if 1 < span <= 4 * (newest - number) else NULL
+        index = index_of_run(chunk, span) if 1 < span <= SPAN_PAID_BY_A_CHUNK * (newest - number) else NULL
         if index == NULL:
             found = is_among(&chunk.entries[0], CHUNK_LENGTH, hashed, turns)
             chunk, number = chunk.parent, number - 1

@@ -25,6 +25,9 @@ from ponnuki._cython.engine.liberties cimport few_liberties, insert_sorted
 from ponnuki._cython.engine.sides cimport ALL_SIDES, can_breathe, step_to
 from ponnuki._cython.engine.undo cimport take_back
 
+cdef enum:
+    MOST_CONTACTS_OF_TWO = 8  # liberties
+
 cdef enum Fate:
     ESCAPES, CAUGHT, UNDECIDED, OUT_OF_MEMORY
 
@@ -62,7 +65,7 @@ cdef inline bint reader_open(Reader* reader, Chains* chains, int budget) noexcep
     for point in range(chains.points):
         is_root = ((chains.cells[point] & STONE) != 0) & (find(chains, point) == point)
         targets.items[targets.count] = point
-        targets.count += is_root & (contacts_of(chains, point) <= 2 * 4)
+        targets.count += is_root & (contacts_of(chains, point) <= MOST_CONTACTS_OF_TWO)
     reader.targets = targets
     return True
 
@@ -149,37 +152,53 @@ cdef inline Fate open_ply(Reader* reader, int depth) noexcept nogil:
     return UNDECIDED
 
 
-cdef inline Fate search(Reader* reader) noexcept nogil:
-    """Read from the defender's turn. `fate` is that of the position at `depth`."""
-    cdef Chains* chains = reader.chains
-    cdef Ply* ply
+cdef inline int mover_at(const Reader* reader, int depth) noexcept nogil:
+    return opponent(reader.defender) if depth % 2 else reader.defender
+
+
+cdef inline Fate defeat_at(int depth) noexcept nogil:
+    """Return the fate that the player at this depth is trying to avoid."""
+    return ESCAPES if depth % 2 else CAUGHT
+
+
+cdef inline bint play_next_move(Reader* reader, int depth) noexcept nogil:
+    """Play the next legal move of a ply. Return False if it has none left."""
+    cdef Ply* ply = reader.line + depth
+    cdef int color = mover_at(reader, depth)
     cdef Change change
-    cdef Fate defeat
-    cdef int color, depth = 0, played = 0
+    while ply.next < ply.end:
+        ply.point = reader.moves[ply.next]
+        ply.next += 1
+        if ply.point != ply.ko and can_breathe(sides_at(reader.chains, ply.point, color)):
+            change = place(reader.chains, ply.point, color, NULL)
+            ply.outcome, reader.line[depth + 1].ko = change.outcome, change.ko
+            return True
+    return False
+
+
+cdef inline Fate search(Reader* reader) noexcept nogil:
+    """Read from the defender's turn. `fate` is always that of the position at `depth`."""
+    cdef int depth = 0, played = 0
     reader.line[0].ko = 0
     cdef Fate fate = open_ply(reader, 0)
-    while fate == UNDECIDED or depth:
-        if fate != UNDECIDED:
-            depth -= 1
-        ply = reader.line + depth
-        color = opponent(reader.defender) if depth % 2 else reader.defender
-        defeat = ESCAPES if depth % 2 else CAUGHT  # for the player of this ply
-        if fate != UNDECIDED:
-            take_back(chains, ply.point, color, ply.outcome)
-            if fate == defeat and played < reader.budget:
-                fate = UNDECIDED
-        elif ply.next == ply.end:
-            fate = defeat
-        else:
-            ply.point = reader.moves[ply.next]
-            ply.next += 1
-            if ply.point != ply.ko and can_breathe(sides_at(chains, ply.point, color)):
-                change = place(chains, ply.point, color, NULL)
+    while True:
+        # Go down until a position is decided.
+        while fate == UNDECIDED:
+            if play_next_move(reader, depth):
                 depth += 1
                 played += 1
-                ply.outcome, reader.line[depth].ko = change.outcome, change.ko
                 fate = open_ply(reader, depth) if played < reader.budget else ESCAPES
-    return fate
+            else:
+                fate = defeat_at(depth)
+        if depth == 0:
+            return fate
+        # Go up one move. If it failed, its player tries another; if not, the fate holds there too.
+        depth -= 1
+        take_back(
+            reader.chains, reader.line[depth].point, mover_at(reader, depth), reader.line[depth].outcome
+        )
+        if fate == defeat_at(depth) and played < reader.budget:
+            fate = UNDECIDED
 
 
 cdef inline Fate read_chain(Reader* reader, int target, int game_ko) noexcept nogil:

@@ -97,7 +97,7 @@ cdef inline Verdict judge(Game* game, int point, int color) noexcept nogil:
 
 
 cdef inline bint may_repeat(const Game* game) noexcept nogil:
-    """Return False if no move of the player to move can repeat a position.
+    """Return False if no move of the player to move, except a suicide, can repeat a position.
 
     That holds when they have lost no stone since an anchor that their move cannot capture: a stone of
     theirs then adds to what they had in every position since.

@@ -38,8 +38,9 @@ cdef inline bint insert_sorted(uint16_t* moves, int count, int point) noexcept n
 cdef inline int few_liberties(
     Chains* chains, int start, int limit, uint16_t* found, uint16_t* room
 ) noexcept nogil:
-    """Return a chain's number of liberties, or `limit` + 1 for more. `found` gets that many, in order.
+    """Return a chain's number of liberties, or `limit` + 1 for more.
 
+    `found` needs room for `limit` + 1, and gets the liberties in order if they are within the limit.
     The flood, which uses `room`, stops as soon as every contact is accounted for.
     """
     cdef int stone, sides, head = 0, count = 0

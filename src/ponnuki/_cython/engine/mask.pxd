@@ -2,7 +2,7 @@
 #
 # The mask is the empty points less the barred ones, which the game keeps up to date for as long as masks
 # are asked for. The few points where another rule may apply then go to `judge_closely`: a new rule of play
-# must send its points there too. The chains' scratch is spoiled.
+# needs a loop that gives its points to `judge_into`. The chains' scratch is spoiled.
 
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -41,7 +41,7 @@ cdef inline void write_mask(Game* game, bint eyes, uint8_t* mask) noexcept nogil
     mask[chains.area] = True
 
     if game.rules.allows_suicide:
-        doubtful_bits |= barred_for(color)
+        doubtful_bits |= barred_for(color)  # these may be legal after all, or may repeat a position
     if game.rules.ko != KO_SIMPLE and may_repeat(game):
         doubtful_bits |= held_by(color)
     if doubtful_bits:

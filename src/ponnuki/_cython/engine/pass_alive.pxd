@@ -10,7 +10,7 @@ from libc.string cimport memset
 from ponnuki._cython.engine.cells cimport BLACK_STONE, STONE, WALL, WHITE_STONE, sides_with
 from ponnuki._cython.engine.chains cimport Chains, find, list_stones, scratch_list, write_stones
 from ponnuki._cython.engine.flood cimport Points
-from ponnuki._cython.engine.sides cimport has_side, step_to
+from ponnuki._cython.engine.sides cimport has_side, only_if, step_to
 
 cdef struct Region:
     int start, end  # its places in `Benson.points`
@@ -39,26 +39,26 @@ cdef inline bint is_listed(const int* roots, int root) noexcept nogil:
     return (roots[0] == root) | (roots[1] == root) | (roots[2] == root) | (roots[3] == root)
 
 
-cdef inline bint narrow_vital(Region* region, const Chains* chains, int point, int walls) noexcept nogil:
+cdef inline bint narrow_vital(Region* region, const Chains* chains, int point, int own_sides) noexcept nogil:
     """Keep the chains that this point touches too. Tell whether any are left.
 
-    `walls` is 0, except at the region's first such point, where it has the sides to start from.
+    `own_sides` is 0, except at the region's first such point, where it has the sides to start from.
     """
     cdef int roots[4]
     cdef int side
     for side in range(4):
         roots[side] = find(chains, point + step_to(chains.stride, side))
     for side in range(4):
-        if has_side(walls, side) and not is_listed(region.vital, roots[side]):
+        if has_side(own_sides, side) and not is_listed(region.vital, roots[side]):
             region.vital[side] = roots[side]
-        region.vital[side] *= is_listed(roots, region.vital[side])
+        region.vital[side] = only_if(is_listed(roots, region.vital[side]), region.vital[side])
     return (region.vital[0] | region.vital[1] | region.vital[2] | region.vital[3]) != 0
 
 
 cdef inline void explore_region(Benson* benson, int start) noexcept nogil:
     cdef Chains* chains = benson.chains
     cdef int head = benson.regions[benson.region_count].end
-    cdef int side, point, neighbor, walls, tail = head + 1, interior = 0
+    cdef int side, point, neighbor, own_sides, tail = head + 1, interior = 0
     cdef bint is_first = True, may_be_vital = True
     benson.region_count += 1
     cdef Region* region = benson.regions + benson.region_count
@@ -73,10 +73,10 @@ cdef inline void explore_region(Benson* benson, int start) noexcept nogil:
                 benson.region_at[neighbor] = benson.region_count
                 benson.points[tail] = neighbor
                 tail += 1
-        walls = sides_with(chains.cells + point, chains.stride, benson.owner)
-        interior += walls == 0
+        own_sides = sides_with(chains.cells + point, chains.stride, benson.owner)
+        interior += own_sides == 0
         if may_be_vital and (benson.allows_suicide or not (chains.cells[point] & STONE)):
-            may_be_vital = narrow_vital(region, chains, point, walls if is_first else 0)
+            may_be_vital = narrow_vital(region, chains, point, own_sides if is_first else 0)
             is_first = False
     region.end, region.is_small = tail, interior <= 1
     for side in range(4):

@@ -21,7 +21,7 @@ from ponnuki._cython.engine.history cimport (
     is_move,
 )
 from ponnuki._cython.engine.mask cimport write_mask
-from ponnuki._cython.engine.symmetry cimport turn_bytes
+from ponnuki._cython.engine.symmetry cimport transform_bytes
 
 cdef extern from "planes.h" nogil:
     enum: PN_BLOCK
@@ -49,7 +49,7 @@ cdef extern from "planes.h" nogil:
 cdef enum:
     AGES_A_BYTE = 8
     NOW = 1  # the bit for the present position
-    OVERREAD = 7  # bytes past a lane's last point that the kernels may read
+    OVERREAD = 7  # the least padding of a lane; the kernels may read all of its `pitch`
 
 # An encoding. Its pointers borrow from an `encodings.Encoding`, which must outlive it.
 cdef struct Format:
@@ -187,9 +187,9 @@ cdef inline void observe(
     cdef size_t lane
     rebuild_trail(form, game, trail, spare)
     for lane in range(2 * form.lane_pairs if k else 0):
-        turn_bytes(trail + (lane * form.pitch), rows, cols, k, spare)
+        transform_bytes(trail + (lane * form.pitch), rows, cols, k, spare)
     write_planes(form, trail, game.color, planes)
     if mask != NULL:
         write_mask(game, True, mask)
         if k:
-            turn_bytes(mask, rows, cols, k, spare)
+            transform_bytes(mask, rows, cols, k, spare)

@@ -74,25 +74,28 @@ cdef inline void runner_close(Runner* runner) noexcept nogil:
 cdef inline bint move_at_random(QuickBoard* board, uint64_t* random, int color, int* ko) noexcept nogil:
     """Play a stone, or return False if there is none to play. Refused points move behind the untried."""
     cdef uint16_t* empty = board.empty.items
-    cdef Py_ssize_t place, point, untried = board.empty.count
+    cdef Py_ssize_t index, point, untried = board.empty.count
     cdef Sides sides
     while untried:
-        place = draw(random, untried)
-        point = empty[place]
+        index = draw(random, untried)
+        point = empty[index]
         # The summary alone settles most points, so its tests come first: 8% quicker than one joint test.
         if not (is_own_eye(board, point, color) | (point == ko[0])):
             sides = quick_sides(board, point, color)
             if sides.liberties or can_breathe(sides):
-                ko[0] = quick_play(board, place, color, sides)
+                ko[0] = quick_play(board, index, color, sides)
                 return True
         untried -= 1
-        empty[place], empty[untried] = empty[untried], point
+        empty[index], empty[untried] = empty[untried], point
     ko[0] = 0
     return False
 
 
 cdef inline int count_filled_board(const QuickBoard* board, int32_t* owned) noexcept nogil:
-    """Count a game that ended in passes. Each empty point then has one colour on all its sides."""
+    """Count a game that ended in passes. Each empty point then has one colour on all its sides.
+
+    `count_any_board` gives the same, but makes a playout FILLED slower.
+    """
     cdef int point, cell, surrounder, owner, total = 0
     cdef bint is_black_eye, is_white_eye
     for point in range(board.chains.points):

@@ -5,6 +5,7 @@
 # with the others'. The caller never waits for a worker to start, so a late or missing one costs only time.
 #
 # One thread at a time may use a pool. The locks and threads are CPython's portable ones, which need no GIL.
+# There may be at most 2**30 rows, so that claims past the end still fit in a 32-bit `long`.
 
 from libc.stdlib cimport calloc, free
 

@@ -5,6 +5,7 @@
 #   because flooding made playouts 17 to 20% slower;
 # - a summary of each point's surroundings, so that one load answers what `sides_at` and `is_eye` ask;
 # - the list of empty points. The fallback keeps it in the same order, so a seed gives the same games.
+# It has its own `quick_add` and `quick_capture` because they must keep those three up.
 # A cell holds only its FILLED bits. The chains' scratch is never used.
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
@@ -153,14 +154,15 @@ cdef inline bint is_own_eye(const QuickBoard* board, Py_ssize_t point, int color
 cdef inline void unite_rings(QuickBoard* board, Py_ssize_t first, Py_ssize_t second) noexcept nogil:
     cdef uint32_t* tally = board.chains.tally
     cdef uint16_t* ring = board.ring
-    cdef Py_ssize_t swap = only_if(tally[first] < tally[second], first ^ second)
-    cdef Py_ssize_t larger = first ^ swap, smaller = second ^ swap, stone = smaller
+    cdef Py_ssize_t larger = first if tally[first] >= tally[second] else second
+    cdef Py_ssize_t smaller = first + second - larger, stone = smaller
     tally[larger] += tally[smaller]
     while True:
         board.chains.root[stone] = larger
         stone = ring[stone]
         if stone == smaller:
             break
+    # Swapping the successors of a stone from each of two rings makes one ring of them.
     ring[larger], ring[smaller] = ring[smaller], ring[larger]
 
 
@@ -174,9 +176,13 @@ cdef inline void quick_add(QuickBoard* board, Py_ssize_t point, int color, Sides
     board.chains.tally[point] = 0
     board.chains.tally[root] += tally_of_stone(sides.liberties)
     here[0] = root
-    board.ring[point] = point
-    board.ring[point], board.ring[root] = board.ring[root], point
-    if (here[to_friends[1]] ^ root) | (here[to_friends[2]] ^ root) | (here[to_friends[3]] ^ root):
+    # The stone goes into the ring after the root. With no friend it is the root, and a ring of one.
+    board.ring[point] = board.ring[root]
+    board.ring[root] = point
+    cdef bint are_one_chain = (
+        (here[to_friends[1]] == root) & (here[to_friends[2]] == root) & (here[to_friends[3]] == root)
+    )
+    if not are_one_chain:
         for side in range(1, 4):
             if here[to_friends[side]] != here[0]:
                 unite_rings(board, here[0], here[to_friends[side]])
@@ -201,11 +207,11 @@ cdef inline void quick_capture(QuickBoard* board, int point, int victim, int sid
         update_summaries(board, stone, victim, -1)
 
 
-cdef inline int quick_play(QuickBoard* board, int place, int color, Sides sides) noexcept nogil:
-    """Play the empty point at this place in the list, which must be no suicide. Return the ko point or 0."""
-    cdef int point = board.empty.items[place]
+cdef inline int quick_play(QuickBoard* board, int index, int color, Sides sides) noexcept nogil:
+    """Play the empty point at this index in the list, which must be no suicide. Return the ko point or 0."""
+    cdef int point = board.empty.items[index]
     board.empty.count -= 1
-    board.empty.items[place] = board.empty.items[board.empty.count]
+    board.empty.items[index] = board.empty.items[board.empty.count]
     quick_add(board, point, color, sides)
     if not captured_sides(sides):
         return 0

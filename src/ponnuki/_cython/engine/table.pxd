@@ -2,6 +2,7 @@
 #
 # A task touches only its own rows, its thread's `Workspace` and, atomically, `refusals`. Each row's trail
 # always matches its game. `step_rows` cannot fail, provided that `check_rows` has just refused nothing.
+# Rows are numbered in a `long`, which may have 32 bits, so batch.py allows at most 2**30.
 
 from libc.math cimport NAN
 from libc.stdint cimport int8_t, uint8_t, uint16_t, uint64_t
@@ -227,11 +228,11 @@ cdef inline void check_rows(void* context, int thread, long first, long end) noe
 cdef inline void report_outcome(Table* table, long row, int mover) noexcept nogil:
     """`mover` is the player to be rewarded, or 0."""
     cdef Game* game = game_in(table, row)
-    cdef bint is_over = game_is_over(game)
-    cdef double score = table.final_scores[row] if is_over else NAN
+    cdef bint has_ended = game_is_over(game)
+    cdef double score = table.final_scores[row] if has_ended else NAN
     cdef int winner = <int>(score > 0) - <int>(score < 0)
-    table.outputs.terminated[row] = is_over
-    table.outputs.truncated[row] = is_over and game.passes < 2
+    table.outputs.terminated[row] = has_ended
+    table.outputs.truncated[row] = has_ended and game.passes < 2
     table.outputs.scores[row] = score
     table.outputs.rewards[row] = mover * winner
 

@@ -95,15 +95,15 @@ cdef inline bint is_true_eye(const Chains* chains, int point, int color) noexcep
     return True
 
 
-cdef inline bint splits(Chains* chains, Points region, int place) noexcept nogil:
-    """Tell whether a stone on the point at this place would cut a small, unmarked region in two."""
+cdef inline bint splits(Chains* chains, Points region, int index) noexcept nogil:
+    """Tell, with no scratch, whether a stone at this index would cut a small, unmarked region in two."""
     cdef uint16_t room[LARGEST_DEAD_SHAPE + 1]
     cdef Points reached
     reached.items, reached.count = room, 0
-    chains.cells[region.items[place]] ^= MARKED
-    mark(chains.cells, chains.stride, region.items[1 if place == 0 else 0], &reached)
+    chains.cells[region.items[index]] ^= MARKED
+    mark(chains.cells, chains.stride, region.items[1 if index == 0 else 0], &reached)
     unmark(chains.cells, reached)
-    chains.cells[region.items[place]] ^= MARKED
+    chains.cells[region.items[index]] ^= MARKED
     return reached.count < region.count - 1
 
 
@@ -111,18 +111,18 @@ cdef inline int eyes_in(Count* count, int start, int color) noexcept nogil:
     """Estimate the eyes that its owner can make in a region: 0, 1 or 2."""
     cdef Chains* chains = count.chains
     cdef Points region = scratch_list(chains)
-    cdef int place, facts = 0
+    cdef int index, facts = 0
     mark(chains.cells, chains.stride, start, &region)
     unmark(chains.cells, region)
-    for place in range(region.count):
-        facts |= count.facts[region.items[place]]
-        count.facts[region.items[place]] |= WAS_COUNTED
+    for index in range(region.count):
+        facts |= count.facts[region.items[index]]
+        count.facts[region.items[index]] |= WAS_COUNTED
     if region.count == 1:
         return is_true_eye(chains, start, color)
     if region.count > LARGEST_DEAD_SHAPE or (region.count == LARGEST_DEAD_SHAPE and not (facts & WAS_DEAD)):
         return 2
-    for place in range(region.count):
-        if not (count.facts[region.items[place]] & WAS_DEAD) and splits(chains, region, place):
+    for index in range(region.count):
+        if not (count.facts[region.items[index]] & WAS_DEAD) and splits(chains, region, index):
             return 2
     return 1
 

@@ -59,7 +59,7 @@ enum { PN_MORE_OWN = 1, PN_FEWER_OWN = 2, PN_OTHER_FOES = 4 };
 PN_INLINE uint8_t pn_difference(int8_t cell, int8_t past, int8_t player) {
     const int8_t foe = (int8_t)-player;
     const uint8_t kinds = (uint8_t)((past == player ? PN_MORE_OWN : 0) | (cell == player ? PN_FEWER_OWN : 0)
-                                    | ((past == foe) | (cell == foe) ? PN_OTHER_FOES : 0));
+                                    | (((past == foe) | (cell == foe)) ? PN_OTHER_FOES : 0));
     return past != cell ? kinds : 0;
 }
 

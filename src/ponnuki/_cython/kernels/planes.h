@@ -1,5 +1,5 @@
 /* Expands a trail into planes. engine/planes.pxd says what a trail is. Each kernel writes exactly
-   `count * area` bytes, and may read up to seven bytes past a lane's last point. */
+   `count * area` bytes, and may read all of a lane's `pitch`, which is whole blocks and at least `area` + 7. */
 #ifndef PONNUKI_PLANES_H
 #define PONNUKI_PLANES_H
 
@@ -47,10 +47,10 @@ PN_INLINE void pn_write_slowly(uint8_t *out, const uint8_t *trail, size_t pitch,
                                size_t count, size_t area, size_t channel_step, size_t point_step) {
     for (size_t c = 0; c < count; c++) {
         const pn_channel channel = channels[c];
-        const uint8_t *source = trail + pitch * (size_t)channel.lane;
+        const uint8_t *source = trail + (pitch * (size_t)channel.lane);
         for (size_t p = 0; p < area; p++) {
             const int stood = (channel.sources > 0 ? source[p] : 0) ^ (channel.sources > 1 ? source[pitch + p] : 0);
-            out[c * channel_step + p * point_step] = (uint8_t)(((stood >> channel.bit) & 1) ^ channel.invert);
+            out[(c * channel_step) + (p * point_step)] = (uint8_t)(((stood >> channel.bit) & 1) ^ channel.invert);
         }
     }
 }
@@ -59,7 +59,7 @@ PN_INLINE void pn_expand_planes(uint8_t *out, const uint8_t *trail, size_t pitch
                                 size_t count, size_t area) {
     for (size_t c = 0; c < count; c++, out += area) {
         const pn_channel channel = channels[c];
-        const uint8_t *source = trail + pitch * (size_t)channel.lane;
+        const uint8_t *source = trail + (pitch * (size_t)channel.lane);
         const uint64_t invert = PN_ONES * (uint64_t)channel.invert;
         if (channel.sources == 1) pn_expand_plane(out, source, source, 1, channel.bit, 0, area);
         else if (channel.sources == 2) pn_expand_plane(out, source, source + pitch, 2, channel.bit, invert, area);
@@ -88,10 +88,10 @@ PN_AVX2 void pn_write_first_avx2(uint8_t *out, const uint8_t *trail, size_t pitc
                                  size_t count, size_t area) {
     /* On 19x19, stones go out by aligned stores, which run on into the next plane before that is written. */
     for (; area == 19 * 19 && count > 1 && channels->sources == 1; count--, channels++, out += area) {
-        const uint8_t *source = trail + pitch * (size_t)channels->lane;
+        const uint8_t *source = trail + (pitch * (size_t)channels->lane);
         const __m256i bit = _mm256_set1_epi8((char)(1 << channels->bit));
         const size_t skew = pn_bytes_to_aligned(out);
-        const size_t whole_blocks = (19 * 19) / PN_BLOCK * PN_BLOCK;
+        const size_t whole_blocks = ((19 * 19) / PN_BLOCK) * PN_BLOCK;
         _mm256_storeu_si256((__m256i *)out, pn_bits_at(source, bit));
         for (size_t at = 0; at < whole_blocks; at += PN_BLOCK)
             _mm256_store_si256((__m256i *)(out + skew + at), pn_bits_at(source + skew + at, bit));
@@ -105,11 +105,12 @@ PN_AVX2 void pn_write_first_avx2(uint8_t *out, const uint8_t *trail, size_t pitc
    point, and the next overwrites that. */
 PN_INLINE void pn_write_last_portable(uint8_t *out, const uint8_t *trail, size_t pitch, const uint8_t *table,
                                       size_t count, size_t area) {
-    const uint8_t *black_rows = table, *white_rows = table + 256 * PN_BLOCK;
+    const uint8_t *black_rows = table, *white_rows = table + (256 * PN_BLOCK);
     const size_t near_end = (PN_BLOCK - 1) / count;
     size_t p = 0;
     for (; p + near_end < area; p++, out += count) {
-        const uint8_t *black = black_rows + trail[p] * PN_BLOCK, *white = white_rows + trail[pitch + p] * PN_BLOCK;
+        const uint8_t *black = black_rows + (trail[p] * PN_BLOCK);
+        const uint8_t *white = white_rows + (trail[pitch + p] * PN_BLOCK);
         for (size_t at = 0; at < PN_BLOCK; at += sizeof(pn_word)) {
             pn_word word, other;
             memcpy(&word, black + at, sizeof word), memcpy(&other, white + at, sizeof other);
@@ -119,7 +120,7 @@ PN_INLINE void pn_write_last_portable(uint8_t *out, const uint8_t *trail, size_t
     }
     for (; p < area; p++, out += count)
         for (size_t c = 0; c < count; c++)
-            out[c] = black_rows[trail[p] * PN_BLOCK + c] ^ white_rows[trail[pitch + p] * PN_BLOCK + c];
+            out[c] = black_rows[(trail[p] * PN_BLOCK) + c] ^ white_rows[(trail[pitch + p] * PN_BLOCK) + c];
 }
 
 #ifdef PN_HAS_AVX2
@@ -133,33 +134,38 @@ PN_AVX2 inline void pn_weave(uint8_t *out, const uint8_t *point, size_t pitch, c
     _mm256_storeu_si256((__m256i *)out, _mm256_abs_epi8(equal));
 }
 
+/* Writes the vector at `start`, and each later one up to `end` that has the same pattern. */
+PN_AVX2 inline void pn_weave_run(uint8_t *out, const uint8_t *trail, size_t pitch, const uint8_t *patterns,
+                                 uint32_t channels, uint32_t start, uint32_t end) {
+    const __m256i *stored = (const __m256i *)(patterns + ((start % channels) * 3 * PN_BLOCK));
+    const __m256i pattern[3] = {_mm256_loadu_si256(stored), _mm256_loadu_si256(stored + 1),
+                                _mm256_loadu_si256(stored + 2)};
+    const uint8_t *point = trail + (start / channels);
+    for (size_t at = start; at <= end; at += channels * PN_BLOCK, point += PN_BLOCK)
+        pn_weave(out + at, point, pitch, pattern);
+}
+
 /* Each byte is written once, by aligned stores. A pattern comes round again every `count` vectors. */
 PN_AVX2 void pn_write_last_avx2(uint8_t *out, const uint8_t *trail, size_t pitch, const uint8_t *table,
                                 size_t count, size_t area) {
-    const uint8_t *patterns = table + 512 * PN_BLOCK;
+    const uint8_t *patterns = table + (512 * PN_BLOCK);
     if (count < 5 || count * area < PN_BLOCK) { /* a vector would span more than eight points */
         pn_write_last_portable(out, trail, pitch, table, count, area);
         return;
     }
-    const uint32_t channels = (uint32_t)count, last = (uint32_t)(count * area - PN_BLOCK);
+    const uint32_t channels = (uint32_t)count, last = (uint32_t)((count * area) - PN_BLOCK);
     const uint32_t skew = (uint32_t)pn_bytes_to_aligned(out);
-    /* One turn for each pattern, and then one each for the unaligned first and last vectors. */
-    for (uint32_t turn = 0; turn < channels + 2; turn++) {
-        const uint32_t start = turn < channels ? skew + turn * PN_BLOCK : turn == channels ? 0 : last;
-        const uint32_t end = turn < channels ? last : start;
-        const __m256i *stored = (const __m256i *)(patterns + ((start % channels) * 3 * PN_BLOCK));
-        const __m256i pattern[3] = {_mm256_loadu_si256(stored), _mm256_loadu_si256(stored + 1),
-                                    _mm256_loadu_si256(stored + 2)};
-        const uint8_t *point = trail + start / channels;
-        for (size_t at = start; at <= end; at += count * PN_BLOCK, point += PN_BLOCK)
-            pn_weave(out + at, point, pitch, pattern);
-    }
+    for (uint32_t vector = 0; vector < channels; vector++)
+        pn_weave_run(out, trail, pitch, patterns, channels, skew + (vector * PN_BLOCK), last);
+    /* The first and the last vector are not aligned. */
+    pn_weave_run(out, trail, pitch, patterns, channels, 0, 0);
+    pn_weave_run(out, trail, pitch, patterns, channels, last, last);
 }
 #endif
 
 /* Turns `count` bytes, which fill the last quarter of `out`, into floats that fill all of it. */
 PN_INLINE void pn_widen_portable(uint8_t *out, size_t count) {
-    const uint8_t *bytes = out + 3 * count;
+    const uint8_t *bytes = out + (3 * count);
     float *floats = (float *)out;
     size_t at = 0;
     for (; at + PN_BLOCK <= count; at += PN_BLOCK) {

@@ -5,6 +5,7 @@
 
 #include "dispatch.h"
 
+#define PN_WIDEST_REACH 256 /* LONGEST_SIDE in engine/verdicts.pxd, in whole blocks */
 #define PN_FILLED 7 /* the bits of a cell that say black, white or wall */
 
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
@@ -29,7 +30,7 @@ PN_INLINE void pn_select_rows(const uint8_t *cells, int rows, int cols, uint8_t 
                               uint8_t if_none, uint8_t *out) {
     const int area = rows * cols, reach = ((cols + PN_BLOCK - 1) / PN_BLOCK) * PN_BLOCK;
     const int direct_rows = area < reach ? 0 : ((area - reach) / cols) + 1;
-    uint8_t tail[2 * 256];
+    uint8_t tail[2 * PN_WIDEST_REACH]; /* the rows that start within one reach of the end, and their overrun */
     PN_UNROLL_19
     for (int row = 0; row < rows; row++, cells += cols + 1) {
         uint8_t *target = row < direct_rows ? out + (row * cols) : tail + ((row - direct_rows) * cols);
