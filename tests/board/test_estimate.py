@@ -69,7 +69,11 @@ def test_dead_stones_and_the_final_score(go, name):
     before, estimate = snapshot(board), board.estimate()
     assert board.dead_stones() == estimate.dead == dead
     assert board.final_score() == estimate.score == (board.score(dead) if score is None else score)
-    assert (estimate.is_finished, estimate.seki, estimate.confidence > 0.8) == (True, [], True)
+    assert (estimate.is_finished, estimate.seki, estimate.confidence > 0.8) == (
+        True,
+        [],
+        not estimate.doubtful,
+    )
     assert (estimate.ownership.take(dead) * board.stones.take(dead) < 0).all()
     assert snapshot(board) == before
     by_area = marked(go, text, "chinese")[0]

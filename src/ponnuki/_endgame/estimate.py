@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from ponnuki.board import Board
 
+_OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other
+
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class Estimate:
@@ -87,16 +89,20 @@ class Reckoning:
         return sorted(seki)
 
     def estimate(self) -> Estimate:
-        verdict = self.verdict
-        certainty = np.abs(verdict.ownership)
+        verdict, ownership = self.verdict, self.verdict.ownership
+        certainty = np.abs(ownership)
         if verdict.is_finished:
+            owners = scoring.count(self._position, verdict.dead, [], by_territory=False)[1]
+            ownership = np.where(
+                (owners != EMPTY) & (owners * ownership <= 0), owners * _OVERRULED, ownership
+            )
             # No one is in doubt about a neutral point, though playouts give it to either side.
-            certainty[scoring.count(self._position, verdict.dead, [], by_territory=False)[1] == EMPTY] = 1
+            certainty = np.where(owners == EMPTY, 1, np.abs(ownership))
         return Estimate(
             dead=verdict.dead,
             seki=self._seki() if verdict.is_finished else [],
             doubtful=verdict.doubtful,
-            ownership=verdict.ownership,
+            ownership=ownership,
             score=self.final_score() if verdict.is_finished else self._mean_score(),
             confidence=float(certainty.mean()),
             is_finished=verdict.is_finished,
