@@ -31,5 +31,6 @@ done
 
 wineboot --init > /dev/null 2>&1
 # Wine's own C runtime lacks functions that NumPy calls, so Microsoft's, which comes with Python, goes first.
-export WINEDLLOVERRIDES="ucrtbase=n,b" WINEPATH="Z:$home/Library/bin"
+# Its WMI aborts when the platform module asks it something, and is switched off.
+export WINEDLLOVERRIDES="ucrtbase=n,b;wbemprox=" WINEPATH="Z:$home/Library/bin"
 env -u PYTHONPATH wine "$home/python.exe" -m pytest -n auto "$@" < /dev/null 2>&1 | cat
