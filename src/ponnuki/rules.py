@@ -9,7 +9,6 @@ import numpy as np
 
 from ponnuki._support import checks
 
-# The compiled core numbers them in this order.
 KO_RULES = ("simple", "positional", "situational")
 
 
@@ -76,6 +75,11 @@ def as_rules(rules: Rules | str) -> Rules:
     if isinstance(rules, str):
         return Rules.named(rules)
     raise TypeError(f"rules must be a Rules or the name of a rule set, not {checks.show(rules)}")
+
+
+def ko_number(rules: Rules) -> int:
+    """Return the compiled core's number for the ko rule."""
+    return KO_RULES.index(rules.ko)
 
 
 def bonus_for(rules: Rules, handicap: int) -> int:

@@ -69,7 +69,7 @@ import numpy as np
 
 from ponnuki import coordinates, errors
 from ponnuki._support import attributes
-from ponnuki.rules import KO_RULES, Rules, bonus_for
+from ponnuki.rules import Rules, bonus_for, ko_number
 
 cdef extern from "Python.h":
     bint PyObject_GC_IsTracked(object instance)
@@ -133,7 +133,7 @@ cdef inline void hide_from_collector(BoardCore board) noexcept:
 cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
     cdef int rows = read_integer("rows", shape[0], LONGEST_SIDE)
     cdef int cols = read_integer("cols", shape[1], LONGEST_SIDE)
-    cdef int ko_rule = KO_RULES.index(rules.ko)
+    cdef int ko_rule = ko_number(rules)
     cdef bint allows_suicide = rules.suicide, counts_area = rules.scoring == "area"
     cdef int bonus = bonus_for(rules, handicap) if handicap else 0
     cdef Game* game = game_new(rows, cols)
@@ -292,7 +292,7 @@ cdef class BoardCore:
             count = count_points(mask, area) + mask[area]
             actions = cnp.PyArray_SimpleNew(1, &count, cnp.NPY_INTP)
             if count:
-                list_actions(mask, area, <Py_ssize_t*>data_of(actions))
+                list_actions(mask, area, <Py_ssize_t*>data_of(actions), count)
             return actions
         finally:
             free(mask)

@@ -1,7 +1,7 @@
 # The Tromp-Taylor count: stones, and the empty regions that border one colour only.
 #
-# Most boards are counted by bitboards, which take a thirtieth of the time of the general flood. A function
-# that takes a `Flood` spoils it, and it must be open for the board's shape.
+# Most boards are counted by bitboards, which take under a twentieth of the time of the general flood. A
+# function that takes a `Flood` spoils it, and it must be open for the board's shape.
 
 from libc.stdint cimport int8_t, uint8_t
 from libc.stdlib cimport free, malloc

@@ -7,7 +7,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from ponnuki._cython.engine.area cimport area_of
-from ponnuki._cython.engine.cells cimport BLACK_STONE, WHITE_STONE, opponent, player_of
+from ponnuki._cython.engine.cells cimport opponent
 from ponnuki._cython.engine.chains cimport Chains, point_at, row_start
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.game cimport Game, last_move_entry
@@ -22,11 +22,10 @@ from ponnuki._cython.engine.quick_board cimport (
     quick_load,
     quick_play,
     quick_sides,
-    sides_or_edges,
     tabulate_steps,
 )
 from ponnuki._cython.engine.random cimport draw
-from ponnuki._cython.engine.sides cimport ALL_SIDES, Sides, can_breathe, only_if
+from ponnuki._cython.engine.sides cimport Sides, can_breathe
 from ponnuki._cython.engine.tactical cimport Tactician, move_tactically, note_indices
 
 cdef struct Runner:
@@ -91,25 +90,7 @@ cdef inline bint move_at_random(QuickBoard* board, uint64_t* random, int color, 
     return False
 
 
-cdef inline int count_filled_board(const QuickBoard* board, int32_t* owned) noexcept nogil:
-    """Count a game that ended in passes. Each empty point then has one colour on all its sides.
-
-    `count_any_board` gives the same, but makes a playout FILLED slower.
-    """
-    cdef int point, cell, surrounder, owner, total = 0
-    cdef bint is_black_eye, is_white_eye
-    for point in range(board.chains.points):
-        cell = board.chains.cells[point]
-        is_black_eye = sides_or_edges(board, point, BLACK_STONE) == ALL_SIDES
-        is_white_eye = sides_or_edges(board, point, WHITE_STONE) == ALL_SIDES
-        surrounder = <int>is_black_eye - <int>is_white_eye
-        owner = player_of(cell) + only_if(cell == 0, surrounder)
-        owned[point] += owner
-        total += owner
-    return total
-
-
-cdef inline int count_any_board(Runner* runner) noexcept nogil:
+cdef inline int count_ending(Runner* runner) noexcept nogil:
     cdef const Chains* chains = &runner.board.chains
     cdef int row, col, cols = chains.cols, total = area_of(chains, &runner.flood, runner.owners)
     cdef int32_t* owned
@@ -134,7 +115,7 @@ cdef inline Ending play_out(Runner* runner, uint64_t random) noexcept nogil:
         moves += 1
     cdef Ending ending
     ending.moves = moves
-    ending.area = count_filled_board(&board, runner.owned) if passes == 2 else count_any_board(runner)
+    ending.area = count_ending(runner)
     return ending
 
 
@@ -154,7 +135,7 @@ cdef inline Ending play_out_tactically(
     while passes < 2 and ending.moves < cap:
         passes = 0 if move_tactically(&player) else passes + 1
         ending.moves += 1
-    ending.area = count_any_board(runner)
+    ending.area = count_ending(runner)
     return ending
 
 
