@@ -227,7 +227,7 @@ class Board(core.BoardCore):
         """Return the score that the players would agree on, with the `dead_stones` removed.
 
         Under territory scoring, the neutral points and the connections that they force are first played
-        out, on a copy.
+        out, on a copy. It counts any board as finished; `estimate` tells whether it is.
         """
         return self._reckon(seed).final_score()
 
@@ -333,12 +333,18 @@ class Board(core.BoardCore):
         return self.copy()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        if type(self).__getstate__ is not Board.__getstate__:  # a subclass says what is to be copied
+            make, arguments, state = self.__reduce__()
+            twin: Self = memo.setdefault(id(self), make(*arguments))
+            twin.__setstate__(copy.deepcopy(state, memo))
+            return twin
         twin = memo[id(self)] = self.copy()
         attributes.restore(twin, copy.deepcopy(self._added_attributes(), memo))
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
+        arguments = getattr(self, "__getnewargs__", tuple)()
+        return copyreg.__newobj__, (type(self), *arguments), self.__getstate__()  # type: ignore[attr-defined]
 
     def __getstate__(self) -> dict[str, Any]:
         board = self.copy()

@@ -15,8 +15,10 @@ class IllegalMoveError(ValueError):
     """A move that the rules forbid.
 
     `action` is the move. `reason` is "occupied", "suicide", "ko" (any immediate retake), "superko" or
-    "game-over".
+    "game-over". `row` is the game's place in a stack, a batch or a search, and otherwise None.
     """
+
+    row: int | None = None
 
     def __init__(self, message: str, action: int, reason: str) -> None:
         super().__init__(message)
@@ -37,7 +39,9 @@ def illegal_move(
     """Return the error for a refused move; `row` is its game's place in a batch."""
     place = "" if row is None else f"row {row}: "
     message = f"{place}{COLOR_NAMES[player]} cannot play {to_vertex(action, shape)}: {reason}"
-    return IllegalMoveError(message, action, reason)
+    error = IllegalMoveError(message, action, reason)
+    error.row = row
+    return error
 
 
 def ko_forgotten() -> TypeError:

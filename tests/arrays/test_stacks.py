@@ -168,3 +168,16 @@ def test_what_does_not_fit_a_stack(go):
     ]:
         with pytest.raises(error, match=message):
             call()
+
+
+def test_suicide_is_one_flag_and_an_error_knows_its_row(go):
+    stack = np.array([[[0, 0, -1, 0]], [[1, 0, -1, 0]]], np.int8)
+    for call in (
+        lambda **flag: go.step(stack, 1, 1, **flag),
+        lambda **flag: go.legal_mask(stack, 1, history=None, **flag),
+    ):
+        with pytest.raises(TypeError, match="one flag"):
+            call(suicide=[False, False])
+    with pytest.raises(go.IllegalMoveError) as caught:
+        go.step(stack, 1, 1)
+    assert caught.value.row == 1

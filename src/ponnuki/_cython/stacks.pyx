@@ -43,9 +43,8 @@ def step_rows(
     """`players`, `passes` and `counts` hold the arguments, and are updated in place."""
     cdef int rows = boards.shape[1], cols = boards.shape[2], area = rows * cols, taken = 0
     cdef bint is_float = cell_t is float or cell_t is double, is_fine, are_all_valid = False
-    cdef Py_ssize_t row, cells, refused = -1, swept = 0, at_once = 1 + (
-        SWEEP_BYTES // (area * sizeof(cell_t))
-    )
+    cdef Py_ssize_t row, cells, refused = -1, swept = 0
+    cdef Py_ssize_t at_once = 1 + (SWEEP_BYTES // (area * sizeof(cell_t)))
     cdef cell_t* board
     with nogil:
         for row in range(boards.shape[0]):

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from ponnuki._support import checks, grids
+from ponnuki.errors import IllegalMoveError
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Mask, StackResult, Stones
@@ -51,7 +52,7 @@ class Stacks:
             _counter("consecutive_passes", consecutive_passes, count),
             _counter("move_count", move_count, count),
         )
-        cap, allows_suicide = checks.move_cap(max_moves, area), bool(suicide)
+        cap, allows_suicide = checks.move_cap(max_moves, area), _one_flag(suicide)
         if out is not None:
             checks.output(out, stack.shape, stack.dtype)
         after, captured, terminal = np.empty_like(boards), np.empty(count, np.int64), np.empty(count, bool)
@@ -78,7 +79,7 @@ class Stacks:
         if out is not None:
             checks.output(out, (count, area + 1), bool)
         masks = np.empty((count, area + 1), bool)
-        row = self.loops.mask_rows(boards, players, earlier, ko_points, bool(suicide), masks)
+        row = self.loops.mask_rows(boards, players, earlier, ko_points, _one_flag(suicide), masks)
         if row >= 0:
             _explain(row, self.legal_mask_one, boards[row], int(players[row]), ko_point=int(ko_points[row]))
         if out is None:
@@ -100,7 +101,7 @@ class Stacks:
         boards, scores = self._narrow(stack, "board"), np.empty(len(stack))
         komis = _column("komi", komi, len(stack))
         if komis.ndim == 0:
-            komis = np.asarray(checks.komi(komi if komi is not komis else komis[()]))
+            komis = np.asarray(checks.komi(komi[()] if isinstance(komi, np.ndarray) else komi))
         elif komis.dtype.kind not in "iuf" or checks.hides_a_bool(komi) or not np.isfinite(komis).all():
             komis = np.array(_each_checked(komi, checks.komi), float)
         self.loops.area_rows(boards, scores)
@@ -114,13 +115,22 @@ class Stacks:
         return _narrow_by_numpy(stack, name)
 
 
+def _one_flag(suicide: Any) -> bool:
+    """A list of False would count as true."""
+    if isinstance(suicide, list | tuple) or getattr(suicide, "ndim", 0):
+        raise TypeError(f"suicide must be one flag for the whole stack, not {checks.show(suicide)}")
+    return bool(suicide)
+
+
 def _behaved(stack: Array) -> Array:
     flags = stack.flags
     return stack if flags.c_contiguous and flags.aligned else stack.copy()
 
 
 def _narrow_by_numpy(stack: Array, name: str) -> Stones:
-    for row in np.flatnonzero((np.sign(stack) != stack).any(axis=(1, 2)))[:1].tolist():
+    is_bad = (np.sign(stack) != stack).any(axis=(1, 2))
+    if is_bad.any():
+        row = int(is_bad.argmax())
         _explain(row, grids.narrow, stack[row], name)
     return stack.astype(np.int8, order="C")
 
@@ -174,6 +184,8 @@ def _naming(row: int) -> Iterator[None]:
         yield
     except (TypeError, ValueError) as error:
         error.args = (f"row {row}: {error}",)
+        if isinstance(error, IllegalMoveError):
+            error.row = row
         raise
 
 
