@@ -251,3 +251,43 @@ def test_a_history_that_cannot_fit_in_memory_leaves_the_folder_usable(go, tmp_pa
     with pytest.raises(ValueError, match="history of 10000.* needs about"):
         go.dataset.build(tmp_path / "game.sgf", tmp_path / "data", history=10_000, shard_size=10**7)
     assert go.dataset.build(tmp_path / "game.sgf", tmp_path / "data")["positions"] == 1
+
+
+@pytest.mark.parametrize("leaves_a_mount_point", [False, True])
+def test_a_folder_that_has_gone_missing_takes_no_games_with_it(go, tmp_path, leaves_a_mount_point):
+    folders = [tmp_path / "here", tmp_path / "mounted"]
+    for folder in folders:
+        folder.mkdir()
+        (folder / "game.sgf").write_text("(;SZ[3];B[aa])")
+    go.dataset.build(folders, tmp_path / "data")
+    folders[1].rename(tmp_path / "away")
+    if leaves_a_mount_point:
+        folders[1].mkdir()
+    with pytest.raises(ValueError, match="from other files"):
+        go.dataset.build(folders, tmp_path / "data")
+    assert len(contents(go, tmp_path / "data")[0]["action"]) == 2
+
+
+@posix_only
+def test_a_file_with_several_names_is_taken_once(go, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "a.sgf").write_text("(;SZ[3];B[aa])")
+    (tmp_path / "in" / "b.sgf").symlink_to("a.sgf")
+    assert go.dataset.build(["in", tmp_path / "in" / "a.sgf"], "data")["games"] == 1
+
+
+@posix_only
+def test_reading_the_lock_file_does_not_release_it(go, tmp_path):
+    (tmp_path / "a.sgf").write_text("(;SZ[3];B[aa])")
+    complaints = []
+
+    def back_up_and_intrude(done, total):
+        if not done:
+            (tmp_path / "data" / ".receipts" / "lock").read_bytes()
+            complaints.append(
+                run_python("-m", "ponnuki", "dataset", "a.sgf", "-o", "data", cwd=tmp_path).stderr
+            )
+
+    go.dataset.build(tmp_path / "a.sgf", tmp_path / "data", progress=back_up_and_intrude)
+    assert "another build is running" in complaints[0]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import contextlib
 import errno
+import functools
 import os
 import shutil
 import stat
@@ -16,13 +17,17 @@ if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
 
+def listed(paths: FilePath | Iterable[FilePath]) -> list[Path]:
+    """Return one path, or several, as a list."""
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
 def find_records(paths: FilePath | Iterable[FilePath]) -> list[Path]:
     """Return these paths, each once, with each folder replaced by the .sgf files below it.
 
     A folder that cannot be listed stays in the result, so that whoever opens it reports why.
     """
-    roots = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    found = {root: [] if os.path.isdir(root) else [root] for root in roots}
+    found = {root: [] if os.path.isdir(root) else [root] for root in listed(paths)}
     pending = collections.deque((root, root) for root, files in found.items() if not files)
     visited = set()
     while pending:
@@ -44,7 +49,18 @@ def find_records(paths: FilePath | Iterable[FilePath]) -> list[Path]:
                 pending.append((root, entry))
             else:
                 pending.appendleft((root, entry))
-    return list(dict.fromkeys(file for files in found.values() for file in sorted(files)))
+    return _each_once([file for files in found.values() for file in sorted(files)])
+
+
+def _each_once(files: list[Path]) -> list[Path]:
+    """Keep the first name of each file that has several, by links or by spelling."""
+    real_folder = functools.cache(os.path.realpath)  # resolving every file in full would be slow
+    first_names: dict[str, Path] = {}
+    for file in files:
+        is_linked = os.path.islink(file) and os.path.exists(file)
+        real = os.path.realpath(file) if is_linked else os.path.join(real_folder(file.parent), file.name)
+        first_names.setdefault(real, file)
+    return list(first_names.values())
 
 
 def open_regular(path: FilePath, flags: int) -> int:

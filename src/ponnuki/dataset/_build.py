@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ponnuki._game import encodings
 from ponnuki._support import checks
-from ponnuki._support.files import find_records
+from ponnuki._support.files import find_records, listed
 from ponnuki.dataset import _folder
 from ponnuki.dataset._lock import locked
 from ponnuki.dataset._task import RECEIPT, Options, Task, run
@@ -49,7 +49,8 @@ def build(
     options = Options(
         encoding, int(history), bool(channels_last), checks.integer("shard_size", shard_size, 1)
     )
-    files = find_records(paths)
+    roots = listed(paths)
+    files = find_records(roots)
     if not any(os.path.lexists(file) for file in files):
         cause = f"{files[0]} does not exist" if files else "there is no .sgf file there"
         raise ValueError(f"the input must hold at least one SGF file, but {cause}")
@@ -61,9 +62,9 @@ def build(
         "sources": [os.path.abspath(file) for file in files],
     }
     # Checked first so that a refused folder gets no lock file, and again once it cannot change.
-    _check_claim(target, claim)
+    _check_claim(target, claim, roots)
     with locked(target):
-        _check_claim(target, claim)
+        _check_claim(target, claim, roots)
         _folder.write_json(target / _CLAIM, claim)
         return _fill(target, files, options, executor, progress or (lambda done, total: None))
 
@@ -94,14 +95,14 @@ def _fill(
 
     manifest = _gather(tasks, options)
     _folder.write_json(target / _folder.MANIFEST, manifest)
-    listed = {shard["file"] for shard in manifest["shards"]}
+    in_use = {shard["file"] for shard in manifest["shards"]}
     for path in target.iterdir():
-        if _OWN_FILE.fullmatch(path.name) and path.name not in listed:
+        if _OWN_FILE.fullmatch(path.name) and path.name not in in_use:
             path.unlink()
     return manifest
 
 
-def _check_claim(folder: Path, claim: dict[str, Any]) -> None:
+def _check_claim(folder: Path, claim: dict[str, Any], roots: list[Path]) -> None:
     """Refuse a folder that holds data which this build would destroy."""
     if not ((folder / _folder.MANIFEST).exists() or any(folder.glob("shard-*.npz"))):
         return
@@ -111,12 +112,18 @@ def _check_claim(folder: Path, claim: dict[str, Any]) -> None:
     elif found["settings"] != claim["settings"]:
         problem = f"a data set with other options, {found['settings']}"
     else:
-        # Deleting a few bad files and running again is fine.
         dropped = set(found["sources"]).difference(claim["sources"])
-        if len(dropped) < len(found["sources"]) and not any(map(os.path.exists, dropped)):
+        if _were_deleted(dropped, roots) and len(dropped) < len(found["sources"]):
             return
         problem = f"a data set from other files, such as {min(dropped)}"
     raise ValueError(f"{folder} holds {problem}; choose another folder, or delete this one")
+
+
+def _were_deleted(dropped: set[str], roots: list[Path]) -> bool:
+    """Tell whether files were deleted on purpose. A named folder that is gone or bare may be unmounted."""
+    bare = [root for root in roots if not (os.path.isfile(root) or any(root.glob("*")))] if dropped else []
+    vanished = tuple(os.path.join(os.path.abspath(root), "") for root in bare)
+    return not any(os.path.exists(file) or file.startswith(vanished) for file in dropped)
 
 
 def _plan(number: int, files: list[Path], folder: Path, options: Options) -> Task:

@@ -73,5 +73,7 @@ def _read_shard(path: Path) -> dict[str, Array]:
     try:
         with open(path, "rb") as file, np.load(file) as arrays:
             return dict(arrays)
+    except FileNotFoundError:
+        raise FileNotFoundError(f"{path} is missing; run the build again") from None
     except (EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(f"{path} is damaged ({error}); delete it, and run the build again") from None

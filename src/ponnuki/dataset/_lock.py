@@ -9,16 +9,25 @@ import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from ponnuki.dataset import _folder
+
+_held: set[BinaryIO] = set()
+
+
+def _let_go_in_child() -> None:
+    """A forked worker would otherwise keep a lock after its parent was killed."""
+    while _held:
+        _held.pop().close()
+
 
 if sys.platform == "win32":
     import msvcrt
 else:
     import fcntl
 
-# A POSIX lock never refuses its own process, so builds in this one are told apart here.
-_owners: dict[tuple[int, str], object] = {}
+    os.register_at_fork(after_in_child=_let_go_in_child)
 
 
 @contextlib.contextmanager
@@ -26,17 +35,16 @@ def locked(folder: Path) -> Iterator[None]:
     """Hold a data set's folder for the length of a block. Raises ValueError if another build has it."""
     path = folder / _folder.RECEIPTS / "lock"
     path.parent.mkdir(parents=True, exist_ok=True)
-    key, token = (os.getpid(), os.path.realpath(path)), object()
-    refusal = ValueError(f"another build is running in {folder}; wait for it, or choose another folder")
-    if _owners.setdefault(key, token) is not token:
-        raise refusal
-    try:
-        with open(path, "ab") as file:
+    with open(path, "ab", buffering=0) as file:
+        _held.add(file)
+        try:
             if not _try_to_lock(file.fileno(), folder):
-                raise refusal
+                raise ValueError(
+                    f"another build is running in {folder}; wait for it, or choose another folder"
+                )
             yield
-    finally:
-        del _owners[key]
+        finally:
+            _held.discard(file)
 
 
 def _try_to_lock(descriptor: int, folder: Path) -> bool:
@@ -44,8 +52,8 @@ def _try_to_lock(descriptor: int, folder: Path) -> bool:
         if sys.platform == "win32":
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
-            # Not flock: forked workers would inherit that, and keep it after their parent was killed.
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # Not lockf, which is lost when any code in the process opens the file and closes it.
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError as error:
         if error.errno in (errno.EACCES, errno.EAGAIN):
             return False
