@@ -288,3 +288,32 @@ def test_an_engine_loses_when_its_clock_runs_out(go, cli):
     )
     game = go.sgf.load("match/game-001.sgf")
     assert (game.result, len(game.moves) <= 4) == ("W+T", True)
+
+
+def test_an_engine_that_dies_while_a_game_is_set_up_loses_that_game(go, cli):
+    script = "import os, ponnuki; ponnuki.gtp.serve(None, commands={'clear_board': lambda *_: os._exit(3)})"
+    status, out, _ = cli("match", shlex.join([sys.executable, "-c", script]), scripted("", ""))
+    assert (status, [game.result for game in map(go.sgf.load, sorted(Path("match").iterdir()))]) == (
+        0,
+        ["W+F", "B+F"],
+    )
+    assert "won 0" in out
+
+
+def test_many_small_oversteps_lose_on_time(go, cli):
+    script = "import time, ponnuki; ponnuki.gtp.serve(lambda board, _: time.sleep(0.06) or board.move_count)"
+    cli("match", shlex.join([sys.executable, "-c", script]), scripted("", ""), "--time", "1", "--games", "1")
+    assert go.sgf.load("match/game-001.sgf").result == "W+T"
+
+
+@pytest.mark.parametrize("command", ["score", "show"])
+def test_a_picture_never_takes_the_place_of_a_record(cli, command):
+    before = Path("records/ko.sgf").read_bytes()
+    status, _, err = cli(command, "records/ko.sgf", "--svg", "records/ko.sgf")
+    assert (status, "a record's name" in err, Path("records/ko.sgf").read_bytes()) == (2, True, before)
+
+
+def test_score_goes_by_the_record_for_its_rules_and_its_ending(cli):
+    Path("a.sgf").write_text(COUNTED.format("KM[6.5]RE[B+R]"))
+    summary = json.loads(cli("score", "a.sgf", "--komi", "7.5", "--json")[1])
+    assert (summary["rules"], summary["finished"]) == ("Japanese", False)

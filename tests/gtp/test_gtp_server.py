@@ -176,3 +176,7 @@ def test_a_line_past_the_limit_is_refused_without_being_held(go):
     assert output.getvalue().split("\n\n")[1:] == ["= ponnuki", ""]
     lines = ["name".ljust(2**20), "name #".ljust(2**21), "name".ljust(2**20 + 1)]
     assert [answer[:8] for answer in converse(go, "; ".join(lines))] == ["= test", "= test", "? syntax"]
+
+
+def test_a_refused_quit_does_not_quit(go):
+    assert converse(go, f"quit{' ' * 2**20}x; name")[1] == "= test"

@@ -7,6 +7,7 @@ import contextlib
 import math
 import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TextIO
 
 from ponnuki.rules import NAMED, Rules
@@ -48,10 +49,12 @@ def progress(unit: str) -> Iterator[Callable[[int, int], object]]:
         yield report
 
 
-def at_least(low: int) -> Callable[[str], int]:
+def at_least(low: int, high: float = math.inf) -> Callable[[str], int]:
     def integer(text: str) -> int:
         if int(text) < low:
             raise argparse.ArgumentTypeError(f"must be at least {low}, not {text}")
+        if int(text) > high:
+            raise argparse.ArgumentTypeError(f"must be at most {high}, not {text}")
         return int(text)
 
     return integer
@@ -63,10 +66,18 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-def finite_number(text: str) -> float:
+def number(text: str) -> float:
     if not math.isfinite(float(text)):
         raise argparse.ArgumentTypeError(f"must be a finite number, not {text}")
     return float(text)
+
+
+def picture_path(text: str) -> Path:
+    """Refuse the name of a record, which `--svg *.sgf` would otherwise overwrite."""
+    path = Path(text)
+    if path.suffix.lower() in (".sgf", ".gib", ".ngf"):
+        raise argparse.ArgumentTypeError(f"must name a picture, and {text} is a record's name")
+    return path
 
 
 def named_rules(name: str) -> Rules:

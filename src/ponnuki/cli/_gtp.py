@@ -10,7 +10,7 @@ from ponnuki import Board, gtp
 from ponnuki.cli._common import add_rules_argument, at_least, seconds
 from ponnuki.search import TreeSearch
 
-SUMMARY = "Be a small GTP engine: a Monte Carlo tree search on random playouts."
+SUMMARY = "Be a small GTP engine: a Monte Carlo tree search on tactical playouts."
 EXAMPLES = """
   ponnuki gtp --simulations 10000
   printf 'boardsize 9\\ngenmove b\\nshowboard\\n' | ponnuki gtp

@@ -11,7 +11,8 @@ import sys
 from pathlib import Path
 
 from ponnuki import BLACK, WHITE, Board, gtp, sgf
-from ponnuki.cli._common import add_rules_argument, at_least, progress, say, seconds
+from ponnuki._game.handicap import most_fixed
+from ponnuki.cli._common import add_rules_argument, at_least, number, progress, say, seconds
 from ponnuki.cli._referee import Outcome, TimeControl, play_game
 from ponnuki.gtp._protocol import LONGEST_SIDE
 
@@ -21,6 +22,7 @@ EXAMPLES = """
   ponnuki match "ponnuki gtp" "gnugo --mode gtp --chinese-rules --positional-superko" --size 9
   ponnuki match "ponnuki gtp" "gnugo --mode gtp" --handicap 2 --time 60 --judge "gnugo --mode gtp"
 """
+_whole_seconds = at_least(0, 10**6)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,13 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("second", metavar="ENGINE_B", help="a command line")
     parser.add_argument("--games", type=at_least(1), default=2, metavar="N", help="default: 2")
     parser.add_argument("--size", type=at_least(1), default=9, metavar="N", help="default: 9")
-    parser.add_argument("--komi", type=float, metavar="K", help="default: that of the rules")
+    parser.add_argument("--komi", type=number, metavar="K", help="default: that of the rules")
     add_rules_argument(parser)
     parser.add_argument(
         "--handicap", type=at_least(0), default=0, metavar="N", help="stones for ENGINE_A, which keeps Black"
     )
-    parser.add_argument("--time", type=at_least(0), default=0, metavar="S", help="each side's main time")
-    parser.add_argument("--overtime", type=at_least(0), default=0, metavar="S", help="each period after that")
+    parser.add_argument("--time", type=_whole_seconds, default=0, metavar="S", help="each side's main time")
+    parser.add_argument(
+        "--overtime", type=_whole_seconds, default=0, metavar="S", help="each period after that"
+    )
     parser.add_argument("--overtime-stones", type=at_least(1), default=1, metavar="N", help="in a period (1)")
     parser.add_argument(
         "--judge", metavar="ENGINE", help="settles disputed dead stones (default: the estimate)"
@@ -51,7 +55,8 @@ class _Seat(contextlib.ExitStack):
         if command.partition(" ")[0] == "ponnuki":
             # This very installation, whether or not it is on the PATH.
             command = f'"{sys.executable}" -m {command}'
-        self.label, self._command, self._timeout = label, command, timeout
+        self.name = self._label = label
+        self._command, self._timeout = command, timeout
         self._engine: gtp.Engine | None = None
 
     def engine(self) -> gtp.Engine:
@@ -60,13 +65,17 @@ class _Seat(contextlib.ExitStack):
                 self._engine.send("name")
                 return self._engine
         self._engine = self.enter_context(gtp.Engine(self._command, timeout=self._timeout))
-        self.name = f"{self.label} ({self._engine.send('name')})"
+        self.name = f"{self._label} ({self._engine.send('name')})"
         return self._engine
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.size > LONGEST_SIDE:
         raise ValueError(f"GTP allows a size of at most {LONGEST_SIDE}, not {arguments.size}")
+    most = most_fixed((arguments.size, arguments.size))
+    if arguments.handicap == 1 or arguments.handicap > most:
+        choices = f"0, or from 2 to {most}" if most else "0"
+        raise ValueError(f"--handicap must be {choices} on this board, not {arguments.handicap}")
     cap = (3 * arguments.size**2) + 20
     blank = Board(
         arguments.size, arguments.rules, komi=arguments.komi, handicap=arguments.handicap, max_moves=cap
@@ -82,8 +91,8 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         if arguments.judge:
             judge.engine()  # a judge that cannot start is better found now than at the first dispute
-        for number in range(1, arguments.games + 1):
-            is_swapped = number % 2 == 0 and not arguments.handicap
+        for game in range(1, arguments.games + 1):
+            is_swapped = game % 2 == 0 and not arguments.handicap
             seats = {BLACK: second, WHITE: first} if is_swapped else {BLACK: first, WHITE: second}
             engines = {player: seat.engine() for player, seat in seats.items()}
             folder.mkdir(parents=True, exist_ok=True)
@@ -102,7 +111,7 @@ def run(arguments: argparse.Namespace) -> int:
             wins[seats.get(outcome.winner)] += 1
             disputes += outcome.is_disputed
             say(f"{path}: Black {names['PB']}, White {names['PW']}, {_describe(outcome, board)}")
-            report(number, arguments.games)
+            report(game, arguments.games)
     rate = (wins[first] + (wins[None] / 2)) / arguments.games
     low, high = _wilson_interval(rate, arguments.games)
     say(f"{first.name} win rate {rate:.1%}, 95% interval {low:.1%} to {high:.1%}; {disputes} disputed")
@@ -111,6 +120,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _time_control(arguments: argparse.Namespace) -> TimeControl | None:
+    if arguments.overtime_stones > 1 and not arguments.overtime:
+        raise ValueError("--overtime-stones needs --overtime")
     if not (arguments.time or arguments.overtime):
         return None
     return TimeControl(
@@ -135,13 +146,13 @@ def _wilson_interval(rate: float, games: int) -> tuple[float, float]:
 
 def _claim_path(folder: Path) -> Path:
     """Create an empty file under the first free name, which no other match can then take."""
-    number = 1
+    serial = 1
     while True:
-        path = folder / f"game-{number:03}.sgf"
+        path = folder / f"game-{serial:03}.sgf"
         with contextlib.suppress(FileExistsError):
             path.touch(exist_ok=False)
             return path
-        number += 1
+        serial += 1
 
 
 def _describe(outcome: Outcome, board: Board) -> str:

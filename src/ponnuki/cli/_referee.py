@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -10,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ponnuki import BLACK, WHITE, Board, from_vertex, to_vertex
+from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.gtp import Clock, Engine, EngineError, EngineTimeoutError, GtpError
 from ponnuki.gtp._clock import after_move, seconds_available, start_clock
 
 _LETTERS = {BLACK: "B", WHITE: "W"}
-_GRACE_SECONDS = 0.1  # for the pipes, on each move
+_GRACE_SECONDS = 0.1  # how far a player may overstep, in all, since pipes take time
 
 
 class TimeControl(NamedTuple):
@@ -51,16 +53,14 @@ def play_game(
 ) -> Outcome:
     """Play on `board` to the end. An illegal move, a refused legal one, a crash or a time-out loses."""
     start = board.copy()
-    for engine in engines.values():
-        _set_up(engine, start)
-        if control:
-            _send_if_known(engine, "time_settings", *control)
-    clocks = dict.fromkeys(engines, start_clock(*control) if control else Clock())
+    timers = {player: _Timer(start_clock(*control) if control else Clock()) for player in engines}
     try:
+        for player, engine in engines.items():
+            _seat(engine, player, start, control)
         while not board.is_over:
             player = board.player
             with _blaming(player):
-                move, clocks[player] = _timed_move(engines[player], player, clocks[player])
+                move = timers[player].ask_for_move(engines[player], player)
                 if move.lower() == "resign":
                     return Outcome(-player, f"{_LETTERS[-player]}+R")
                 action = from_vertex(move, board.shape)
@@ -70,6 +70,18 @@ def play_game(
     except _ForfeitError as forfeit:
         return forfeit.outcome
     return _count(start, board, engines, judge)
+
+
+def _seat(engine: Engine, player: int, start: Board, control: TimeControl | None) -> None:
+    """An engine that dies here loses. One that refuses would refuse every game, and so ends the match."""
+    try:
+        _set_up(engine, start)
+        if control:
+            _send_if_known(engine, "time_settings", *control)
+    except EngineError as error:
+        raise _ForfeitError(player, error) from error
+    except GtpError as error:
+        raise GtpError(f"{COLOR_NAMES[player]}'s engine refused {error}") from None
 
 
 def _set_up(engine: Engine, start: Board) -> None:
@@ -93,13 +105,22 @@ def _send_if_known(engine: Engine, command: str, *arguments: object) -> bool:
     return True
 
 
-def _timed_move(engine: Engine, player: int, clock: Clock) -> tuple[str, Clock]:
-    if clock.seconds is None:
-        return engine.send("genmove", _LETTERS[player]).strip(), clock
-    _send_if_known(engine, "time_left", _LETTERS[player], int(clock.seconds), clock.stones)
-    allowed, started = seconds_available(clock), time.monotonic()
-    move = engine.send("genmove", _LETTERS[player], timeout=allowed + _GRACE_SECONDS).strip()
-    return move, after_move(clock, time.monotonic() - started)
+@dataclasses.dataclass
+class _Timer:
+    clock: Clock
+    grace: float = _GRACE_SECONDS
+
+    def ask_for_move(self, engine: Engine, player: int) -> str:
+        if self.clock.seconds is None:
+            return engine.send("genmove", _LETTERS[player]).strip()
+        _send_if_known(engine, "time_left", _LETTERS[player], int(self.clock.seconds), self.clock.stones)
+        allowed, started = seconds_available(self.clock), time.monotonic()
+        move = engine.send("genmove", _LETTERS[player], timeout=allowed + self.grace).strip()
+        elapsed = time.monotonic() - started
+        self.clock, self.grace = after_move(self.clock, elapsed), self.grace - max(elapsed - allowed, 0)
+        if self.grace <= 0:
+            raise EngineTimeoutError(f"{COLOR_NAMES[player]} ran out of time")
+        return move
 
 
 def _count(
@@ -107,12 +128,16 @@ def _count(
 ) -> Outcome:
     """Score the game. The engines' word on the dead stones stands only if both give it, and agree."""
     remarks = ["the move cap ended the game"] if board.consecutive_passes < 2 else []
-    dead, other_opinion = (_dead_stones(board, engine) for engine in engines.values())
-    is_disputed = dead is None or dead != other_opinion
+    opinions = {player: _dead_stones(board, engine) for player, engine in engines.items()}
+    silent = [COLOR_NAMES[player] for player, opinion in opinions.items() if opinion is None]
+    dead, is_disputed = opinions[BLACK], bool(silent) or opinions[BLACK] != opinions[WHITE]
     if is_disputed:
-        cause = "an engine could not name the" if None in (dead, other_opinion) else "the engines disagree on"
         dead = _ruling(start, board, judge) if judge else None
-        remarks.append(f"{cause} dead stones")
+        remarks.append(
+            f"{' and '.join(silent)} could not name the dead stones"
+            if silent
+            else "the engines disagree on dead stones"
+        )
         if judge and dead is None:
             remarks.append("the judge could not say")
         remarks.append("the estimate decided" if dead is None else "the judge decided")

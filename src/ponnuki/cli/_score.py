@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import re
 from pathlib import Path
 
-from ponnuki import Board, Estimate, Rules, sgf, to_vertex
+from ponnuki import Board, Estimate, sgf, to_vertex
 from ponnuki._support import files
 from ponnuki.cli import _records
-from ponnuki.cli._common import finite_number, named_rules
+from ponnuki.cli._common import named_rules, number, picture_path
 from ponnuki.sgf._internal import write_rules
 from ponnuki.text import result_text
 
@@ -24,28 +25,35 @@ _AREA_KOMIS = (7, 7.5)  # games with any other have nearly always been counted b
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _records.add_arguments(parser)
     parser.add_argument("--rules", type=named_rules, metavar="NAME", help="in place of the record's")
-    parser.add_argument("--komi", type=finite_number, metavar="K", help="in place of the record's")
-    parser.add_argument("--svg", type=Path, metavar="OUT", help="draw each count: OUT, then OUT-2, and so on")
+    parser.add_argument("--komi", type=number, metavar="K", help="in place of the record's")
+    parser.add_argument(
+        "--svg", type=picture_path, metavar="OUT", help="draw each count: OUT, then OUT-2, and so on"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.svg and not arguments.svg.parent.is_dir():
+        raise ValueError(f"--svg must be in a folder that exists, and {arguments.svg.parent} does not")
     numbers = itertools.count(1)
 
     def summarize(game: sgf.Game) -> _records.Summary:
         komi = game.komi if arguments.komi is None else arguments.komi
         rules = arguments.rules or game.rules
+        telling_komi = komi if game.komi is None else game.komi
         board = game.board(
-            rules=rules or Rules.named("chinese" if komi in _AREA_KOMIS else "japanese"), komi=komi
+            rules=rules or ("chinese" if telling_komi in _AREA_KOMIS else "japanese"), komi=komi
         )
         estimate = board.estimate()
         if arguments.svg:
             _draw(board, estimate, arguments.svg, next(numbers))
-        score = estimate.score if estimate.is_finished else round(estimate.score, 1)
+        was_cut_short = re.match(r"[BW]\+[RTF]", (game.result or "").upper()) is not None
+        is_finished = estimate.is_finished and not was_cut_short
+        score = estimate.score if is_finished else round(estimate.score, 1)
         return {
             "score": score,
             "count": result_text(score),
             "result": game.result,
-            "finished": estimate.is_finished,
+            "finished": is_finished,
             "rules": write_rules(board.rules),
             "komi": board.komi,
             "assumed": [name for name, known in [("rules", rules), ("komi", komi)] if known is None],
@@ -58,9 +66,9 @@ def run(arguments: argparse.Namespace) -> int:
     return _records.report_on_each(arguments, summarize, _as_line)
 
 
-def _draw(board: Board, estimate: Estimate, path: Path, number: int) -> None:
+def _draw(board: Board, estimate: Estimate, path: Path, serial: int) -> None:
     owners = board.ownership(estimate.dead, estimate.seki) if estimate.is_finished else estimate.ownership
-    with files.written_atomically(path if number == 1 else path.with_stem(f"{path.stem}-{number}")) as file:
+    with files.written_atomically(path if serial == 1 else path.with_stem(f"{path.stem}-{serial}")) as file:
         file.write(board.to_svg(ownership=owners, dead=estimate.dead).encode())
 
 

@@ -7,7 +7,7 @@ import argparse
 from ponnuki import BLACK, WHITE, sgf, to_vertex
 from ponnuki._support import files
 from ponnuki._support.constants import COLOR_NAMES
-from ponnuki.cli._common import at_least, say
+from ponnuki.cli._common import at_least, picture_path, say
 
 SUMMARY = "Show a position from a record, as text or as a picture."
 EXAMPLES = """
@@ -19,7 +19,7 @@ EXAMPLES = """
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="an SGF file; its first game is shown")
     parser.add_argument("--move", type=at_least(0), metavar="N", help="after N moves (default: the end)")
-    parser.add_argument("--svg", metavar="OUT", help="also write a picture to this file")
+    parser.add_argument("--svg", type=picture_path, metavar="OUT", help="also write a picture to this file")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import numbers
 import os
 import queue
 import shlex
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
 _LONGEST_ANSWER = 2**24
+_TOO_LONG = ""  # no answer is empty
 _SECONDS_TO_QUIT = 2
 
 
@@ -86,16 +88,18 @@ class Engine:
                 raise
             if answer is None:
                 raise self._death(line)
+            if answer == _TOO_LONG:
+                raise self._death(line, f"answered with over {_LONGEST_ANSWER // 2**20} MiB")
         text = answer[1:].lstrip("0123456789" if line[0].isdigit() else "").removeprefix(" ").rstrip()
         if answer[0] == "?":
             raise GtpError(f"{line.strip()}: {printable(text)}")
         return text
 
-    def _death(self, line: str) -> EngineError:
+    def _death(self, line: str, fate: str = "") -> EngineError:
         try:
-            fate = f"exited with status {self._process.wait(_SECONDS_TO_QUIT)}"
+            fate = fate or f"exited with status {self._process.wait(_SECONDS_TO_QUIT)}"
         except subprocess.TimeoutExpired:
-            fate = f"stopped speaking GTP, or answered with over {_LONGEST_ANSWER // 2**20} MiB,"
+            fate = "stopped speaking GTP"
         self._stop()
         return EngineError(f"{self._label} {fate} at {line.strip()!r}{self._last_words()}")
 
@@ -122,6 +126,8 @@ def _split(command: str) -> list[str]:
 
 
 def _checked_timeout(timeout: float | None) -> float | None:
+    if not isinstance(timeout, numbers.Real | None):
+        raise TypeError(f"timeout must be a number of seconds or None, not {checks.show(timeout)}")
     if timeout is not None and not 0 < timeout <= threading.TIMEOUT_MAX:
         raise ValueError(f"timeout must be a positive number of seconds or None, not {checks.show(timeout)}")
     return timeout
@@ -164,7 +170,7 @@ def _read_answer(stdout: IO[bytes]) -> str | None:
         # Some engines print a banner or a log among their answers.
         if lines or (line[:1] in (b"=", b"?") and not line.startswith((b"==", b"??"))):
             lines.append(line)
-    return None
+    return None if room else _TOO_LONG
 
 
 def _keep_tail(stderr: IO[bytes], log: collections.deque[bytes]) -> None:

@@ -67,7 +67,7 @@ def serve(
                 continue
             output.write(format_response(mark, identifier, text))
             output.flush()
-            if words == ["quit"]:
+            if words == ["quit"] and mark == "=":
                 return
 
 
