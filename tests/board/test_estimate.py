@@ -189,3 +189,9 @@ def test_real_endings(compiled, data):
         found, truth = np.array([(board_for(game).final_score(), game["score"]) for game in games]).T
         assert np.mean(found == truth) >= least_exact
         assert np.mean(np.sign(found) == np.sign(truth)) >= least_winners
+
+
+def test_a_group_behind_an_open_border_is_doubtful_and_not_in_seki(go, data):
+    board = go.sgf.load(data / "records/games/cwi-pro-19x19/Oza68P13.sgf").board(rules="japanese")
+    estimate = board.estimate()
+    assert (estimate.seki, len(estimate.doubtful) >= 19) == ([], True)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from ponnuki.board import Board
 
+_OPEN_BORDER = 4  # a group's stones beside points that are not even between the two colours
 _OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other
 
 
@@ -71,8 +72,11 @@ class Reckoning:
         stones = int(self._position.stones.sum()) if self._by_territory else 0
         return self.verdict.area - stones + self._head_start
 
-    def _seki(self) -> list[int]:
-        """Return the stones that have no territory, even once every neutral point that can be is filled."""
+    def _landless(self) -> tuple[list[int], list[int]]:
+        """Return the stones that have no territory, even once every neutral point that can be is filled.
+
+        First come those in seki, and then those whose players only left a border open.
+        """
         board, dead = self._played_out
         by_area, counted = (scoring.count(board, dead, [], by_territory)[1] for by_territory in (False, True))
         living = board.stones
@@ -81,12 +85,15 @@ class Reckoning:
         is_territory = ((counted != EMPTY) & (living == EMPTY)).ravel()
         unseen = set(np.flatnonzero((living != EMPTY) & (living == self._position.stones)).tolist())
         seki: list[int] = []
+        unfenced: list[int] = []
+        is_beside_gap = self.verdict.beside_gaps().ravel()
         while unseen:
             group = spread(owners, neighbors, min(unseen))[0]
             if not is_territory[group].any():
-                seki += unseen.intersection(group)
+                stones = list(unseen.intersection(group))
+                (unfenced if is_beside_gap[stones].sum() >= _OPEN_BORDER else seki).extend(stones)
             unseen.difference_update(group)
-        return sorted(seki)
+        return sorted(seki), unfenced
 
     def estimate(self) -> Estimate:
         verdict, ownership = self.verdict, self.verdict.ownership
@@ -98,10 +105,11 @@ class Reckoning:
             )
             # No one is in doubt about a neutral point, though playouts give it to either side.
             certainty = np.where(owners == EMPTY, 1, np.abs(ownership))
+        seki, unfenced = self._landless() if verdict.is_finished else ([], [])
         return Estimate(
             dead=verdict.dead,
-            seki=self._seki() if verdict.is_finished else [],
-            doubtful=verdict.doubtful,
+            seki=seki,
+            doubtful=sorted({*verdict.doubtful, *unfenced}),
             ownership=ownership,
             score=self.final_score() if verdict.is_finished else self._mean_score(),
             confidence=float(certainty.mean()),

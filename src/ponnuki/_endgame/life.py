@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -63,8 +64,10 @@ class Verdict:
         # A few stones of one colour surround the whole board, but do not own it.
         is_one_sided = len(set(self._colors[~closed])) < 2 and np.abs(self.ownership).mean() < _CLEAR_LIFE
         self.is_finished = bool(has_borders and not is_one_sided)
-        self.dead = self._stones_of(closed if self.is_finished else is_dead)
-        self.doubtful = self._stones_of(is_doubtful)
+        was_overruled = (closed != is_dead) & self.is_finished
+        self.doubtful = self._stones_of(is_doubtful | was_overruled)
+        self._is_dead = closed if self.is_finished else is_dead
+        self.dead = self._stones_of(self._is_dead)
 
     def _stones_of(self, chosen: Mask) -> list[int]:
         return sorted(self._points[chosen[self._chain_of_point]].tolist())
@@ -74,8 +77,11 @@ class Verdict:
         life: Array = self._colors * sums / self._sizes
         return life
 
-    def _play_out(self, wanted: int, sacrifices: bool, owned: Array) -> int:
-        """Add the owners of some playouts to `owned`, and return how many there were."""
+    def _add_playouts(self, wanted: int, owned: Array, sacrifices: bool = True) -> int:
+        """Add the owners of some playouts to `owned`, and return how many there were.
+
+        With `sacrifices`, a player may give up a few stones in a shape that kills.
+        """
         count = min(wanted, (wanted * _FULL_AREA) // self._stones.size)
         areas, lengths = np.empty(count), np.empty(count, np.int32)
         core.playouts(self._position, self._key, patterns.table(), sacrifices, areas, lengths, owned)
@@ -85,17 +91,18 @@ class Verdict:
     def _sample(self) -> Array:
         owned, count = np.zeros(self._stones.shape, np.int64), 0
         for wanted in _ROUNDS:
-            count += self._play_out(wanted, True, owned)
+            count += self._add_playouts(wanted, owned)
             if count and (np.abs(self._life_in(owned / count)) >= _CLEAR_LIFE).all() and self._chains:
                 break
-        # Even the largest board gets one.
-        return owned / (count or self._play_out(-(-self._stones.size // _FULL_AREA), True, owned))
+        if not count:  # even the largest board gets one
+            count = self._add_playouts(math.ceil(self._stones.size / _FULL_AREA), owned)
+        return owned / count
 
     def _revive_sekis(self) -> None:
         """A few stones that die only when playouts throw them away, as a killing shape, are in seki."""
         is_candidate = (self._life_in(self.ownership) < 0) & (self._sizes <= _LARGEST_REVIVED)
         owned = np.zeros(self._stones.shape, np.int64)
-        if is_candidate.any() and (count := self._play_out(_SEKI_PLAYOUTS, False, owned)):
+        if is_candidate.any() and (count := self._add_playouts(_SEKI_PLAYOUTS, owned, sacrifices=False)):
             for number in np.flatnonzero(is_candidate & (self._life_in(owned) > 0)):
                 points = self._chains[number].stones + self._chains[number].liberties
                 self.ownership.put(points, owned.take(points) / count)
@@ -108,11 +115,19 @@ class Verdict:
         np.copyto(self.ownership, safe, where=safe != EMPTY)
 
     def _open_points(self, is_dead: Mask) -> int:
-        """Count the points that no one owns, but for the ordinary neutral ones, which touch both colours."""
+        return int(np.count_nonzero(self._gaps(is_dead)))
+
+    def beside_gaps(self) -> Mask:
+        """Return the points beside those that an open border has left to no one."""
+        return _beside(self._gaps(self._is_dead))
+
+    def _gaps(self, is_dead: Mask) -> Mask:
+        """Return the points that no one owns, but for the ordinary neutral ones, which touch both colours."""
         dead, living = self._stones_of(is_dead), self._stones.copy()
         living.put(dead, EMPTY)
         is_neutral = scoring.count(self._position, dead, [], by_territory=False)[1] == EMPTY
-        return int(np.count_nonzero(is_neutral & ~(_beside(living == BLACK) & _beside(living == WHITE))))
+        gaps: Mask = is_neutral & ~(_beside(living == BLACK) & _beside(living == WHITE))
+        return gaps
 
     def _close_borders(self, is_dead: Mask, is_heard: Mask, least_gap: int) -> Mask:
         """Players leave no gaps, so give each fight among these chains the outcome that leaves fewest."""
@@ -120,9 +135,11 @@ class Verdict:
             if (open_points := self._open_points(is_dead)) < least_gap:
                 break
             is_in_cluster = np.isin(np.arange(len(is_dead)), cluster)
-            # Either no one loses, or one colour does, with or without the other's dead coming back to life.
-            losers = [is_in_cluster & (self._colors == color) for color in (EMPTY, BLACK, WHITE)]
-            outcomes = [lost | kept for lost in losers for kept in (is_dead & ~is_in_cluster, is_dead)]
+            elsewhere = is_dead & ~is_in_cluster
+            outcomes = [elsewhere, is_dead]  # no one loses this fight, or it stays as it is
+            for color in (BLACK, WHITE):
+                lost = is_in_cluster & (self._colors == color)
+                outcomes += [lost | elsewhere, lost | is_dead]
             # Of two that leave as many, it is likelier that fewer stones were given up.
             best = min(outcomes, key=lambda outcome: (self._open_points(outcome), self._sizes[outcome].sum()))
             if self._open_points(best) <= open_points - least_gap:
