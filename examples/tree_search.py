@@ -1,8 +1,7 @@
 """A tree search plays itself on a small board.
 
-The search is `ponnuki/search.py`, which also drives `ponnuki gtp`. It uses only the public interface:
-`play` and `undo` to walk the tree, `legal_mask` to expand it and `playouts` to judge its leaves. Copy it to
-start your own.
+`TreeSearch` also drives `ponnuki gtp`, and judges positions by playouts. To search with a network, see
+alphazero.py.
 
 Run it with:  python examples/tree_search.py --size 7 --simulations 500
 """

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ponnuki import scoring
+from ponnuki import scoring, symmetry
+from ponnuki._game import events
 from ponnuki._support.constants import NO_CAP
 from ponnuki.board import Board
 
@@ -32,6 +33,25 @@ def apply_events(board: Board, packed: Events) -> None:
 def events_of(board: Board) -> Events:
     """Return all that has happened on a board, oldest first."""
     return board._events()
+
+
+def turned(board: Board, k: int) -> Board:
+    """Return the same game as if it had been played under a symmetry."""
+    packed = board._events()
+    moved = symmetry.actions(packed >> events.ACTION_SHIFT, k, board.shape)
+    return _replayed(board, board.rules, events.with_actions(packed, moved))
+
+
+def under_rules(board: Board, rules: Rules) -> Board:
+    """Return the same game under other rules, with the same komi."""
+    return _replayed(board, rules, board._events())
+
+
+def _replayed(board: Board, rules: Rules, packed: Events) -> Board:
+    twin = Board.__new__(Board)
+    twin._start(board.shape, rules, board.komi, board.handicap, board._cap)
+    twin._apply(packed)
+    return twin
 
 
 def move_cap(board: Board) -> int:

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _PICKLE_FORMAT = 1
 _MOST_GAMES = 2**30
-_MOST_THREADS = 1024
 _OWN_ATTRIBUTES = ("_autoreset", "_blank", "_core", "_count", "_encoding", "_fields", "_threads")
 _SCALAR_FIELDS = {"player": "i1", "reward": "f4", "terminated": "?", "truncated": "?", "score": "f8"}
 
@@ -81,7 +80,7 @@ class Batch:
         key: int,
     ) -> None:
         games = checks.integer("count", count, 1, _MOST_GAMES)
-        workers = checks.integer("threads", threads, 1, _MOST_THREADS)
+        workers = checks.threads(threads)
         if blank.is_over:
             raise ValueError("max_moves must be at least 1 in a Batch, not 0")
         bytes_a_point = 22 + (recipe.channels * recipe.dtype.itemsize) + (recipe.depth // 4)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from ponnuki.symmetry import read_symmetries
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask
+
+_Board = TypeVar("_Board", bound=core.BoardCore)
 
 
 def observe(
@@ -33,7 +35,7 @@ def observe(
     masks too. `out` is a pair of arrays to write into.
     """
     encoder = encoder_for(encoding, history, dtype, channels_last)
-    recipe, leaves = encoder.encoding, _same_shaped(boards)
+    recipe, leaves = encoder.encoding, same_shaped(boards)
     shape, count = leaves[0].shape, len(leaves)
     plane_shape, mask_shape = (count, *recipe.shape_for(shape)), (count, shape[0] * shape[1] + 1)
     ks = np.full(count, read_symmetries(symmetry, shape, (count,), "symmetry"))
@@ -72,7 +74,8 @@ def _remembered_encoder(encoding: str, history: int, dtype: Any, channels_last: 
     return core.Encoder(encodings.get(encoding, history, dtype, channels_last))
 
 
-def _same_shaped(boards: Iterable[core.BoardCore]) -> list[core.BoardCore]:
+def same_shaped(boards: Iterable[_Board]) -> list[_Board]:
+    """Return a list of one or more boards of one shape, or raise."""
     if not isinstance(boards, Iterable):
         raise TypeError(f"boards must be a list of Boards, not {checks.show(boards)}")
     leaves = list(boards)

@@ -11,7 +11,8 @@ pytestmark = pytest.mark.skipif(not SOURCE.is_dir(), reason="needs the source")
 
 ENGINE = """verdicts random sides cells flood chains liberties barred undo history game legality mask
     consistency symmetry flat_flood flat_move flat_mask area territory
-    ladders pass_alive quick_board tactics tactical playouts planes pool table"""
+    outcome ladders pass_alive quick_board tactics tactical playouts planes pool table
+    tree puct halving grove forest"""
 # A module may import only from its own entry and those before it.
 ORDER = [
     *["_version", "_support", "coordinates", "errors", "rules", "symmetry", "_game"],
@@ -19,7 +20,18 @@ ORDER = [
     *["_cython.engine", "capi"],
     *[
         f"_cython.{name}"
-        for name in ("arguments", "grids", "stacks", "arrays", "board", "planes", "analysis", "batch", "core")
+        for name in (
+            "arguments",
+            "grids",
+            "stacks",
+            "arrays",
+            "board",
+            "planes",
+            "analysis",
+            "batch",
+            "search",
+            "core",
+        )
     ],
     *["_cython", "_python", "_backend"],
     *["arrays", "planes", "scoring", "svg", "text", "_endgame", "board", "_internal", "batch", "__init__"],

@@ -43,6 +43,11 @@ def calls(go, board, stones):
     worn = random_board(go, np.random.default_rng(0), 5, 400, "tromp-taylor", eyes=True)
     stack = np.array([stones, stones])
     ruined = {**board.__getstate__(), "events": b"\xff" * 4}
+    search = go.search.Search(board)
+
+    def evaluate(leaves):
+        return leaves.legal_mask * 1.0, np.zeros(len(leaves))
+
     yield from [
         lambda: go.step(stones, board.player, point, 1000, 1000),
         lambda: go.step(stones.T * 1.0, 1, stones.size, out=stones * 1.0),
@@ -67,6 +72,13 @@ def calls(go, board, stones):
         lambda: go.observe([board, board], symmetry=[1, 2]),
         lambda: (batch.reset(), batch.set_board(0, go.Board(board.shape)), batch.board(0)),
         lambda: [used.step(used.sample()) for used in [go.Batch(9, 3, threads=2)] * 20],
+        lambda: (
+            search.advance([search.run(evaluate, 6).action[0]]),
+            search.select(),
+            search.set_board(0, board),
+        ),
+        lambda: go.search.Search([board], root="gumbel", threads=2).run(evaluate, 3).line(0),
+        failing(ValueError, lambda: search.run(lambda leaves: (evaluate(leaves)[0], [2]), 3)),
         failing(go.IllegalMoveError, lambda: go.step(stones, 1, taken)),
         failing(ValueError, lambda: go.step(stones, 1, -1)),
         failing(ValueError, lambda: go.step(stones, 1, point, out=wrong[1:])),

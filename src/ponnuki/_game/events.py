@@ -12,7 +12,7 @@ import numpy as np
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ponnuki._support.types import Events, Mask, Stones
+    from ponnuki._support.types import Array, Events, Mask, Stones
 
 MOVE: Final = 0  # carried out whether legal or not
 STONE: Final = 1  # set-up, which captures nothing; EMPTY clears the point
@@ -50,6 +50,13 @@ def set_up(stones: Stones) -> Events:
 def are_moves(events: Events) -> Mask:
     mask: Mask = ((events >> KIND_SHIFT) & KIND_BITS) == MOVE
     return mask
+
+
+def with_actions(events: Events, actions: Array) -> Events:
+    """Return the events with new actions, for those that have one."""
+    kinds = (events >> KIND_SHIFT) & KIND_BITS
+    moved = (actions << ACTION_SHIFT) | (events & ((1 << ACTION_SHIFT) - 1))
+    return np.where((kinds == TURN) | (kinds == RESUME), events, moved).astype(np.int32)
 
 
 def moves(events: Events) -> list[tuple[int, int]]:

@@ -10,9 +10,9 @@ import numpy as np
 from ponnuki import errors
 from ponnuki._game import events
 from ponnuki._python import flood
-from ponnuki._python.locks import ProcessLock
 from ponnuki._python.planes import write_planes
 from ponnuki._support import checks
+from ponnuki._support.locks import ProcessLock
 from ponnuki._support.seeds import WORD, mix
 from ponnuki.rules import bonus_for
 

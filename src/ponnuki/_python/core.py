@@ -5,11 +5,14 @@ from ponnuki._python.arrays import area_score, captured_stones, ko_point, legal_
 from ponnuki._python.batch import BatchCore
 from ponnuki._python.board import BoardCore
 from ponnuki._python.planes import Encoder
+from ponnuki._python.search import Pending, SearchCore
 
 __all__ = [
     "BatchCore",
     "BoardCore",
     "Encoder",
+    "Pending",
+    "SearchCore",
     "area_score",
     "captured_stones",
     "count",

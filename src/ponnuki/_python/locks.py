@@ -1,4 +1,4 @@
-"""Locks that a forked child can still take."""
+"""The lock of all boards."""
 
 import os
 import threading
@@ -8,13 +8,3 @@ BOARDS = threading.RLock()
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=BOARDS.acquire, after_in_parent=BOARDS.release, after_in_child=BOARDS.release)
-
-
-class ProcessLock:
-    """A lock that is free again in a forked child. It suits state that is replaced whole, never edited."""
-
-    def __init__(self) -> None:
-        self._locks: dict[int, threading.RLock] = {}
-
-    def __call__(self) -> "threading.RLock":
-        return self._locks.setdefault(os.getpid(), threading.RLock())

@@ -18,6 +18,8 @@ from ponnuki._support.constants import BLACK, MAX_COUNT, MAX_SIDE, NO_CAP, WHITE
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, DTypeLike, Shape
 
+_MOST_THREADS = 1024
+
 
 def show(value: object) -> str:
     """Return a short, printable form of a value for an error message."""
@@ -116,6 +118,10 @@ def move_cap(max_moves: object, area: int) -> int:
             raise ValueError(f"max_moves must be {expected}, not {show(max_moves)}")
         return 2 * area
     return integer("max_moves", index("max_moves", max_moves, expected))
+
+
+def threads(value: object) -> int:
+    return integer("threads", value, 1, _MOST_THREADS)
 
 
 def komi(value: Any) -> float:

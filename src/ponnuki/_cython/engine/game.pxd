@@ -148,6 +148,11 @@ cdef inline bint game_is_over(const Game* game) noexcept nogil:
     return is_over(game.passes, game.move_count, game.rules.cap)
 
 
+cdef inline bint would_end(const Game* game, bint is_pass) noexcept nogil:
+    """Tell whether the next move would end the game."""
+    return is_over(game.passes + 1 if is_pass else 0, game.move_count + 1, game.rules.cap)
+
+
 cdef inline uint64_t key_of(const Game* game, uint64_t stones_hash, int ko) noexcept nogil:
     """Return `Board.key` for the game's turn and passes, with these stones and this ko point."""
     return stones_hash ^ mix(ABOVE_ANY_STONE | (ko << KO_SHIFT) | (game.passes << ABOVE_COLOR) | game.color)

@@ -177,15 +177,12 @@ cdef inline size_t scratch_to_observe(const Format* form, const Chains* chains) 
     return form.trail_bytes + chains.points
 
 
-cdef inline void observe(
-    const Format* form, Game* game, int k, uint8_t* planes, uint8_t* mask, uint8_t* scratch
+cdef inline void write_turned(
+    const Format* form, Game* game, uint8_t* trail, int k, uint8_t* planes, uint8_t* mask, uint8_t* spare
 ) noexcept nogil:
-    """Write a game's planes under symmetry k, and its mask unless that is NULL."""
+    """Write a game's planes under symmetry k, and its mask unless that is NULL. The trail is spoiled."""
     cdef int rows = game.chains.rows, cols = game.chains.cols
-    cdef uint8_t* trail = scratch
-    cdef uint8_t* spare = scratch + form.trail_bytes
     cdef size_t lane
-    rebuild_trail(form, game, trail, spare)
     for lane in range(2 * form.lane_pairs if k else 0):
         transform_bytes(trail + (lane * form.pitch), rows, cols, k, spare)
     write_planes(form, trail, game.color, planes)
@@ -193,3 +190,12 @@ cdef inline void observe(
         write_mask(game, True, mask)
         if k:
             transform_bytes(mask, rows, cols, k, spare)
+
+
+cdef inline void observe(
+    const Format* form, Game* game, int k, uint8_t* planes, uint8_t* mask, uint8_t* scratch
+) noexcept nogil:
+    """Do the same for a game that has no trail."""
+    cdef uint8_t* spare = scratch + form.trail_bytes
+    rebuild_trail(form, game, scratch, spare)
+    write_turned(form, game, scratch, k, planes, mask, spare)
