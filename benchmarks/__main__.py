@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import ponnuki
-from benchmarks import analysis, arrays, batches, boards, calls, games, memory, records, report
+from benchmarks import analysis, arrays, batches, boards, calls, games, memory, records, report, search
 
 SUITES = {
     "arrays": arrays,
@@ -12,6 +12,7 @@ SUITES = {
     "boards": boards,
     "batches": batches,
     "analysis": analysis,
+    "search": search,
     "records": records,
 }
 DOCS = Path(__file__).parent.parent / "docs"

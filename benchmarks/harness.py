@@ -83,7 +83,7 @@ def fallback() -> Any:
 
     compiled, os.environ["PONNUKI_PURE_PYTHON"] = take(), "1"
     package = importlib.import_module("ponnuki")
-    importlib.import_module("ponnuki.sgf")
+    importlib.import_module("ponnuki.search"), importlib.import_module("ponnuki.sgf")
     take()
     sys.modules.update(compiled)
     del os.environ["PONNUKI_PURE_PYTHON"]

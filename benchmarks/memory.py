@@ -17,6 +17,7 @@ import ponnuki
 from benchmarks.batches import script
 from benchmarks.games import Game
 from benchmarks.records import write_records
+from benchmarks.search import free_evaluator, mid_games
 
 
 def resident(field: str = "VmRSS") -> int:
@@ -76,6 +77,26 @@ def batch_size(games: list[Game], count: int) -> str:
     return f"{(resident() - before) / count / 1000:.1f} kB a game"
 
 
+def search_nodes(games: list[Game]) -> str:
+    search, evaluate = ponnuki.search.Search(mid_games(games, 16), history=1), free_evaluator(362, 2)
+    before = resident()
+    search.run(evaluate, 5000)
+    return f"{(resident() - before) / search.nodes.sum() / 1000:.2f} kB a node"
+
+
+def many_searched_games(games: list[Game]) -> str:
+    blank, evaluate = ponnuki.Board(9, max_moves=60), free_evaluator(82, 2)
+    search = ponnuki.search.Search([blank] * 100, root="gumbel", seed=0)
+
+    def play_a_hundred() -> None:
+        while not search.advance(search.run(evaluate, 16).action).all():
+            pass
+        for row in range(len(search)):
+            search.set_board(row, blank)
+
+    return growth(play_a_hundred, 5, 30)
+
+
 def dataset_peak(games: list[Game], times: int) -> str:
     with tempfile.TemporaryDirectory() as records, tempfile.TemporaryDirectory() as output:
         write_records(games * times, Path(records))
@@ -92,6 +113,8 @@ def run(games: list[Game]) -> Iterator[tuple[str, str]]:
             f"a `Batch` of {count:,}, with outputs and histories": (batch_size, count)
             for count in (1024, 10_240)
         },
+        "a 19x19 `Search`": (search_nodes,),
+        "growth over 3,000 games of one `Search`": (many_searched_games,),
         **{f"`dataset.build`, {times * len(games):,} games": (dataset_peak, times) for times in (1, 10)},
     }
     for title, (measure, *arguments) in jobs.items() if Path("/proc/self/status").exists() else ():

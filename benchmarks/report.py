@@ -15,7 +15,7 @@ HEADING = (
     "| work | ponnuki takes | compared with | which takes | so ponnuki | how that work differs |\n"
     "|---|--:|---|--:|---|---|"
 )
-_PACKAGES = ["ponnuki", "numpy", "open-spiel", "spooky-go", "envpool", "pgx", "sgfmill", "numba"]
+_PACKAGES = ["ponnuki", "numpy", "open-spiel", "spooky-go", "envpool", "pgx", "mctx", "sgfmill", "numba"]
 _CHARTED = [
     "`step`, int8",
     "`Board.play`",
