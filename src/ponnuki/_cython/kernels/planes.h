@@ -175,7 +175,20 @@ PN_INLINE void pn_widen_portable(uint8_t *out, size_t count) {
     }
     for (; at < count; at++) floats[at] = bytes[at];
 }
-PN_CLONE(pn_widen, (uint8_t *out, size_t count), (out, count))
+
+#ifdef PN_HAS_AVX2
+PN_AVX2 void pn_widen_avx2(uint8_t *out, size_t count) {
+    const uint8_t *bytes = out + (3 * count);
+    float *floats = (float *)out;
+    size_t at = 0;
+    for (; at < count && pn_bytes_to_aligned((uint8_t *)(floats + at)); at++) floats[at] = bytes[at];
+    for (; at + 8 <= count; at += 8) {
+        const __m256i words = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(bytes + at)));
+        _mm256_store_ps(floats + at, _mm256_cvtepi32_ps(words));
+    }
+    for (; at < count; at++) floats[at] = bytes[at];
+}
+#endif
 
 #define pn_age PN_CHOOSE(pn_age)
 #define pn_write_first PN_CHOOSE(pn_write_first)
