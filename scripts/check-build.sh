@@ -21,7 +21,7 @@ sanitize)
     LD_PRELOAD=$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         PYTHONMALLOC=malloc PONNUKI_TEST_BACKENDS=cython,portable \
         python -m pytest -n auto --capture=sys \
-        -k 'not (numba or match_pgx or match_openspiel or dask or doctests or forked)' "$@"
+        -k 'not (numba or match_pgx or match_openspiel or mctx or torch or the_example_s or dask or doctests or forked)' "$@"
     ;;
 coverage)
     # Tracing makes the core a thousand times slower, so the long tests are left out.

@@ -13,6 +13,19 @@ from hypothesis import HealthCheck, settings
 # "portable" is the compiled core with its AVX2 kernels switched off.
 BACKENDS = os.environ.get("PONNUKI_TEST_BACKENDS", "cython,portable,python").split(",")
 
+KATAGO_SETTINGS = """
+rules = tromp-taylor
+numSearchThreads = 1
+numEigenThreadsPerModel = 1
+maxVisits = 10
+ponderingEnabled = false
+allowResignation = false
+resignThreshold = -1
+logAllGTPCommunication = false
+logSearchInfo = false
+logToStderr = false
+"""
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -74,6 +87,23 @@ def data():
     if not os.environ.get("PONNUKI_TEST_DATA"):
         pytest.skip("PONNUKI_TEST_DATA is not set")
     return Path(os.environ["PONNUKI_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def network(data):
+    """A published network of KataGo's."""
+    return data / "katago" / "g170-b6c96.bin.gz"
+
+
+@pytest.fixture(scope="session")
+def katago(network, tmp_path_factory):
+    """The command that starts KataGo as a GTP engine."""
+    program = shutil.which("katago")
+    if program is None:
+        pytest.skip("KataGo is not installed")
+    settings = tmp_path_factory.mktemp("katago") / "gtp.cfg"
+    settings.write_text(KATAGO_SETTINGS)
+    return [program, "gtp", "-model", network, "-config", settings]
 
 
 @pytest.fixture(scope="session")

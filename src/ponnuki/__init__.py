@@ -13,7 +13,7 @@ from ponnuki.batch import Batch, Timestep
 from ponnuki.board import Board, Group, Playouts
 from ponnuki.coordinates import from_vertex, to_vertex
 from ponnuki.errors import IllegalMoveError
-from ponnuki.planes import observe
+from ponnuki.planes import observe, observe_globals
 from ponnuki.rules import Rules
 
 __all__ = [
@@ -37,6 +37,7 @@ __all__ = [
     "ko_point",
     "legal_mask",
     "observe",
+    "observe_globals",
     "step",
     "symmetry",
     "to_vertex",

@@ -65,8 +65,15 @@ def max_moves(board: Board) -> int | None:
 
 
 def compensation(board: Board) -> float:
-    """Return komi and the handicap bonus together."""
+    """Return komi, the handicap bonus and the button together."""
     return board._compensation
+
+
+def score_by_area(board: Board) -> float:
+    """Return the score as a Batch counts it: by area, even under rules that count territory."""
+    if board.rules.scoring == "area":
+        return board.score()
+    return scoring.count(board, [], [], by_territory=False)[0] - board._compensation
 
 
 def whole_chains(board: Board, dead: Iterable[Move]) -> list[int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 import numpy as np
 
@@ -31,7 +31,7 @@ class Timestep:
 
     `observation`, `legal_mask` and `player` describe the position to move from. The rest describe the move
     just made: `reward` is for its player, `terminated` says that it ended the game, `truncated` that the cap
-    did so, and `score` is NaN until then.
+    did so, and `score` is NaN until then. `globals` goes with KataGo's planes, and is None with any others.
     """
 
     observation: Array
@@ -41,6 +41,13 @@ class Timestep:
     terminated: Mask
     truncated: Mask
     score: NDArray[np.float64]
+    # Not a field, so that code which goes through the fields meets only arrays.
+    globals = cast("NDArray[np.float32] | None", None)
+
+
+@dataclasses.dataclass(eq=False, kw_only=True)
+class _KataGoTimestep(Timestep):
+    globals: NDArray[np.float32]
 
 
 class Batch:
@@ -92,6 +99,8 @@ class Batch:
             "legal_mask": ((games, blank.pass_action + 1), np.dtype(bool)),
             **{name: ((games,), np.dtype(dtype)) for name, dtype in _SCALAR_FIELDS.items()},
         }
+        if recipe.has_globals:
+            self._fields["globals"] = ((games, encodings.GLOBALS), np.dtype(np.float32))
         self._core = core.BatchCore(games, blank, recipe, autoreset, workers, key)
 
     def __len__(self) -> int:
@@ -138,7 +147,7 @@ class Batch:
     def _outputs(self, out: Timestep | None) -> tuple[Timestep, tuple[Array, ...]]:
         if out is None:
             arrays = {name: np.empty(*form) for name, form in self._fields.items()}
-            out = Timestep(**arrays)
+            out = (_KataGoTimestep if self._encoding.has_globals else Timestep)(**arrays)
         elif isinstance(out, Timestep):
             arrays = {
                 f"out.{name}": checks.output(getattr(out, name), shape, dtype, f"out.{name}")
@@ -175,6 +184,8 @@ class Batch:
     def set_board(self, i: SupportsIndex, board: Board) -> None:
         """Start row `i` from a board's position and history. The rules, komi and cap stay the batch's."""
         row, position = self._row(i), self._same_shaped(board).copy()
+        if position.rules.button != self._blank.rules.button:  # its passes count differently
+            position = _internal.under_rules(position, self._blank.rules)
         cap = _internal.move_cap(self._blank)
         if position.consecutive_passes >= 2 or position.move_count >= cap:
             cause = "two passes" if position.consecutive_passes >= 2 else f"max_moves, {cap}"

@@ -15,22 +15,21 @@ import numpy as np
 from ponnuki import scoring, svg, text
 from ponnuki._backend import core
 from ponnuki._endgame import Estimate, Reckoning
-from ponnuki._game import events, patterns
+from ponnuki._game import encodings, events, patterns
 from ponnuki._game.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_vertex
-from ponnuki.planes import encoder_for, observe_one
-from ponnuki.rules import DEFAULT, Rules, as_rules, bonus_for, default_komi, fields_of
+from ponnuki.planes import encoder_for, observe_globals, observe_one
+from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi, fields_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Move, Seed, Size, Stones
 
-_PICKLE_FORMAT = 1
+_PICKLE_FORMAT = 2  # 1 had only the first five fields of the rules
 _READING_RULES = Rules(ko="simple")
-_LADDER_BUDGET = 25_000
 _MOST_PLAYOUTS = 2**31 - 1
 
 
@@ -191,7 +190,7 @@ class Board(core.BoardCore):
             raise ValueError(
                 f"the stone at {to_vertex(min(both), self.shape)} cannot be both dead and in seki"
             )
-        return scoring.count(self, lifted, in_seki, self._rules.scoring == "territory")
+        return scoring.count(self, lifted, in_seki, self._rules.scoring == "territory", self._rules.tax)
 
     def _whole_chains(self, actions: list[int]) -> list[int]:
         stones: set[int] = set()
@@ -199,10 +198,6 @@ class Board(core.BoardCore):
             if action not in stones:
                 stones.update(self._chain(action)[1])
         return sorted(stones)
-
-    @property
-    def _compensation(self) -> float:
-        return self._komi + bonus_for(self._rules, self.handicap)
 
     @property
     def winner(self) -> int | None:
@@ -244,7 +239,7 @@ class Board(core.BoardCore):
         position._set_up(board.stones)
         position.player = board.player
         prisoners = board.captures(BLACK) - board.captures(WHITE) if by_territory else 0
-        return Reckoning(position, by_territory, prisoners - board._compensation, seeds.key_for(seed))
+        return Reckoning(position, self._rules, prisoners - board._compensation, seeds.key_for(seed))
 
     def pass_alive(self) -> Stones:
         """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
@@ -261,7 +256,7 @@ class Board(core.BoardCore):
 
         Each chain is read alone, whoever is to move. Nets and superko play no part.
         """
-        return self._ladders(_LADDER_BUDGET)
+        return self._ladders(encodings.LADDER_BUDGET)
 
     def _ladders(self, budget: int) -> Mask:
         caught = np.zeros(self.shape, bool)
@@ -296,10 +291,15 @@ class Board(core.BoardCore):
     ) -> Array:
         """Return input planes for a network: `(channels, rows, cols)` unless `channels_last`.
 
-        `encoding` is "alphazero", "pgx", "leela" or "openspiel", `history` the number of positions shown,
-        `dtype` bool, uint8 or float32, and `symmetry` a `k` of `ponnuki.symmetry`.
+        `encoding` is "alphazero", "pgx", "leela", "openspiel" or "katago", `history` the number of positions
+        shown, `dtype` bool, uint8 or float32, and `symmetry` a `k` of `ponnuki.symmetry`.
         """
         return observe_one(self, encoder_for(encoding, history, dtype, channels_last), symmetry, out)
+
+    def observe_globals(self) -> NDArray[np.float32]:
+        """Return the 19 numbers that go with KataGo's planes: the komi, the rules and the last passes."""
+        values: NDArray[np.float32] = observe_globals([self])[0]
+        return values
 
     def to_svg(
         self,
@@ -343,7 +343,7 @@ class Board(core.BoardCore):
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        arguments = getattr(self, "__getnewargs__", tuple)()
+        arguments: tuple[Any, ...] = getattr(self, "__getnewargs__", tuple)()
         return copyreg.__newobj__, (type(self), *arguments), self.__getstate__()  # type: ignore[attr-defined]
 
     def __getstate__(self) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from ponnuki._support import checks
 from ponnuki.symmetry import read_symmetries
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask
 
 _Board = TypeVar("_Board", bound=core.BoardCore)
@@ -49,6 +51,14 @@ def observe(
         raise TypeError(f"out must be a pair of arrays, (planes, legal_masks), not {type(out).__name__}")
     encoder.many(leaves, ks, encodings.as_bytes(planes), encodings.as_bytes(masks))
     return planes, masks
+
+
+def observe_globals(boards: Iterable[core.BoardCore]) -> NDArray[np.float32]:
+    """Return `Board.observe_globals()` for boards of one shape, as `float32[n, 19]`."""
+    leaves = same_shaped(boards)
+    values = np.empty((len(leaves), encodings.GLOBALS), np.float32)
+    core.observe_globals(leaves, values)
+    return values
 
 
 def observe_one(board: core.BoardCore, encoder: core.Encoder, symmetry: Any, out: Array | None) -> Array:

@@ -11,6 +11,7 @@ from ponnuki._backend import core
 from ponnuki._support import checks
 from ponnuki._support.constants import EMPTY
 from ponnuki.coordinates import to_action, to_vertex
+from ponnuki.rules import TAXES
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Move, Stones
@@ -35,7 +36,13 @@ def named_stones(stones: Stones, moves: Iterable[Move], name: str) -> list[int]:
     return actions
 
 
-def count(board: core.BoardCore, dead: list[int], seki: list[int], by_territory: bool) -> tuple[int, Stones]:
-    """Return Black's lead, before komi and the captures made in play, and each point's owner."""
+def count(
+    board: core.BoardCore, dead: list[int], seki: list[int], by_territory: bool, tax: str | None = None
+) -> tuple[int, Stones]:
+    """Return Black's lead, before komi and the captures made in play, and each point's owner.
+
+    With no `tax`, it is the usual one for the way of counting.
+    """
     owners = np.empty(board.shape, np.int8)
-    return core.count(board, dead, seki, by_territory, owners), owners
+    tax_number = TAXES.index(tax or ("seki" if by_territory else "none"))
+    return core.count(board, dead, seki, by_territory, tax_number, owners), owners

@@ -14,7 +14,7 @@ from helpers import play, random_board, snapshot
         ({"size": 251}, ValueError, "size"),
         ({"size": 9.0}, TypeError, "size"),
         ({"rules": None}, TypeError, "rules"),
-        ({"rules": "ing"}, ValueError, "rules"),
+        ({"rules": "tibetan"}, ValueError, "rules"),
         ({"komi": np.nan}, ValueError, "komi"),
         ({"max_moves": -1}, ValueError, "max_moves"),
         *[({"handicap": count}, ValueError, "2 to 9") for count in (-1, 1, 10)],
@@ -98,7 +98,7 @@ def test_new_without_init(go):
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        ("format", 2, "format 2.*upgrade"),
+        ("format", 3, "format 3.*upgrade"),
         ("format", None, "damaged"),
         ("shape", (300, 3), "damaged"),
         ("rules", ("ko",), "damaged"),

@@ -105,6 +105,8 @@ def test_the_backends_agree_on_unchecked_events(use_backend, seed):
                 board.observe(history=11),
                 board.pass_alive(),
                 board.ladders(),
+                board.observe("katago"),
+                board.observe_globals(),
                 board.playouts(2, 0).scores,
             )
             yield snapshot(board), [array.tolist() for array in arrays]

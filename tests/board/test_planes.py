@@ -113,7 +113,7 @@ def test_observe_with_a_symmetry_for_each_row(go):
 def test_bad_input(go):
     board, wide, symmetry = go.Board(3), go.Board((2, 3)), go.symmetry
     for error, message, call in [
-        (ValueError, "encoding must be one of", lambda: board.observe("katago")),
+        (ValueError, "encoding must be one of", lambda: board.observe("minigo")),
         (ValueError, "history must be", lambda: board.observe(history=0)),
         (ValueError, "history must be", lambda: board.observe(history=10**9)),
         (ValueError, "dtype must be", lambda: board.observe(dtype=float)),

@@ -180,7 +180,7 @@ def test_board_agrees_with_step_on_real_games(go, data):
 def test_named_rules(go, names, fields):
     for name in names.split():
         rules = go.Rules.named(name)
-        assert dataclasses.astuple(rules) == fields
+        assert dataclasses.astuple(rules)[:5] == fields
         assert go.Board(9, name).rules == pickle.loads(pickle.dumps(rules)) == rules
 
 
@@ -192,5 +192,5 @@ def test_rules_are_frozen_and_checked(go):
             go.Rules(**{field: value})
     with pytest.raises(TypeError, match="suicide"):
         go.Rules(suicide="no")
-    with pytest.raises(ValueError, match="'japanese'.*not 'ing'"):
-        go.Rules.named("ing")
+    with pytest.raises(ValueError, match="'japanese'.*not 'tibetan'"):
+        go.Rules.named("tibetan")

@@ -88,7 +88,7 @@ def test_dataset(go, cli, jobs):
         ("show records/ko.sgf --move -1", 2, "at least 0"),
         ("show records/ko.sgf --svg missing/ko.svg", 1, "missing/ko.svg: No such file"),
         ("dataset missing -o data", 1, "at least one SGF file"),
-        ("gtp --rules ing", 2, "must be one of"),
+        ("gtp --rules tibetan", 2, "must be one of"),
         ("match a b --size 26", 1, "at most 25"),
         ("match a b --timeout 0", 2, "positive"),
         ("match no-such-engine b", 1, "cannot start no-such-engine"),

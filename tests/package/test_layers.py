@@ -9,9 +9,11 @@ from helpers import ROOT
 SOURCE = ROOT / "src"
 pytestmark = pytest.mark.skipif(not SOURCE.is_dir(), reason="needs the source")
 
-ENGINE = """verdicts random sides cells flood chains liberties barred undo history game legality mask
-    consistency symmetry flat_flood flat_move flat_mask area territory
-    outcome ladders pass_alive quick_board tactics tactical playouts planes pool table
+ENGINE = """verdicts caches random sides cells flood chains liberties barred undo history game legality mask
+    consistency symmetry flat_flood flat_move flat_mask area tax territory
+    outcome footprints ladder_board ladders ladder_memo
+    pass_alive quick_board tactics tactical playouts planes
+    katago_history katago observer pool table
     tree puct halving grove forest"""
 # A module may import only from its own entry and those before it.
 ORDER = [

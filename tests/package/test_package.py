@@ -53,7 +53,7 @@ def public_names(go):
 
 
 def test_every_public_name_is_documented(go):
-    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
+    reference = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("api.md", "search.md"))
     for name, value in public_names(go):
         assert re.search(rf"\b{name.rpartition('.')[2]}\b", reference), name
         if callable(value) or inspect.isdatadescriptor(value):

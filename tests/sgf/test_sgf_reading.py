@@ -81,8 +81,11 @@ def test_rules_and_handicap(go):
     for text, name in [("Chinese", "chinese"), ("JP", "japanese"), ("NZ", "new-zealand"), ("AGA", "aga")]:
         assert go.sgf.loads(f"(;RU[{text}])").rules == go.Rules.named(name)
     game = go.sgf.loads("(;RU[koSITUATIONALscoreAREAtaxNONEsui1button1whbN-1]HA[2]AB[dd][pp])")
-    assert (game.rules, game.handicap) == (go.Rules("situational", True, handicap_bonus="n-1"), 2)
-    assert (game.board().player, game.board().score()) == (go.WHITE, 361 - 0.5 - 1)
+    assert (game.rules, game.handicap) == (
+        go.Rules("situational", True, handicap_bonus="n-1", button=True),
+        2,
+    )
+    assert (game.board().player, game.board().score()) == (go.WHITE, 361 - 0.5 - 1 - 0.5)
     game = go.sgf.loads("(;RU[House])")
     assert (game.rules, game.result, game.winner, game.handicap) == (None, None, None, 0)
     assert go.sgf.loads("(;PL[W])").board().player == go.WHITE

@@ -2,12 +2,22 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memset
 
 from ponnuki._cython.arguments cimport enable_avx2
 from ponnuki._cython.board cimport BoardCore, snapshot
-from ponnuki._cython.engine.chains cimport point_at
+from ponnuki._cython.engine.chains cimport action_at, point_at
+from ponnuki._cython.engine.flood cimport Points
 from ponnuki._cython.engine.game cimport Game, game_free
-from ponnuki._cython.engine.ladders cimport Reader, mark_if_caught, reader_close, reader_open
+from ponnuki._cython.engine.ladders cimport (
+    Reader,
+    Reading,
+    caught_stones,
+    read_chain,
+    reader_close,
+    reader_load,
+    reader_open,
+)
 from ponnuki._cython.engine.pass_alive cimport write_pass_alive
 from ponnuki._cython.engine.playouts cimport (
     Ending,
@@ -21,10 +31,9 @@ from ponnuki._cython.engine.playouts cimport (
 from ponnuki._cython.engine.random cimport mix
 from ponnuki._cython.engine.territory cimport (
     Count,
-    count_area,
     count_close,
+    count_margin,
     count_open,
-    count_territory,
     lift_dead,
     name_seki,
 )
@@ -46,15 +55,21 @@ def pass_alive(BoardCore board not None, int8_t[:, ::1] out):
 def ladders(BoardCore board not None, int budget, uint8_t[:, ::1] caught):
     cdef Game* game = snapshot(board)
     cdef Reader reader
-    cdef int index
-    if not reader_open(&reader, &game.chains, max(budget, 1)):
-        game_free(game)
-        raise MemoryError
+    cdef Reading reading
+    cdef Points stones
+    cdef uint8_t* by_action = &caught[0, 0]
+    cdef int target, index
+    memset(&reader, 0, sizeof(Reader))
     try:
-        for index in range(reader.targets.count):
+        if not reader_open(&reader, &game.chains, max(budget, 1)):
+            raise MemoryError
+        reader_load(&reader, &game.chains)
+        for target in range(reader.targets.count):
             PyErr_CheckSignals()
-            if not mark_if_caught(&reader, reader.targets.items[index], game.ko, &caught[0, 0]):
-                raise MemoryError
+            reading = read_chain(&reader, reader.targets.items[target], game.ko)
+            stones = caught_stones(&reader, &reading)
+            for index in range(stones.count):
+                by_action[action_at(&game.chains, stones.items[index])] = True
     finally:
         reader_close(&reader)
         game_free(game)
@@ -93,7 +108,7 @@ def playouts(
         runner_close(&runner)
 
 
-def count(BoardCore board not None, list dead, list seki, bint by_territory, int8_t[:, ::1] owners):
+def count(BoardCore board not None, list dead, list seki, bint by_territory, int tax, int8_t[:, ::1] owners):
     cdef Game* game = snapshot(board)
     cdef Count count
     if not count_open(&count, &game.chains, &owners[0, 0]):
@@ -104,7 +119,7 @@ def count(BoardCore board not None, list dead, list seki, bint by_territory, int
             lift_dead(&count, point_at(&game.chains, action))
         for action in seki:
             name_seki(&count, point_at(&game.chains, action))
-        return count_territory(&count) if by_territory else count_area(&count)
+        return count_margin(&count, by_territory, tax)
     finally:
         count_close(&count)
         game_free(game)

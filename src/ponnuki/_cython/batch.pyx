@@ -12,6 +12,7 @@ from ponnuki._cython.board cimport BoardCore, game_of, snapshot, twin
 from ponnuki._cython.engine.cells cimport player_of
 from ponnuki._cython.engine.chains cimport Chains
 from ponnuki._cython.engine.game cimport Game, game_free, game_replace
+from ponnuki._cython.engine.observer cimport View
 from ponnuki._cython.engine.planes cimport format_measure
 from ponnuki._cython.engine.pool cimport (
     Pool,
@@ -90,19 +91,20 @@ cdef class BatchCore:
             pool_run(&self.pool, task, &self.table, self.table.count)
         return 0
 
-    cdef int aim_at(
-        self,
-        uint8_t[:, ::1] planes,
-        uint8_t[:, ::1] masks,
-        int8_t[::1] players,
-        float[::1] rewards,
-        uint8_t[::1] terminated,
-        uint8_t[::1] truncated,
-        double[::1] scores,
-    ) except -1:
+    cdef int aim_at(self, tuple out) except -1:
+        cdef uint8_t[:, ::1] planes = out[0], masks = out[1]
+        cdef int8_t[::1] players = out[2]
+        cdef float[::1] rewards = out[3]
+        cdef uint8_t[::1] terminated = out[4], truncated = out[5]
+        cdef double[::1] scores = out[6]
+        cdef float[:, ::1] globals_
+        cdef View view = View(&planes[0, 0], &masks[0, 0], NULL)
         self.table.outputs = Outputs(
-            &planes[0, 0], &masks[0, 0], &players[0], &rewards[0], &terminated[0], &truncated[0], &scores[0]
+            view, &players[0], &rewards[0], &terminated[0], &truncated[0], &scores[0]
         )
+        if self.table.form.is_katago:
+            globals_ = out[7]
+            self.table.outputs.view.globals = &globals_[0, 0]
         return 0
 
     cdef int raise_first_refusal(self) except -1:
@@ -122,7 +124,7 @@ cdef class BatchCore:
     def step(self, const Py_ssize_t[::1] actions, tuple out):
         self.enter()
         try:
-            self.aim_at(out[0], out[1], out[2], out[3], out[4], out[5], out[6])
+            self.aim_at(out)
             memcpy(self.table.actions, &actions[0], self.table.count * sizeof(Py_ssize_t))
             self.table.refusals = 0
             with nogil:
@@ -138,7 +140,7 @@ cdef class BatchCore:
         cdef Py_ssize_t index
         self.enter()
         try:
-            self.aim_at(out[0], out[1], out[2], out[3], out[4], out[5], out[6])
+            self.aim_at(out)
             for index in range(rows.shape[0]):
                 restart(&self.table, rows[index])
             self.run(report_rows)
@@ -177,7 +179,7 @@ cdef class BatchCore:
         cdef Table* table = &self.table
         cdef int bonus = bonus_for(self.blank._rules, board.handicap)
         cdef Game* game = snapshot(board)
-        game.rules, game.counts_area, game.bonus = table.blank.rules, table.blank.counts_area, bonus
+        game.rules, game.scoring, game.bonus = table.blank.rules, table.blank.scoring, bonus
         try:
             self.enter()
             if is_finished:

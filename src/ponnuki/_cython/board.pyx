@@ -37,14 +37,18 @@ from ponnuki._cython.engine.consistency cimport broken_invariant
 from ponnuki._cython.engine.flood cimport Points
 from ponnuki._cython.engine.game cimport (
     Game,
+    MoveRules,
+    ScoreRules,
     action_or_pass,
     apply_event,
+    compensation,
     event_of,
     game_copy,
     game_free,
     game_is_over,
     game_new,
     give_turn,
+    is_plain_area,
     is_valid_event,
     key_of,
     last_move_entry,
@@ -69,7 +73,7 @@ import numpy as np
 
 from ponnuki import coordinates, errors
 from ponnuki._support import attributes
-from ponnuki.rules import Rules, bonus_for, ko_number
+from ponnuki.rules import Rules, bonus_for, ko_number, tax_number
 
 cdef extern from "Python.h":
     bint PyObject_GC_IsTracked(object instance)
@@ -133,14 +137,13 @@ cdef inline void hide_from_collector(BoardCore board) noexcept:
 cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
     cdef int rows = read_integer("rows", shape[0], LONGEST_SIDE)
     cdef int cols = read_integer("cols", shape[1], LONGEST_SIDE)
-    cdef int ko_rule = ko_number(rules)
-    cdef bint allows_suicide = rules.suicide, counts_area = rules.scoring == "area"
+    cdef MoveRules moves = MoveRules(ko_number(rules), rules.suicide, rules.button, cap)
+    cdef ScoreRules scoring = ScoreRules(rules.scoring == "area", tax_number(rules), rules.friendly_pass)
     cdef int bonus = bonus_for(rules, handicap) if handicap else 0
     cdef Game* game = game_new(rows, cols)
     if game == NULL:
         raise MemoryError
-    game.rules.ko, game.rules.allows_suicide, game.rules.cap = ko_rule, allows_suicide, cap
-    game.handicap, game.bonus, game.counts_area = handicap, bonus, counts_area
+    game.rules, game.scoring, game.handicap, game.bonus = moves, scoring, handicap, bonus
     return game
 
 
@@ -306,12 +309,12 @@ cdef class BoardCore:
 
     def score(self, dead=(), seki=()):
         cdef int area
-        if not (game_of(self).counts_area and dead is NO_ARGUMENTS and seki is NO_ARGUMENTS):
+        if not (is_plain_area(game_of(self)) and dead is NO_ARGUMENTS and seki is NO_ARGUMENTS):
             return self._score_with(dead, seki)
         with cython.critical_section(self):
             if not area_alone(&game_of(self).chains, &area):
                 raise MemoryError
-            return area - (self._komi + self.game.bonus)
+            return area - compensation(self.game, self._komi)
 
     def captures(self, player):
         cdef int victim = opponent(color_of(read_player(player)))
@@ -332,6 +335,11 @@ cdef class BoardCore:
     def handicap(self):
         """The number of handicap stones."""
         return game_of(self).handicap
+
+    @property
+    def _compensation(self):
+        with cython.critical_section(self):
+            return compensation(game_of(self), self._komi)
 
     @property
     def _cap(self):
@@ -424,7 +432,7 @@ cdef class BoardCore:
 
     @property
     def key(self):
-        """A 64-bit hash of the stones, the player, the ko point and the passes."""
+        """A 64-bit hash of the stones, the player, the ko point, the passes and the button."""
         cdef Game* game = game_of(self)
         with cython.critical_section(self):
             return key_of(game, game.chains.hash, game.ko)

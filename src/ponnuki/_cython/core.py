@@ -6,7 +6,7 @@ from ponnuki._cython.arrays import area_score, captured_stones, ko_point, legal_
 from ponnuki._cython.batch import BatchCore
 from ponnuki._cython.board import BoardCore
 from ponnuki._cython.grids import read_stones
-from ponnuki._cython.planes import Encoder
+from ponnuki._cython.planes import Encoder, observe_globals
 from ponnuki._cython.search import Pending, SearchCore
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "ko_point",
     "ladders",
     "legal_mask",
+    "observe_globals",
     "pass_alive",
     "playouts",
     "read_stones",

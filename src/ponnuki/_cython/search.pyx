@@ -38,6 +38,8 @@ from ponnuki._cython.engine.grove cimport (
     plant,
 )
 from ponnuki._cython.engine.halving cimport Halving
+from ponnuki._cython.engine.katago_history cimport GLOBALS
+from ponnuki._cython.engine.observer cimport View
 from ponnuki._cython.engine.planes cimport format_measure
 from ponnuki._cython.engine.pool cimport (
     Pool,
@@ -211,7 +213,7 @@ cdef class SearchCore:
             self.leave()
 
     def select(self, int room):
-        """Return a batch, with its rows, planes and masks."""
+        """Return a batch, with its rows, planes, masks and any globals."""
         cdef Forest* forest = &self.forest
         cdef Pending batch = Pending.__new__(Pending)
         cdef long row
@@ -244,8 +246,12 @@ cdef class SearchCore:
         masks = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_BOOL)
         shape[1], shape[2], shape[3] = self.plane_shape
         planes = cnp.PyArray_SimpleNew(4, shape, self.plane_type)
-        forest.planes = <uint8_t*>data_of(planes)
-        forest.masks = batch.masks = <uint8_t*>malloc(mask_bytes + 1)
+        batch.masks = <uint8_t*>malloc(mask_bytes + 1)
+        forest.view, globals_ = View(<uint8_t*>data_of(planes), batch.masks, NULL), None
+        if forest.settings.form.is_katago:
+            shape[1] = GLOBALS
+            globals_ = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_FLOAT32)
+            forest.view.globals = <float*>data_of(globals_)
         if batch.masks == NULL or not self.run(show_leaves, batch.count):
             raise MemoryError
         memcpy(data_of(masks), batch.masks, mask_bytes)
@@ -253,7 +259,7 @@ cdef class SearchCore:
             (<Py_ssize_t*>data_of(rows))[index] = batch.leaves[index].row
         if batch.count == 0:
             self.withdraw_one(batch)
-        return batch, rows, planes, masks
+        return batch, rows, planes, masks, globals_
 
     def update(self, Pending batch not None, const float[:, ::1] logits, const float[::1] values):
         cdef Forest* forest = &self.forest
@@ -262,7 +268,7 @@ cdef class SearchCore:
             searching.check_batch(batch.roots is self.roots, batch.state == WAS_UPDATED)
             if batch.count == 0:
                 return
-            forest.shares, forest.leaves, forest.masks = batch.shares, batch.leaves, batch.masks
+            forest.shares, forest.leaves, forest.view.mask = batch.shares, batch.leaves, batch.masks
             forest.logits, forest.values = &logits[0, 0], &values[0]
             if not self.run(check_leaves, batch.count):
                 masks = batch.masks[: <size_t>batch.count * forest.settings.actions]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ponnuki.board import Board
+    from ponnuki.rules import Rules
 
 _OPEN_BORDER = 4  # a group's stones beside points that are not even between the two colours
 _OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other
@@ -48,8 +49,9 @@ class Reckoning:
     `head_start` is what Black has that the position does not show: prisoners if they count, less komi.
     """
 
-    def __init__(self, position: Board, by_territory: bool, head_start: float, key: int) -> None:
-        self._position, self._by_territory, self._head_start = position, by_territory, head_start
+    def __init__(self, position: Board, rules: Rules, head_start: float, key: int) -> None:
+        self._position, self._head_start = position, head_start
+        self._by_territory, self._tax = rules.scoring == "territory", rules.tax
         self.verdict = Verdict(position, key)
 
     @functools.cached_property
@@ -59,13 +61,12 @@ class Reckoning:
         return board, finish(board, dead) if self.verdict.is_finished else dead
 
     def final_score(self) -> float:
-        if not self._by_territory:
-            return (
-                scoring.count(self._position, self.verdict.dead, [], by_territory=False)[0] + self._head_start
-            )
-        board, dead = self._played_out
-        points = scoring.count(board, dead, [], by_territory=True)[0]
-        return points + board.captures(BLACK) - board.captures(WHITE) + self._head_start
+        # Only to the plain count by area does an unfilled neutral point make no difference.
+        is_plain = self._tax == "none" and not self._by_territory
+        board, dead = (self._position, self.verdict.dead) if is_plain else self._played_out
+        points = scoring.count(board, dead, [], self._by_territory, self._tax)[0]
+        prisoners = board.captures(BLACK) - board.captures(WHITE) if self._by_territory else 0
+        return points + prisoners + self._head_start
 
     def _mean_score(self) -> float:
         # Territory is area less the stones that stand now, if both sides play as many more.

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Array, DTypeLike, Shape
 
 LONGEST_HISTORY = 10_000
+LADDER_BUDGET = 25_000  # moves in one search
+GLOBALS = 19  # KataGo's
 _TABLE_WIDTH = 32  # PN_BLOCK in the compiled core
 
 
@@ -55,17 +57,30 @@ def _openspiel(black_moves: bool, history: int) -> list[Channel]:
     return [_stones(True), _stones(False), Channel(2, invert=True), Channel(invert=not black_moves)]
 
 
+def _katago(black_moves: bool, history: int) -> list[Channel]:
+    """Its two lanes hold facts, not ages; engine/katago.pxd names the bits. The last moves come later."""
+    own, opponent = (0, 1) if black_moves else (1, 0)
+    first_lane = {1: own, 2: opponent, 3: 2, 4: 3, 5: 4, 6: 5, 18: 6 + own, 19: 6 + opponent}
+    channels = [Channel(invert=True), *[Channel()] * 21]
+    for plane, bit in first_lane.items():
+        channels[plane] = Channel(1, 0, bit)
+    channels[14:18] = [Channel(1, 1, bit) for bit in range(4)]
+    return channels
+
+
 ENCODINGS: dict[str, Callable[[bool, int], list[Channel]]] = {
     "alphazero": _alphazero,
     "pgx": _pgx,
     "leela": _leela,
     "openspiel": _openspiel,
+    "katago": _katago,
 }
 
 
 class Encoding:
     def __init__(self, name: str, history: int, dtype: np.dtype[np.generic], channels_last: bool) -> None:
         self.name, self.history, self.dtype, self.channels_last = name, history, dtype, channels_last
+        self.has_globals = name == "katago"
         # Indexed by the player to move (Black first), the channel and the Channel's field.
         self.recipes = np.array([ENCODINGS[name](black, history) for black in (True, False)], np.int32)
         self.channels: int = self.recipes.shape[1]

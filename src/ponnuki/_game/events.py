@@ -47,14 +47,18 @@ def set_up(stones: Stones) -> Events:
     return events
 
 
+def kinds_of(events: Events) -> Array:
+    return (events >> KIND_SHIFT) & KIND_BITS
+
+
 def are_moves(events: Events) -> Mask:
-    mask: Mask = ((events >> KIND_SHIFT) & KIND_BITS) == MOVE
+    mask: Mask = kinds_of(events) == MOVE
     return mask
 
 
 def with_actions(events: Events, actions: Array) -> Events:
     """Return the events with new actions, for those that have one."""
-    kinds = (events >> KIND_SHIFT) & KIND_BITS
+    kinds = kinds_of(events)
     moved = (actions << ACTION_SHIFT) | (events & ((1 << ACTION_SHIFT) - 1))
     return np.where((kinds == TURN) | (kinds == RESUME), events, moved).astype(np.int32)
 

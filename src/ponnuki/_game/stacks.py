@@ -117,7 +117,7 @@ class Stacks:
 
 def _one_flag(suicide: Any) -> bool:
     """A list of False would count as true."""
-    if isinstance(suicide, list | tuple) or getattr(suicide, "ndim", 0):
+    if isinstance(suicide, list | tuple) or getattr(suicide, "ndim", None):
         raise TypeError(f"suicide must be one flag for the whole stack, not {checks.show(suicide)}")
     return bool(suicide)
 

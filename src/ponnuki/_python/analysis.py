@@ -10,6 +10,7 @@ from ponnuki._python.pass_alive import safe_marks
 from ponnuki._python.playouts import Playout
 from ponnuki._python.tactical import TacticalPlayout
 from ponnuki._support.seeds import mix
+from ponnuki.rules import TAXES
 
 if TYPE_CHECKING:
     from ponnuki._python.board import BoardCore
@@ -23,7 +24,7 @@ def pass_alive(board: BoardCore, out: Stones) -> None:
 
 def ladders(board: BoardCore, budget: int, caught: Mask) -> None:
     game = board._snapshot()
-    caught.put(laddered(game.cells, game.neighbors, game.state.ko, budget), True)
+    caught.put(laddered(game.cells, game.neighbors, game.state.ko, budget)[0], True)
 
 
 def playouts(
@@ -47,12 +48,9 @@ def playouts(
         sums += owners
 
 
-def count(board: BoardCore, dead: list[int], seki: list[int], by_territory: bool, owners: Stones) -> int:
+def count(
+    board: BoardCore, dead: list[int], seki: list[int], by_territory: bool, tax: int, owners: Stones
+) -> int:
     game = board._snapshot()
-    stones = sum(game.cells)
-    lifted = territory.lift_dead(game.cells, game.shape, dead)
-    if not by_territory:
-        owners.flat[:] = flood.owners(game.cells, game.neighbors)
-        return int(owners.sum())
-    owners.flat[:] = territory.territory_owners(game.cells, game.shape, lifted, seki)
-    return int(owners.sum()) - stones
+    margin, owners.flat[:] = territory.count(game.cells, game.shape, dead, seki, by_territory, TAXES[tax])
+    return margin

@@ -9,12 +9,11 @@ import numpy as np
 
 from ponnuki import errors
 from ponnuki._game import events
-from ponnuki._python import flood
+from ponnuki._python import katago, territory
 from ponnuki._python.planes import write_planes
 from ponnuki._support import checks
 from ponnuki._support.locks import ProcessLock
 from ponnuki._support.seeds import WORD, mix
-from ponnuki.rules import bonus_for
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -60,11 +59,12 @@ class BatchCore:
         return game, finished
 
     def _report_outcome(self, row: int, game: Game, mover: int, out: tuple[Array, ...]) -> None:
-        *_, rewards, terminated, truncated, scores = out
+        rewards, terminated, truncated, scores = out[3:7]
         score = math.nan
         if game.is_over:
-            compensation = self._blank._komi + bonus_for(game.rules, game.handicap)
-            score = sum(flood.owners(game.cells, game.neighbors)) - compensation
+            tax = game.rules.tax if game.rules.scoring == "area" else "none"
+            points = territory.count(game.cells.copy(), game.shape, [], [], False, tax)[0]
+            score = points - game.compensation(self._blank._komi)
         rewards[row], scores[row] = mover * ((score > 0) - (score < 0)), score
         terminated[row], truncated[row] = game.is_over, game.is_over and game.state.passes < 2
 
@@ -72,6 +72,8 @@ class BatchCore:
         planes, masks, players, *_ = out
         write_planes(game, self._encoding, planes[row])
         masks[row], players[row] = game.legal_mask(eyes=True), game.state.player
+        if self._encoding.has_globals:
+            out[7][row] = katago.globals_of(game, self._blank._komi)
 
     def reset(self, rows: Array, out: tuple[Array, ...]) -> None:
         with self._lock():

@@ -152,6 +152,11 @@ class BoardCore:
         return self._game.handicap
 
     @property
+    def _compensation(self) -> float:
+        with locks.BOARDS:
+            return self._game.compensation(self._komi)
+
+    @property
     def _cap(self) -> int:
         return self._game.cap
 
@@ -211,7 +216,7 @@ class BoardCore:
 
     @property
     def key(self) -> int:
-        """A 64-bit hash of the stones, the player, the ko point and the passes."""
+        """A 64-bit hash of the stones, the player, the ko point, the passes and the button."""
         with locks.BOARDS:
             return self._game.key
 

@@ -4,7 +4,7 @@ from ponnuki._python.analysis import count, ladders, pass_alive, playouts
 from ponnuki._python.arrays import area_score, captured_stones, ko_point, legal_mask, read_stones, step
 from ponnuki._python.batch import BatchCore
 from ponnuki._python.board import BoardCore
-from ponnuki._python.planes import Encoder
+from ponnuki._python.planes import Encoder, observe_globals
 from ponnuki._python.search import Pending, SearchCore
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "ko_point",
     "ladders",
     "legal_mask",
+    "observe_globals",
     "pass_alive",
     "playouts",
     "read_stones",

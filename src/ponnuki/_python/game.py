@@ -16,6 +16,7 @@ from ponnuki._python.bitboards import grid_for
 from ponnuki._python.history import Entry, State, has_had, new_entry, newest_first
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.seeds import mix
+from ponnuki.rules import BUTTON_POINTS, bonus_for
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _SHORT_SEARCH = 32  # entries
 # The fields of a key, as in the compiled core's `key_of`.
-_PASSES_SHIFT, _KO_SHIFT, _ABOVE_ANY_STONE = 2, 4, 1 << 20
+_PASSES_SHIFT, _KO_SHIFT, _ABOVE_ANY_STONE, _BUTTON_SHIFT = 2, 4, 1 << 20, 21
 
 
 @dataclasses.dataclass
@@ -54,6 +55,15 @@ class Game:
         return self.state.passes >= 2 or self.state.move_count >= self.cap
 
     @property
+    def is_button_free(self) -> bool:
+        return self.rules.button and not self.state.button
+
+    def compensation(self, komi: float) -> float:
+        """Return all of White's extra points. A button that is still free goes to the player to move."""
+        holder = self.state.player if self.is_button_free else self.state.button
+        return komi + bonus_for(self.rules, self.handicap) - (BUTTON_POINTS * holder)
+
+    @property
     def key(self) -> int:
         return self._key_with(self.state.hash, self.state.ko)
 
@@ -61,6 +71,7 @@ class Game:
         barred = 0 if ko is None else self._walled_index(ko)
         return stones_hash ^ mix(
             _ABOVE_ANY_STONE
+            | ((self.state.button % 3) << _BUTTON_SHIFT)
             | (barred << _KO_SHIFT)
             | (self.state.passes << _PASSES_SHIFT)
             | (self.state.player % 3)
@@ -84,8 +95,10 @@ class Game:
         """Return why a move is illegal, or None."""
         if self.is_over:
             return "game-over"
-        if action == self.area:
-            return None
+        return None if action == self.area else self.objection_to_stone(action, player)
+
+    def objection_to_stone(self, action: int, player: int) -> str | None:
+        """Judge a stone as if the game were running."""
         if self.cells[action] != EMPTY:
             return "occupied"
         removed, is_suicide = flood.removals(self.cells, self.neighbors, action, player)
@@ -100,7 +113,8 @@ class Game:
         for point in removed:
             after ^= self._zobrist(point, player if is_suicide else -player)
         movers = (BLACK, WHITE) if self.rules.ko == "positional" else (-player,)
-        return "superko" if has_had(self.newest, {(after, mover) for mover in movers}) else None
+        situations = {(after, mover) for mover in movers}
+        return "superko" if has_had(self.newest, self.state.forgotten, situations) else None
 
     def legal_mask(self, eyes: bool) -> Mask:
         if self.is_over:
@@ -172,7 +186,7 @@ class Game:
         return self._zobrist(point, old) ^ self._zobrist(point, color)
 
     def _move(self, entry: Entry, player: int, action: int) -> None:
-        _, passes, _, stones_hash, move_count, black, white = self.state
+        _, passes, _, stones_hash, move_count, black, white, button, forgotten = self.state
         captures, ko = {BLACK: black, WHITE: white}, None
         if action < self.area:
             stones_hash ^= self._put(entry, action, player)
@@ -183,8 +197,22 @@ class Game:
                 stones_hash ^= self._put(entry, point, EMPTY)
             entry.emptied.extend(removed)
             captures[-player if is_suicide else player] += len(removed)
-        passes = 0 if action < self.area else min(passes + 1, 2)
-        self.state = State(-player, passes, ko, stones_hash, move_count + 1, captures[BLACK], captures[WHITE])
+            passes = 0
+        elif self.is_button_free:
+            button, forgotten = player, entry.number
+        else:
+            passes = min(passes + 1, 2)
+        self.state = State(
+            -player,
+            passes,
+            ko,
+            stones_hash,
+            move_count + 1,
+            captures[BLACK],
+            captures[WHITE],
+            button,
+            forgotten,
+        )
 
     def undo(self) -> int:
         """Take back the last move, which must exist, and whatever followed it. Return its action."""

@@ -25,6 +25,8 @@ class State(NamedTuple):
     move_count: int = 0
     black_captures: int = 0
     white_captures: int = 0
+    button: int = 0  # the player who has taken it
+    forgotten: int = 0  # the entries that superko ignores: those up to the pass that took the button
 
 
 class Index(NamedTuple):
@@ -68,16 +70,16 @@ def newest_first(entry: Entry | None) -> Iterator[Entry]:
         entry = entry.earlier
 
 
-def has_had(newest: Entry | None, situations: set[Situation]) -> bool:
-    """Tell whether a move was made from one of these situations.
+def has_had(newest: Entry | None, forgotten: int, situations: set[Situation]) -> bool:
+    """Tell whether a move was made from one of these situations, in any entry but the `forgotten` oldest.
 
     As in a Fenwick tree, entry number n indexes the run of entries that ends with it, and whose length is
     the lowest bit of n. A long run waits until later moves have paid for its index.
     """
     entry, length = newest, 0 if newest is None else newest.number
-    while entry is not None:
+    while entry is not None and entry.number > forgotten:
         span = entry.number & -entry.number
-        if _SHORTEST_RUN <= span <= 4 * (length - entry.number):
+        if _SHORTEST_RUN <= span <= min(4 * (length - entry.number), entry.number - forgotten):
             index = entry.index or _index_run(entry, span)
             found, entry = not index.situations.isdisjoint(situations), index.earlier
         else:

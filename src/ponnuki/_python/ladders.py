@@ -14,25 +14,39 @@ from ponnuki._support.constants import EMPTY
 Turn = Generator["Turn", bool, bool]
 
 
-def laddered(cells: list[int], neighbors: Neighbors, ko: int | None, budget: int) -> list[int]:
-    """Return the stones of the chains that are caught."""
-    caught = []
+def laddered(
+    cells: list[int], neighbors: Neighbors, ko: int | None, budget: int, victim: int = EMPTY
+) -> tuple[list[int], list[int]]:
+    """Return the stones of the chains that are caught, and the attacks that work on those of `victim`."""
+    caught: list[int] = []
+    attacks: list[int] = []
     trial = cells.copy()
     for stones, liberties in flood.all_chains(cells, neighbors):
-        reader = _Reader(trial, neighbors, stones[0], budget)
+        reader, is_caught = _Reader(trial, neighbors, stones[0], budget), False
         if len(liberties) == 1:
             is_caught = reader.search()
-        else:
-            is_caught = len(liberties) == 2 and any(map(reader.attack, set(liberties) - {ko}))
+        elif len(liberties) == 2:
+            working = filter(reader.attack, set(reader.worth_filling(liberties)) - {ko})
+            found = list(working) if cells[stones[0]] == victim else []
+            is_caught = bool(found) or next(working, None) is not None
+            attacks += found
         if is_caught:
             caught += stones
-    return caught
+    return caught, attacks
 
 
 class _Reader:
     def __init__(self, cells: list[int], neighbors: Neighbors, target: int, budget: int) -> None:
         self.cells, self.neighbors, self.target, self.budget = cells, neighbors, target, budget
         self.defender = cells[target]
+
+    def worth_filling(self, liberties: list[int]) -> list[int]:
+        """Leave out one of two liberties if filling it leaves three empty points beside the other."""
+        return [
+            filled
+            for filled, other in (liberties, liberties[::-1])
+            if sum(self.cells[point] == EMPTY and point != filled for point in self.neighbors[other]) < 3
+        ]
 
     def attack(self, point: int) -> bool:
         if self._is_suicide(point, -self.defender):
@@ -63,11 +77,13 @@ class _Reader:
         if not attacks:
             if len(moves) > 1 or ko is not None:
                 return False
-            moves = sorted({*moves, *self._counterattacks(stones)})
+            moves = sorted(set(self._counterattacks(stones)).difference(moves)) + moves
         elif len(moves) != 2:
             return len(moves) < 2
         elif all(map(self._is_ko_mouth, moves)) and not self._counterattacks(stones):
             return True
+        else:
+            moves = self.worth_filling(moves)
         for point in moves:
             if point != ko and not self._is_suicide(point, player):
                 with self._trying(point, player) as new_ko:

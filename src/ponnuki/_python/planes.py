@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ponnuki._python import katago
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.symmetry import sources_for
 
@@ -17,16 +18,26 @@ if TYPE_CHECKING:
 
 
 def write_planes(game: Game, encoding: Encoding, out: Array, sources: Array | slice = slice(None)) -> None:
+    planes = (katago.planes_of(game) if encoding.has_globals else _stone_planes(game, encoding))[:, sources]
+    out.view(encoding.dtype)[:] = (planes.T if encoding.channels_last else planes).ravel()
+
+
+def observe_globals(boards: list[BoardCore], out: Array) -> None:
+    for row, board in enumerate(boards):
+        out[row] = katago.globals_of(board._snapshot(), board._komi)
+
+
+def _stone_planes(game: Game, encoding: Encoding) -> Array:
     past = np.zeros((encoding.depth, game.area), np.int8)
     for age, cells in zip(range(encoding.depth), game.positions(), strict=False):
         past[age] = cells
     turn = int(game.state.player == WHITE)
-    stones = past[:, sources][encoding.ages[turn]]
+    stones = past[encoding.ages[turn]]
     black, white, invert = (
         a[turn, :, None] for a in (encoding.shows_black, encoding.shows_white, encoding.inverts)
     )
-    planes = ((stones == BLACK) & black) ^ ((stones == WHITE) & white) ^ invert
-    out.view(encoding.dtype)[:] = (planes.T if encoding.channels_last else planes).ravel()
+    planes: Array = ((stones == BLACK) & black) ^ ((stones == WHITE) & white) ^ invert
+    return planes
 
 
 class Encoder:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ponnuki._game import searching
+from ponnuki._game.encodings import GLOBALS
 from ponnuki._python import tree
-from ponnuki._python.planes import Encoder
+from ponnuki._python.planes import Encoder, observe_globals
 from ponnuki._python.tree import Edge, Node
 from ponnuki._support.seeds import mix
 from ponnuki.symmetry import sources_for
@@ -71,7 +72,8 @@ def _commit(changes: list[Change]) -> None:
 
 
 def _set(target: Any, key: int | str, value: object) -> Change:
-    return functools.partial(setattr if isinstance(key, str) else operator.setitem, target, key, value)
+    setter: Callable[..., None] = setattr if isinstance(key, str) else operator.setitem
+    return functools.partial(setter, target, key, value)
 
 
 class SearchCore:
@@ -119,7 +121,7 @@ class SearchCore:
             wanting = sum(map(operator.gt, wanted, shares))
         return shares
 
-    def select(self, room: int) -> tuple[Pending, Array, Array, Mask]:
+    def select(self, room: int) -> tuple[Pending, Array, Array, Mask, Array | None]:
         batch, out = Pending(self.roots), self._leaves_out()
         shares = self._share_out([self._wanted(row, out[row]) for row in range(len(self.roots))], room)
         for row, share in enumerate(shares):
@@ -127,11 +129,14 @@ class SearchCore:
         encoding, board = self._options.encoding, self.roots[0]
         planes = np.empty((batch.count, *encoding.shape_for(board.shape)), encoding.dtype)
         masks = np.empty((batch.count, board.pass_action + 1), bool)
+        globals_ = np.empty((batch.count, GLOBALS), np.float32) if encoding.has_globals else None
+        if globals_ is not None:
+            observe_globals([leaf.board for leaf in batch.leaves], globals_)
         if batch.leaves:
             rows, _, boards, ks = zip(*batch.leaves, strict=True)
             Encoder(encoding).many(list(boards), np.array(ks), planes.reshape(len(rows), -1), masks)
             self._out = [*self._out, batch]
-        return batch, np.array([leaf.row for leaf in batch.leaves], np.intp), planes, masks
+        return batch, np.array([leaf.row for leaf in batch.leaves], np.intp), planes, masks, globals_
 
     def _fill_share(self, batch: Pending, row: int, share: int, out: list[Leaf]) -> None:
         grove, settled = self._groves[row], 0

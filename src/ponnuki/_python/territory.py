@@ -12,7 +12,47 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Shape
 
 
-def lift_dead(cells: list[int], shape: Shape, named: list[int]) -> set[int]:
+_POINTS_A_GROUP = 2  # the eyes that it could never fill
+
+
+def count(
+    cells: list[int], shape: Shape, dead: list[int], seki: list[int], by_territory: bool, tax: str | None
+) -> tuple[int, list[int]]:
+    """Lift the dead. Return Black's points minus White's, but for captures made in play, and the owners."""
+    neighbors, stones = neighbor_table(*shape), sum(cells)
+    lifted = _lift_dead(cells, shape, dead)
+    owners = by_area = flood.owners(cells, neighbors)
+    if tax != "none":
+        owners = (
+            _without_sekis(cells, shape, by_area, lifted)
+            if by_territory
+            else without_seki_patches(cells, neighbors, by_area)
+        )
+        for group in _components(by_area, neighbors, seki):
+            for point in group:
+                owners[point] = cells[point]
+    margin = sum(owners) - (stones if by_territory else 0)
+    if tax == "all":
+        territory = [point for point, owner in enumerate(owners) if owner != cells[point]]
+        margin -= _POINTS_A_GROUP * sum(
+            owners[patch[0]] for patch in _components(owners, neighbors, territory)
+        )
+    return margin, owners
+
+
+def without_seki_patches(cells: list[int], neighbors: Neighbors, owners: list[int]) -> list[int]:
+    """Leave only its stones to each piece of an area that touches a neutral point or has a stone in atari."""
+    in_atari = [chain[0] for chain, liberties in flood.all_chains(cells, neighbors) if len(liberties) == 1]
+    exposed = [stone for stone in in_atari if owners[stone] == cells[stone]]
+    exposed += [other for point, owner in enumerate(owners) if not owner for other in neighbors[point]]
+    kept = owners.copy()
+    for patch in _components(owners, neighbors, exposed):
+        for point in patch:
+            kept[point] *= owners[point] == cells[point]
+    return kept
+
+
+def _lift_dead(cells: list[int], shape: Shape, named: list[int]) -> set[int]:
     """Empty each chain that has one of these stones, and return all its points."""
     dead: set[int] = set()
     for point in named:
@@ -23,10 +63,9 @@ def lift_dead(cells: list[int], shape: Shape, named: list[int]) -> set[int]:
     return dead
 
 
-def territory_owners(cells: list[int], shape: Shape, dead: set[int], seki: list[int]) -> list[int]:
+def _without_sekis(cells: list[int], shape: Shape, by_area: list[int], dead: set[int]) -> list[int]:
     """Return the living stones and their territory."""
     neighbors = neighbor_table(*shape)
-    by_area = flood.owners(cells, neighbors)
     owners = by_area.copy()
     chain_of = {stone: chain[0] for chain, _ in flood.all_chains(cells, neighbors) for stone in chain}
     for color in (BLACK, WHITE):
@@ -39,9 +78,6 @@ def territory_owners(cells: list[int], shape: Shape, dead: set[int], seki: list[
                 if sum(_eyes_in(region, cells, chain_of, dead, shape) for region in regions) < 2:
                     for point in territory:
                         owners[point] = EMPTY
-    for group in _components(by_area, neighbors, seki):
-        for point in group:
-            owners[point] = cells[point]
     return owners
 
 

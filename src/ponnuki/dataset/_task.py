@@ -14,7 +14,7 @@ import numpy as np
 from ponnuki._game import encodings
 from ponnuki._support import checks
 from ponnuki.dataset import _folder
-from ponnuki.planes import observe
+from ponnuki.planes import observe, observe_globals
 from ponnuki.sgf._internal import read_file, warnings_of
 
 if TYPE_CHECKING:
@@ -71,6 +71,7 @@ class _ShardWriter:
         self._task, self._options = task, task.options
         self._rows: dict[Shape, list[_Row]] = collections.defaultdict(list)
         self._planes: dict[Shape, Array] = {}
+        self._globals: dict[Shape, list[Array]] = collections.defaultdict(list)
         self.shards: list[dict[str, Any]] = []
 
     def add(self, game: Game, source: tuple[str, int]) -> None:
@@ -86,6 +87,8 @@ class _ShardWriter:
                 boards, options.encoding, history=options.history, channels_last=options.channels_last
             )
             self._planes[game.shape][len(rows) : len(rows) + len(some)] = planes
+            if options.encoding == "katago":
+                self._globals[game.shape].append(observe_globals(boards))
             for mask, (move, (_, player, action)) in zip(masks, some, strict=True):
                 rows.append(_Row(source, move, player, action, mask[action], game.winner))
             if len(some) == room:
@@ -104,7 +107,10 @@ class _ShardWriter:
         for shape, rows in self._rows.items():
             name = f"shard-{self._task.number:06}-{len(self.shards):03}.npz"
             path = Path(self._task.folder, name)
-            _folder.write_shard(path, {"planes": self._planes.pop(shape)[: len(rows)], **_columns(rows)})
+            arrays = {"planes": self._planes.pop(shape)[: len(rows)], **_columns(rows)}
+            if shape in self._globals:
+                arrays["globals"] = np.concatenate(self._globals.pop(shape))
+            _folder.write_shard(path, arrays)
             self.shards.append(
                 {"file": name, "shape": shape, "positions": len(rows), "bytes": path.stat().st_size}
             )

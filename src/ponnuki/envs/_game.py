@@ -9,7 +9,6 @@ import numpy as np
 from ponnuki import _internal
 from ponnuki._game import encodings
 from ponnuki._support import checks, pickles
-from ponnuki.arrays import area_score
 from ponnuki.board import Board
 from ponnuki.envs._picture import draw
 
@@ -44,19 +43,32 @@ class EnvGame:
     def _use_planes(self, encoding: str, history: int, dtype: DTypeLike, channels_last: bool) -> None:
         recipe = encodings.get(encoding, history, dtype, channels_last)
         self.plane_shape, self.dtype = recipe.shape_for(self.board.shape), recipe.dtype
+        self.has_globals = recipe.has_globals
         self._plane_options = encoding, recipe.history, recipe.dtype.name, recipe.channels_last
 
     def restart(self) -> None:
         self.board = self.start.copy()
 
+    def _seen_by(self, player: int) -> Board:
+        view = self.board.copy()
+        # OpenSpiel's planes have no point of view, and its last one says who is really to move.
+        if self._plane_options[0] != "openspiel":
+            view.player = player
+        return view
+
     def planes(self, player: int) -> Array:
         """Return the planes with `player`'s stones as its own, whoever is to move."""
         encoding, history, dtype, channels_last = self._plane_options
-        view = self.board.copy()
-        # OpenSpiel's planes have no point of view, and its last one says who is really to move.
-        if encoding != "openspiel":
-            view.player = player
-        return view.observe(encoding, history=history, dtype=dtype, channels_last=channels_last)
+        return self._seen_by(player).observe(
+            encoding, history=history, dtype=dtype, channels_last=channels_last
+        )
+
+    def extras(self, player: int) -> dict[str, Array]:
+        """Return what goes with the planes: the action mask, and for KataGo's the globals."""
+        extras = {"action_mask": self.action_mask(player)}
+        if self.has_globals:
+            extras["globals"] = self._seen_by(player).observe_globals()
+        return extras
 
     def action_mask(self, player: int) -> Array:
         return (self.board.legal_mask() & (player == self.board.player)).astype(np.int8)
@@ -69,7 +81,7 @@ class EnvGame:
         """Return the reward and the info."""
         if not self.board.is_over:
             return 0.0, {}
-        score = area_score(self.board.stones, _internal.compensation(self.board))
+        score = _internal.score_by_area(self.board)
         return float(player * ((score > 0) - (score < 0))), {"score": score}
 
     def render(self, mode: str | None) -> Any:

@@ -52,12 +52,13 @@ class GoEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         self._game.board, self._is_running = self._answered(self._game.start.copy()), True
-        return self._game.planes(self._player), {"action_mask": self._game.action_mask(self._player)}
+        return self._game.planes(self._player), self._game.extras(self._player)
 
     def step(self, action: Move) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._is_running:
             raise gymnasium.error.ResetNeeded("call reset() to start a game")
         game, board = self._game, self.board
+        info: dict[str, Any]
         try:
             board.play(action)
         except IllegalMoveError as error:
@@ -69,8 +70,8 @@ class GoEnv(gymnasium.Env[Any, Any]):
             (reward, info), self._is_running = game.result_for(self._player), not game.board.is_over
         if self.render_mode == "human":
             self.render()
-        mask = {"action_mask": game.action_mask(self._player)}
-        return game.planes(self._player), reward, not self._is_running, game.is_truncated, info | mask
+        info |= game.extras(self._player)
+        return game.planes(self._player), reward, not self._is_running, game.is_truncated, info
 
     def _answered(self, board: Board) -> Board:
         """Let the opponent move, if it is its turn."""

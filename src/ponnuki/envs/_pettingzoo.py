@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from ponnuki._game.encodings import GLOBALS
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
 
@@ -35,13 +37,14 @@ class GoAECEnv(AECEnv):  # type: ignore[misc]
         self.possible_agents = list(_PLAYERS)
         actions, dtype = game.board.pass_action + 1, game.dtype.type
         self.action_spaces: dict[str, Any] = {agent: spaces.Discrete(actions) for agent in _PLAYERS}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(0, 1, game.plane_shape, dtype),
-                action_mask=spaces.Box(0, 1, (actions,), np.int8),
-            )
-            for agent in _PLAYERS
+        parts: dict[str, Any] = {
+            "observation": spaces.Box(0, 1, game.plane_shape, dtype),
+            "action_mask": spaces.Box(0, 1, (actions,), np.int8),
         }
+        if game.has_globals:
+            largest = 2 + (actions / 20)  # the komi is clipped, and then scaled
+            parts["globals"] = spaces.Box(-largest, largest, (GLOBALS,))
+        self.observation_spaces = {agent: spaces.Dict(**copy.deepcopy(parts)) for agent in _PLAYERS}
         self.reset()
 
     @property
@@ -63,7 +66,7 @@ class GoAECEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Array]:
         player = _PLAYERS[agent]
-        return {"observation": self._game.planes(player), "action_mask": self._game.action_mask(player)}
+        return {"observation": self._game.planes(player), **self._game.extras(player)}
 
     def step(self, action: Any) -> None:
         if not self.agents:

@@ -84,7 +84,7 @@ class Result:
         line_after: Callable[[int, int], list[int]],
         rng: np.random.Generator,
     ) -> None:
-        has_moves = policy.any(axis=1)
+        has_moves = np.asarray(policy.any(axis=1))
         self.visits: NDArray[np.int64] = roots.visits
         self.policy: NDArray[np.float32] = policy
         self.prior: NDArray[np.float32] = roots.priors

@@ -11,6 +11,7 @@ import numpy as np
 from ponnuki import _internal, errors
 from ponnuki._backend import core
 from ponnuki._game import encodings, events
+from ponnuki._game.candidates import Candidate
 from ponnuki._game.searching import Options
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import MAX_COUNT
@@ -37,15 +38,24 @@ class Leaves:
     __slots__ = {
         "_batch": None,
         "_search": None,
+        "globals": "With KataGo's planes, its global inputs: float32[n, 19]. With any others, None.",
         "legal_mask": "The legal actions: bool[n, actions].",
         "planes": "The network's input, as from `ponnuki.observe`.",
         "rows": "The row whose tree each is from: intp[n].",
     }
 
-    def __init__(self, search: Search, batch: core.Pending, rows: Array, planes: Array, masks: Mask) -> None:
+    def __init__(
+        self,
+        search: Search,
+        batch: core.Pending,
+        rows: Array,
+        planes: Array,
+        masks: Mask,
+        globals_: Array | None,
+    ) -> None:
         self._search, self._batch = search, batch
         self.rows: NDArray[np.intp] = rows
-        self.planes, self.legal_mask = planes, masks
+        self.planes, self.legal_mask, self.globals = planes, masks, globals_
 
     def __len__(self) -> int:
         return self._batch.count
@@ -178,8 +188,8 @@ class Search:
 
     def _select(self, room: int) -> tuple[Leaves, bool]:
         with self._lock():
-            batch, *arrays = self._core.select(room)
-        return Leaves(self, batch, *arrays), batch.settled > 0
+            batch, rows, planes, masks, globals_ = self._core.select(room)
+        return Leaves(self, batch, rows, planes, masks, globals_), batch.settled > 0
 
     def update(self, leaves: Leaves, logits: ArrayLike, values: ArrayLike) -> None:
         """Take in the evaluations of leaves from `select`. A logit of -inf keeps a move from being tried.
@@ -232,6 +242,24 @@ class Search:
         first = checks.integer("action", action, 0, self._actions - 1)
         with self._lock():
             return [first, *self._core.line(self._row(row), first)]
+
+    def candidates(self, row: SupportsIndex = 0) -> list[Candidate]:
+        """Return a row's moves that have visits, the most visited first, as `gtp.serve` takes them."""
+        index = self._row(row)
+        with self._lock():
+            visits, means, priors, *_ = (
+                field[0] for field in Roots.of(self._core, np.array([index], np.intp))
+            )
+            return [
+                Candidate(
+                    action=action,
+                    visits=int(visits[action]),
+                    win_rate=float(1 + means[action]) / 2,
+                    prior=float(priors[action]),
+                    line=[action, *self._core.line(index, action)],
+                )
+                for action in np.lexsort((-means, -visits))[: np.count_nonzero(visits)].tolist()
+            ]
 
     @property
     def nodes(self) -> NDArray[np.int64]:

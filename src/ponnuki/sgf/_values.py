@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import dataclasses
+import contextlib
 import functools
 import re
 import string
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
-from ponnuki.rules import NAMED, Rules, fields_of
+from ponnuki.rules import NAMED, Rules
 from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._scanner import MOST_ITEMS
 
@@ -26,12 +26,9 @@ _FOX_KOMI: dict[float, float] = {375: 7.5, 750: 7.5, 325: 6.5, 650: 6.5}
 _RULE_SPELLINGS = {
     **{name.replace("-", ""): name for name in NAMED},
     **{"jp": "japanese", "jpn": "japanese", "cn": "chinese", "kr": "korean", "nz": "new-zealand"},
+    **{"goe": "ing", "ingsst": "ing"},
 }
-_RULE_NAMES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS"}
-# KataGo's spelling, which can say what no name does.
-_RULE_STRING = re.compile(
-    r"ko(simple|positional|situational)score(area|territory).*?sui([01])(?:.*?whb(n1|n))?"
-)
+_RULE_NAMES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS", "aga-button": "AGA-Button"}
 _WINNERS = {
     BLACK: re.compile(r"(?:b|black)\s*(?:\+|wins|won)|.*[黒黑흑][^白백]*[勝胜승]"),
     WHITE: re.compile(r"(?:w|white)\s*(?:\+|wins|won)|.*[白백][^黒黑흑]*[勝胜승]"),
@@ -105,26 +102,17 @@ def read_rules(value: str) -> Rules | None:
     spelling = re.sub(r"[^a-z0-9]", "", value.lower()).removesuffix("rules")
     if spelling in _RULE_SPELLINGS:
         return NAMED[_RULE_SPELLINGS[spelling]]
-    if not (match := _RULE_STRING.match(spelling)):
-        return None
-    ko, scoring, suicide, bonus = match.groups("none")
-    fields: list[Any] = [
-        ko,
-        suicide == "1",
-        scoring,
-        7.5 if scoring == "area" else 6.5,
-        bonus.replace("1", "-1"),
-    ]
-    return Rules(*fields)
+    # KataGo's spelling can say what no name does. A record's komi is in KM.
+    with contextlib.suppress(ValueError):
+        return Rules.named(spelling.partition("komi")[0])
+    return None
 
 
 def write_rules(rules: Rules) -> str:
     for name, named in NAMED.items():
-        if fields_of(named) == fields_of(dataclasses.replace(rules, komi=named.komi)):
+        if named.to_katago() == rules.to_katago():
             return _RULE_NAMES.get(name, name.title())
-    tax = "NONE" if rules.scoring == "area" else "SEKI"
-    bonus = "" if rules.handicap_bonus == "none" else f"whb{rules.handicap_bonus.upper()}"
-    return f"ko{rules.ko.upper()}score{rules.scoring.upper()}tax{tax}sui{rules.suicide:d}{bonus}"
+    return rules.to_katago()
 
 
 @functools.lru_cache(maxsize=1024)

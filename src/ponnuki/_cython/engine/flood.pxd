@@ -20,6 +20,21 @@ cdef struct Points:
     int count
 
 
+cdef inline void append(Points* points, int point) noexcept nogil:
+    points.items[points.count] = point
+    points.count += 1
+
+
+cdef inline Points list_flagged(uint16_t* flags, Py_ssize_t length) noexcept nogil:
+    """Turn flags of 0 and 1 into the list of their places, in the same memory and without a branch."""
+    cdef Py_ssize_t place, flag, count = 0
+    for place in range(length):
+        flag = flags[place]
+        flags[count] = place
+        count += flag
+    return Points(flags, count)
+
+
 cdef inline void spread(
     uint8_t* cells, int stride, int point, int kind, int toggle, Points* found
 ) noexcept nogil:

@@ -22,6 +22,7 @@ from ponnuki._cython.engine.grove cimport (
     take_in,
 )
 from ponnuki._cython.engine.history cimport pn_add
+from ponnuki._cython.engine.observer cimport View, view_at
 from ponnuki._cython.engine.tree cimport pn_check_logits
 
 cdef enum:
@@ -42,8 +43,7 @@ cdef struct Forest:
     # These are for one call.
     Share* shares  # by row
     Leaf* leaves
-    uint8_t* planes
-    uint8_t* masks
+    View view  # of the first leaf
     const float* logits
     const float* values
     long faults
@@ -123,13 +123,11 @@ cdef inline void show_leaves(void* context, int thread, long first, long end) no
     cdef const Settings* settings = &forest.settings
     cdef Leaf* leaf
     cdef size_t index
-    cdef uint8_t* planes
-    cdef uint8_t* mask
+    cdef View view
     for index in range(<size_t>first, <size_t>end):
         leaf = forest.leaves + index
-        planes = forest.planes + (index * settings.form.plane_bytes)
-        mask = forest.masks + (index * settings.actions)
-        if not show_leaf(forest.groves + leaf.row, settings, forest.benches + thread, leaf, planes, mask):
+        view = view_at(&settings.form, forest.view, index)
+        if not show_leaf(forest.groves + leaf.row, settings, forest.benches + thread, leaf, view):
             pn_add(&forest.faults, 1)
 
 
@@ -139,7 +137,7 @@ cdef inline void check_leaves(void* context, int thread, long first, long end) n
     cdef int are_sound
     for index in range(<size_t>first, <size_t>end):
         pn_check_logits(
-            forest.logits + (index * actions), forest.masks + (index * actions), actions, &are_sound
+            forest.logits + (index * actions), forest.view.mask + (index * actions), actions, &are_sound
         )
         if not (are_sound and -1 <= forest.values[index] <= 1):
             pn_add(&forest.faults, 1)
@@ -158,7 +156,7 @@ cdef inline void take_in_rows(void* context, int thread, long first, long end) n
                 forest.benches + thread,
                 forest.leaves + index,
                 forest.logits + (index * actions),
-                forest.masks + (index * actions),
+                forest.view.mask + (index * actions),
                 forest.values[index],
             ):
                 pn_add(&forest.faults, 1)

@@ -9,7 +9,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from ponnuki._cython.engine.barred cimport LARGEST_UPDATED_AREA, update_barred
-from ponnuki._cython.engine.cells cimport BLACK_STONE, STONE, opponent
+from ponnuki._cython.engine.cells cimport BLACK_STONE, STONE, opponent, player_of
 from ponnuki._cython.engine.chains cimport (
     SELF_CAPTURE,
     Chains,
@@ -58,12 +58,17 @@ from ponnuki._cython.engine.verdicts cimport is_over
 cdef enum:
     KO_SIMPLE, KO_POSITIONAL, KO_SITUATIONAL
 
+# In the order of rules.TAXES.
+cdef enum:
+    TAX_NONE, TAX_SEKI, TAX_ALL
+
 cdef enum:
     PASS = 0  # as a point; it is a corner of the wall
     ACTION_SHIFT = 5  # in a packed event, above the kind and the colour
     KIND_BITS = 7
     KO_SHIFT = 4  # in a key, above the passes and the turn
     ABOVE_ANY_STONE = 1 << 20  # keeps a key's counter apart from those that `zobrist` mixes
+    BUTTON_SHIFT = 21  # in a key, above that
 
 # Whether the cells' `barred_for` bits are right. A move updates them only if a mask has used them since the
 # move before, so a caller who asks for no masks pays nothing.
@@ -74,7 +79,14 @@ cdef enum:
 cdef struct MoveRules:
     uint8_t ko
     uint8_t allows_suicide
+    uint8_t has_button
     long long cap  # on the number of moves
+
+# The rest of it, but for the komi, which can change.
+cdef struct ScoreRules:
+    uint8_t counts_area  # and not territory
+    uint8_t tax
+    uint8_t has_friendly_pass
 
 cdef struct Game:
     Chains chains
@@ -83,10 +95,12 @@ cdef struct Game:
     int passes  # at most 2
     int ko  # a point, or 0
     int barred
-    bint counts_area  # and not territory
+    ScoreRules scoring
+    int button  # the colour that has taken it, or 0
     int handicap, bonus  # the stones, and what White gets for them
     long long move_count
     long long captures[2]  # by Black, by White
+    Py_ssize_t forgotten  # the entries that superko ignores: those up to the pass that took the button
     History history
 
 # An event of _game/events.py, unpacked.
@@ -148,14 +162,34 @@ cdef inline bint game_is_over(const Game* game) noexcept nogil:
     return is_over(game.passes, game.move_count, game.rules.cap)
 
 
+cdef inline bint is_button_free(const Game* game) noexcept nogil:
+    return game.rules.has_button and not game.button
+
+
 cdef inline bint would_end(const Game* game, bint is_pass) noexcept nogil:
     """Tell whether the next move would end the game."""
-    return is_over(game.passes + 1 if is_pass else 0, game.move_count + 1, game.rules.cap)
+    cdef int passes = game.passes + 1 if is_pass and not is_button_free(game) else 0
+    return is_over(passes, game.move_count + 1, game.rules.cap)
+
+
+cdef inline bint is_plain_area(const Game* game) noexcept nogil:
+    return game.scoring.counts_area and game.scoring.tax == TAX_NONE
+
+
+cdef inline double button_worth(int color) noexcept nogil:
+    """Return what it adds to White's points that this colour, or no one, has the button."""
+    return -0.5 * player_of(color)
+
+
+cdef inline double compensation(const Game* game, double komi) noexcept nogil:
+    """Return all of White's extra points. A button that is still free goes to the player to move."""
+    return komi + game.bonus + button_worth(game.color if is_button_free(game) else game.button)
 
 
 cdef inline uint64_t key_of(const Game* game, uint64_t stones_hash, int ko) noexcept nogil:
-    """Return `Board.key` for the game's turn and passes, with these stones and this ko point."""
-    return stones_hash ^ mix(ABOVE_ANY_STONE | (ko << KO_SHIFT) | (game.passes << ABOVE_COLOR) | game.color)
+    """Return `Board.key` for the game's turn, passes and button, with these stones and this ko point."""
+    cdef int turn = (game.button << BUTTON_SHIFT) | (game.passes << ABOVE_COLOR) | game.color
+    return stones_hash ^ mix(ABOVE_ANY_STONE | (ko << KO_SHIFT) | turn)
 
 
 cdef inline int point_or_pass(const Game* game, int action) noexcept nogil:
@@ -194,7 +228,10 @@ cdef inline Change make_move(Game* game, int point, int color, uint16_t* emptied
     game.color, game.ko = opponent(color), 0
     game.move_count += 1
     if point == PASS:
-        game.passes = min(game.passes + 1, 2)
+        if is_button_free(game):
+            game.button, game.forgotten = color, game.history.length
+        else:
+            game.passes = min(game.passes + 1, 2)
         return no_change()
     game.passes = 0
     if entry.cell & STONE:  # records do this
@@ -303,6 +340,8 @@ cdef inline int undo_move(Game* game) noexcept nogil:
         if is_move(entry):
             game.color, game.passes, game.ko = turn_before(entry), passes_before(entry), entry.ko
             game.move_count -= 1
+            if game.history.length < game.forgotten:
+                game.button = game.forgotten = 0
             return entry.point
 
 

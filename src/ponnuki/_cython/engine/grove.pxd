@@ -22,8 +22,9 @@ from ponnuki._cython.engine.game cimport (
 )
 from ponnuki._cython.engine.halving cimport Halving, choose_by_halving, draw_candidates
 from ponnuki._cython.engine.history cimport reserve
+from ponnuki._cython.engine.observer cimport Observer, View, observer_close, observer_open, show
 from ponnuki._cython.engine.outcome cimport score_of
-from ponnuki._cython.engine.planes cimport PN_BLOCK, Format, extend_trail, rebuild_trail, write_turned
+from ponnuki._cython.engine.planes cimport PN_BLOCK, Format, extend_trail, rebuild_trail
 from ponnuki._cython.engine.puct cimport Choice, Puct, add_noise, choose_by_puct
 from ponnuki._cython.engine.random cimport mix
 from ponnuki._cython.engine.tree cimport (
@@ -42,6 +43,9 @@ from ponnuki._cython.engine.tree cimport (
     priors_of,
     write_path,
 )
+
+cdef enum:
+    MEMO_BYTES = 1 << 24  # for each thread: the ladders of 13,000 positions on 19x19
 
 # What all the groves of a search share.
 cdef struct Settings:
@@ -79,6 +83,7 @@ cdef struct Leaf:
 
 # A thread's room to build a position in.
 cdef struct Bench:
+    Observer observer
     Game* game
     uint8_t* trail
     float* priors
@@ -106,10 +111,11 @@ cdef inline bint bench_open(Bench* bench, const Settings* settings, const Chains
     bench.priors = <float*>(bench.trail + settings.form.trail_bytes)
     bench.emptied = <uint16_t*>(bench.priors + settings.puct.padded)
     bench.bytes = <uint8_t*>(bench.emptied + points)
-    return True
+    return observer_open(&bench.observer, &settings.form, chains, MEMO_BYTES)
 
 
 cdef inline void bench_close(Bench* bench) noexcept nogil:
+    observer_close(&bench.observer)
     game_free(bench.game)
     free(bench.path)
 
@@ -255,13 +261,13 @@ cdef inline Descent descend(Grove* grove, const Settings* settings, Bench* bench
 
 
 cdef inline bint show_leaf(
-    const Grove* grove, const Settings* settings, Bench* bench, Leaf* leaf, uint8_t* planes, uint8_t* mask
+    const Grove* grove, const Settings* settings, Bench* bench, Leaf* leaf, View view
 ) noexcept nogil:
-    """Write a leaf's planes and mask, and note its endings. Return False if there is no memory."""
+    """Write what a network sees of a leaf, and note its endings. Return False if there is no memory."""
     if not replay(grove, settings, bench, leaf.parent, leaf.place):
         return False
     leaf.endings = Endings(would_end(bench.game, True), would_end(bench.game, False))
-    write_turned(&settings.form, bench.game, bench.trail, leaf.symmetry, planes, mask, bench.bytes)
+    show(&bench.observer, bench.game, bench.trail, grove.komi, leaf.symmetry, view)
     return True
 
 

@@ -192,31 +192,41 @@ cdef inline bint is_move_from(const Entry* entry, uint64_t hashed, int turns) no
     return entry.hash == hashed and is_move(entry) and (turn_before(entry) & turns) != 0
 
 
-cdef inline bint is_among(const Entry* entries, int count, uint64_t hashed, int turns) noexcept nogil:
-    cdef int place
-    for place in range(count):
+cdef inline bint is_among(
+    const Entry* entries, Py_ssize_t first, int end, uint64_t hashed, int turns
+) noexcept nogil:
+    """`first` may be negative."""
+    cdef Py_ssize_t place
+    for place in range(max(first, 0), end):
         if is_move_from(entries + place, hashed, turns):
             return True
     return False
 
 
-cdef inline bint has_had(const History* history, uint64_t hashed, int turns) noexcept nogil:
-    """Tell whether `is_move_from` holds for any entry.
+cdef inline bint has_had(
+    const History* history, Py_ssize_t forgotten, uint64_t hashed, int turns
+) noexcept nogil:
+    """Tell whether `is_move_from` holds for any entry but the `forgotten` oldest.
 
     As in a Fenwick tree, chunk number n indexes the run of chunks that ends with it, and whose length is
     the lowest bit of n. So a search takes a logarithmic number of steps, and copies share the indexes.
     """
     cdef Chunk* chunk = history.older
     cdef const Index* index
-    cdef size_t span, newest = (history.length - history.recent_count) // CHUNK_LENGTH
-    cdef size_t number = newest
-    cdef bint found = is_among(&history.recent[0], history.recent_count, hashed, turns)
-    while chunk != NULL and not found:
-        span = number & (0 - number)  # its lowest bit
+    cdef Py_ssize_t span, first, newest = (history.length - history.recent_count) // CHUNK_LENGTH
+    cdef Py_ssize_t number = newest
+    cdef bint is_paid_for, is_remembered
+    first = forgotten - (number * CHUNK_LENGTH)
+    cdef bint found = is_among(&history.recent[0], first, history.recent_count, hashed, turns)
+    while number * CHUNK_LENGTH > forgotten and not found:
+        span = number & -number  # its lowest bit
         # A long run waits until later moves have paid for it, or each branch of a search would index its own.
-        index = index_of_run(chunk, span) if 1 < span <= SPAN_PAID_BY_A_CHUNK * (newest - number) else NULL
+        is_paid_for = 1 < span <= SPAN_PAID_BY_A_CHUNK * (newest - number)
+        is_remembered = (number - span) * CHUNK_LENGTH >= forgotten
+        index = index_of_run(chunk, span) if is_paid_for and is_remembered else NULL
         if index == NULL:
-            found = is_among(&chunk.entries[0], CHUNK_LENGTH, hashed, turns)
+            first = forgotten - ((number - 1) * CHUNK_LENGTH)
+            found = is_among(&chunk.entries[0], first, CHUNK_LENGTH, hashed, turns)
             chunk, number = chunk.parent, number - 1
         else:
             found = (index.turns[slot_for(index, hashed)] & turns) != 0

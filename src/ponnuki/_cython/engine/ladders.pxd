@@ -1,159 +1,167 @@
 # Ladder reading, by a depth-first search on an explicit stack. docs/rules.md gives rules D1-D3 and A1-A4.
 #
-# Moves are tried in ascending order, as in the fallback, so that both stop alike at the budget. Reading
-# plays on the chains and takes each stone back. That restores the stones, but moves roots about and sets
-# `held_by` bits, so the chains must be a private copy.
+# Moves are tried in the same order as in the fallback, so that both stop alike at the budget. A reader
+# serves any boards of one shape, and leaves their chains untouched.
 
 from libc.stdint cimport uint8_t, uint16_t
-from libc.stdlib cimport free, malloc, realloc
+from libc.stdlib cimport free, malloc
 
-from ponnuki._cython.engine.cells cimport STONE, WALL, opponent, sides_with
-from ponnuki._cython.engine.chains cimport (
-    SELF_CAPTURE,
-    Chains,
-    Change,
-    action_at,
-    contacts_of,
-    find,
-    list_stones,
-    place,
-    scratch_list,
-    sides_at,
+from ponnuki._cython.engine.cells cimport STONE, WALL
+from ponnuki._cython.engine.chains cimport Chains
+from ponnuki._cython.engine.flood cimport Points, list_flagged, mark, unmark
+from ponnuki._cython.engine.footprints cimport Footprint
+from ponnuki._cython.engine.ladder_board cimport (
+    PLENTY,
+    LadderBoard,
+    Target,
+    absorb,
+    aim_at,
+    attack,
+    defend,
+    find_suspects,
+    ladder_board_close,
+    ladder_board_load,
+    ladder_board_open,
+    next_capture,
+    open_sides,
+    see,
+    sides_of,
+    take_back_to,
 )
-from ponnuki._cython.engine.flood cimport Points
-from ponnuki._cython.engine.liberties cimport few_liberties, insert_sorted
-from ponnuki._cython.engine.sides cimport ALL_SIDES, can_breathe, step_to
-from ponnuki._cython.engine.undo cimport take_back
-
-cdef enum:
-    MOST_CONTACTS_OF_TWO = 8  # liberties
+from ponnuki._cython.engine.liberties cimport count_liberties
+from ponnuki._cython.engine.sides cimport ALL_SIDES, count_sides
 
 cdef enum Fate:
-    ESCAPES, CAUGHT, UNDECIDED, OUT_OF_MEMORY
+    ESCAPES, CAUGHT, UNDECIDED
 
-# A position in the line being read, and the move that is being tried from it. The defender moves at even
-# depths.
+# A position in the line being read. The defender moves at even depths.
 cdef struct Ply:
-    int next, end  # the moves still to try, as places in `Reader.moves`
-    int ko  # the point barred here
-    int point, outcome
+    Target target
+    int tried  # how many liberties, for the attacker; the last capture, or 0, for the defender
+    bint has_extended
 
 cdef struct Reader:
-    Chains* chains
-    int target, defender  # a stone of the chain being read, and its colour
+    LadderBoard board
     int budget  # of moves in one search
+    int longest_line
     Ply* line
-    uint16_t* moves  # those of each ply, one after another
-    int capacity  # of `moves`
-    Points targets  # a stone of each chain that may have two liberties or fewer
+    uint16_t* liberties  # as from `count_liberties`
+    Points targets  # the root of each chain with one or two
+
+# What became of one chain.
+cdef struct Reading:
+    Footprint seen  # it holds for any position that differs only where this has no neighbour
+    uint16_t stone
+    uint16_t is_caught
+    uint16_t attacks[2]  # the liberties where an attack works, or 0
 
 
-cdef inline int longest_line(const Chains* chains) noexcept nogil:
-    return (3 * chains.area) // 2
-
-
-cdef inline bint reader_open(Reader* reader, Chains* chains, int budget) noexcept nogil:
-    """Return False if there is no memory. If not, `reader_close` must follow."""
-    cdef int point, plies = min(budget, longest_line(chains)) + 2
-    reader.chains, reader.budget, reader.capacity, reader.moves = chains, budget, 0, NULL
-    reader.line = <Ply*>malloc((plies * sizeof(Ply)) + ((chains.area + 1) * sizeof(uint16_t)))
+cdef inline bint reader_open(Reader* reader, const Chains* shape, int budget) noexcept nogil:
+    """Set up a zeroed reader. Return False if there is no memory; `reader_close` must follow even so."""
+    reader.budget, reader.longest_line = budget, (3 * shape.area) // 2
+    cdef size_t plies = min(budget, reader.longest_line) + 4
+    reader.line = <Ply*>malloc((plies * sizeof(Ply)) + (2 * shape.points * sizeof(uint16_t)))
     if reader.line == NULL:
         return False
-    cdef Points targets
-    cdef bint is_root
-    targets.items, targets.count = <uint16_t*>(reader.line + plies), 0
-    for point in range(chains.points):
-        is_root = ((chains.cells[point] & STONE) != 0) & (find(chains, point) == point)
-        targets.items[targets.count] = point
-        targets.count += is_root & (contacts_of(chains, point) <= MOST_CONTACTS_OF_TWO)
-    reader.targets = targets
-    return True
+    reader.liberties = <uint16_t*>(reader.line + plies)
+    return ladder_board_open(&reader.board, shape, plies)
 
 
 cdef inline void reader_close(Reader* reader) noexcept nogil:
     free(reader.line)
-    free(reader.moves)
+    ladder_board_close(&reader.board)
 
 
-cdef inline int add_counterattacks(Reader* reader, uint16_t* moves, int count) noexcept nogil:
-    """Add the last liberty of each attacking chain in atari that touches the target. Return the count."""
-    cdef Chains* chains = reader.chains
-    cdef Points stones = scratch_list(chains)
-    cdef uint16_t found[2]
-    cdef int index, side, neighbor, last_read = 0
-    list_stones(chains, reader.target, &stones)
-    for index in range(stones.count):
-        for side in range(4):
-            neighbor = stones.items[index] + step_to(chains.stride, side)
-            if (chains.cells[neighbor] & opponent(reader.defender)) and find(chains, neighbor) != last_read:
-                last_read = find(chains, neighbor)
-                if few_liberties(chains, neighbor, 1, found, stones.items + stones.count) == 1:
-                    count += insert_sorted(moves, count, found[0])
-    return count
+cdef inline void reader_load(Reader* reader, const Chains* chains) noexcept nogil:
+    """Take in a position, count its `liberties`, and list its `targets`."""
+    cdef const uint8_t* cells = reader.board.cells
+    cdef const uint16_t* roots = chains.root
+    cdef uint16_t* liberties = reader.liberties
+    cdef uint16_t* is_target = liberties + chains.points
+    cdef int point, points = chains.points
+    cdef bint is_root
+    ladder_board_load(&reader.board, chains)
+    count_liberties(chains, liberties)
+    for point in range(points):
+        is_root = ((cells[point] & STONE) != 0) & (roots[point] == <uint16_t>point)
+        is_target[point] = is_root & (liberties[point] <= 2)
+    reader.targets = list_flagged(is_target, points)
 
 
-cdef inline bint is_ko_mouth(Reader* reader, int point) noexcept nogil:
-    """Tell whether the attacker makes a ko here, and the defender gains nothing by connecting."""
-    cdef Chains* chains = reader.chains
-    cdef uint16_t found[3]
-    cdef Change attack = place(chains, point, opponent(reader.defender), NULL)
-    take_back(chains, point, opponent(reader.defender), attack.outcome)
-    if attack.ko == 0:
+cdef inline bint is_ko_mouth(LadderBoard* board, const Target* target, int which) noexcept nogil:
+    """Tell whether the attacker makes a ko on a liberty, and the defender gains nothing by connecting."""
+    cdef Target attacked = target[0], joined = target[0]
+    attack(board, &attacked, which)
+    take_back_to(board, &attacked, target.notes)
+    if attacked.ko == 0:
         return False
-    cdef Change defence = place(chains, point, reader.defender, NULL)
-    cdef bint is_futile = (
-        defence.outcome == SELF_CAPTURE or few_liberties(chains, point, 2, found, chains.scratch) <= 2
-    )
-    take_back(chains, point, reader.defender, defence.outcome)
-    return is_futile
+    joined.count, joined.liberties[0], joined.liberties[1] = 1, target.liberties[1 - which], 0
+    absorb(board, &joined, target.liberties[which])
+    take_back_to(board, &joined, target.notes)
+    return joined.count < PLENTY
 
 
-cdef inline bint is_double_ko(Reader* reader, uint16_t* liberties) noexcept nogil:
-    """Rule A3. The room after the two liberties is spoiled."""
-    cdef Chains* chains = reader.chains
-    cdef int index
-    for index in range(2):
-        if sides_with(chains.cells + liberties[index], chains.stride, reader.defender | WALL) != ALL_SIDES:
+cdef inline bint is_double_ko(LadderBoard* board, const Target* target) noexcept nogil:
+    """Rule A3."""
+    cdef int which
+    for which in range(2):
+        see(board, target.liberties[which])
+        if sides_of(board, target.liberties[which], board.defender | WALL) != ALL_SIDES:
             return False
-    return (
-        is_ko_mouth(reader, liberties[0])
-        and is_ko_mouth(reader, liberties[1])
-        and add_counterattacks(reader, liberties + 2, 0) == 0
-    )
+    cdef bint are_kos = is_ko_mouth(board, target, 0) and is_ko_mouth(board, target, 1)
+    return are_kos and not next_capture(board, target, 0)
+
+
+cdef inline bint lets_it_run(LadderBoard* board, const Target* target, int which) noexcept nogil:
+    """Tell whether an attack on one liberty leaves three empty points beside the other, and so is futile."""
+    cdef int filled = target.liberties[which], other = target.liberties[1 - which]
+    cdef bint are_neighbors = (abs(filled - other) == 1) | (abs(filled - other) == board.stride)
+    return count_sides(open_sides(board, other)) - are_neighbors >= PLENTY
 
 
 cdef inline Fate open_ply(Reader* reader, int depth) noexcept nogil:
-    """Decide a position by the rules that need no reading, or else list its moves."""
-    cdef Chains* chains = reader.chains
+    """Decide a position by the rules that need no reading, or else get ready to try its moves."""
     cdef Ply* ply = reader.line + depth
-    cdef uint16_t* moves
-    cdef int count
-    if depth >= longest_line(chains):
+    cdef int* liberties = &ply.target.liberties[0]
+    ply.tried, ply.has_extended = 0, False
+    if depth >= reader.longest_line:
         return CAUGHT
-    ply.next = reader.line[depth - 1].end if depth else 0
-    cdef int needed = ply.next + chains.area + 4
-    if needed > reader.capacity:
-        moves = <uint16_t*>realloc(reader.moves, 2 * needed * sizeof(uint16_t))
-        if moves == NULL:
-            return OUT_OF_MEMORY
-        reader.moves, reader.capacity = moves, 2 * needed
-    moves = reader.moves + ply.next
-    if depth % 2:
-        count = few_liberties(chains, reader.target, 2, moves, chains.scratch)
-        if count != 2:
-            return CAUGHT if count < 2 else ESCAPES  # A1, A2
-        if is_double_ko(reader, moves):
-            return CAUGHT
-    else:
-        if ply.ko or few_liberties(chains, reader.target, 1, moves, chains.scratch) > 1:
-            return ESCAPES  # D2, D1
-        count = add_counterattacks(reader, moves, 1)
-    ply.end = ply.next + count
-    return UNDECIDED
+    if depth % 2 == 0:
+        return ESCAPES if ply.target.ko else UNDECIDED  # D2; an attack always leaves one liberty
+    if ply.target.count != 2:
+        return CAUGHT if ply.target.count < 2 else ESCAPES  # A1, A2
+    liberties[0], liberties[1] = min(liberties[0], liberties[1]), max(liberties[0], liberties[1])
+    return CAUGHT if is_double_ko(&reader.board, &ply.target) else UNDECIDED
 
 
-cdef inline int mover_at(const Reader* reader, int depth) noexcept nogil:
-    return opponent(reader.defender) if depth % 2 else reader.defender
+cdef inline bint play_next_attack(LadderBoard* board, Ply* ply) noexcept nogil:
+    """Play the next legal move of a ply, into the ply after it. Return False if it has none left."""
+    cdef int which
+    while ply.tried < 2:
+        which = ply.tried
+        ply.tried += 1
+        if ply.target.liberties[which] != ply.target.ko and not lets_it_run(board, &ply.target, which):
+            ply[1].target = ply.target
+            if attack(board, &ply[1].target, which):
+                return True
+            take_back_to(board, &ply[1].target, ply.target.notes)
+    return False
+
+
+cdef inline bint play_next_defence(LadderBoard* board, Ply* ply) noexcept nogil:
+    """Likewise. The captures come first, since they mostly work."""
+    cdef int point, extension = ply.target.liberties[0]
+    if ply.has_extended:
+        return False
+    point = next_capture(board, &ply.target, ply.tried)
+    if point == extension:
+        point = next_capture(board, &ply.target, point)
+    ply.tried, ply.has_extended = point, point == 0
+    ply[1].target = ply.target
+    if defend(board, &ply[1].target, point or extension):
+        return True
+    take_back_to(board, &ply[1].target, ply.target.notes)
+    return False
 
 
 cdef inline Fate defeat_at(int depth) noexcept nogil:
@@ -161,30 +169,18 @@ cdef inline Fate defeat_at(int depth) noexcept nogil:
     return ESCAPES if depth % 2 else CAUGHT
 
 
-cdef inline bint play_next_move(Reader* reader, int depth) noexcept nogil:
-    """Play the next legal move of a ply. Return False if it has none left."""
-    cdef Ply* ply = reader.line + depth
-    cdef int color = mover_at(reader, depth)
-    cdef Change change
-    while ply.next < ply.end:
-        ply.point = reader.moves[ply.next]
-        ply.next += 1
-        if ply.point != ply.ko and can_breathe(sides_at(reader.chains, ply.point, color)):
-            change = place(reader.chains, ply.point, color, NULL)
-            ply.outcome, reader.line[depth + 1].ko = change.outcome, change.ko
-            return True
-    return False
-
-
-cdef inline Fate search(Reader* reader) noexcept nogil:
+cdef inline Fate search(Reader* reader, const Target* target) noexcept nogil:
     """Read from the defender's turn. `fate` is always that of the position at `depth`."""
+    cdef LadderBoard* board = &reader.board
+    cdef Ply* line = reader.line
     cdef int depth = 0, played = 0
-    reader.line[0].ko = 0
+    line[0].target = target[0]
+    line[0].target.ko = 0
     cdef Fate fate = open_ply(reader, 0)
     while True:
         # Go down until a position is decided.
         while fate == UNDECIDED:
-            if play_next_move(reader, depth):
+            if play_next_attack(board, line + depth) if depth % 2 else play_next_defence(board, line + depth):
                 depth += 1
                 played += 1
                 fate = open_ply(reader, depth) if played < reader.budget else ESCAPES
@@ -194,38 +190,46 @@ cdef inline Fate search(Reader* reader) noexcept nogil:
             return fate
         # Go up one move. If it failed, its player tries another; if not, the fate holds there too.
         depth -= 1
-        take_back(
-            reader.chains, reader.line[depth].point, mover_at(reader, depth), reader.line[depth].outcome
-        )
+        take_back_to(board, &line[depth + 1].target, line[depth].target.notes)
         if fate == defeat_at(depth) and played < reader.budget:
             fate = UNDECIDED
 
 
-cdef inline Fate read_chain(Reader* reader, int target, int game_ko) noexcept nogil:
-    cdef Chains* chains = reader.chains
-    cdef uint16_t liberties[3]
-    cdef Fate fate = ESCAPES
-    reader.target, reader.defender = target, chains.cells[target] & STONE
-    cdef int index, point, outcome, attacker = opponent(reader.defender)
-    cdef int count = few_liberties(chains, target, 2, liberties, chains.scratch)
-    if count != 2:
-        return search(reader) if count == 1 else ESCAPES
-    for index in range(2):
-        point = liberties[index]
-        if fate == ESCAPES and point != game_ko and can_breathe(sides_at(chains, point, attacker)):
-            outcome = place(chains, point, attacker, NULL).outcome
-            fate = search(reader)
-            take_back(chains, point, attacker, outcome)
-    return fate
+cdef inline bint attack_works(Reader* reader, const Target* target, int which) noexcept nogil:
+    cdef Target attacked = target[0]
+    cdef bint works = attack(&reader.board, &attacked, which) and search(reader, &attacked) == CAUGHT
+    take_back_to(&reader.board, &attacked, target.notes)
+    return works
 
 
-cdef inline bint mark_if_caught(Reader* reader, int target, int game_ko, uint8_t* caught) noexcept nogil:
-    """Read one chain, and set `caught` at its actions if it is. Return False if there is no memory."""
-    cdef Fate fate = read_chain(reader, target, game_ko)
-    cdef Points stones = scratch_list(reader.chains)
-    cdef int index
-    if fate == CAUGHT:
-        list_stones(reader.chains, target, &stones)
-        for index in range(stones.count):
-            caught[action_at(reader.chains, stones.items[index])] = True
-    return fate != OUT_OF_MEMORY
+cdef inline Reading read_chain(Reader* reader, int stone, int game_ko) noexcept nogil:
+    cdef LadderBoard* board = &reader.board
+    cdef Target target
+    cdef Reading reading
+    cdef int which
+    cdef bint has_suspects = False
+    reading.stone, reading.is_caught, reading.attacks[0], reading.attacks[1] = stone, False, 0, 0
+    aim_at(board, &target, stone)
+    if target.count == 1:
+        find_suspects(board, &target, 0, target.notes)
+        reading.is_caught = search(reader, &target) == CAUGHT
+    for which in range(2 if target.count == 2 else 0):
+        if target.liberties[which] == game_ko or lets_it_run(board, &target, which):
+            continue
+        if not has_suspects:
+            find_suspects(board, &target, 0, target.notes)
+            has_suspects = True
+        if attack_works(reader, &target, which):
+            reading.is_caught, reading.attacks[which] = True, target.liberties[which]
+    take_back_to(board, &target, 0)
+    reading.seen = board.seen
+    return reading
+
+
+cdef inline Points caught_stones(Reader* reader, const Reading* reading) noexcept nogil:
+    """Return a chain's stones if it is caught, and else none. The list lasts until the next reading."""
+    cdef Points stones = Points(reader.board.room, 0)
+    if reading.is_caught:
+        mark(reader.board.cells, reader.board.stride, reading.stone, &stones)
+        unmark(reader.board.cells, stones)
+    return stones

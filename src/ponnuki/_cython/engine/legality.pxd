@@ -40,13 +40,13 @@ cdef inline bint has_occurred(const Game* game, uint64_t hashed, int turns) noex
     """Tell whether a position that keeps every unmarked stone was seen with one of `turns` to move."""
     cdef Cursor cursor = from_now(&game.history)
     cdef const Entry* entry
-    for _ in range(SHORT_SEARCH):
+    for _ in range(min(game.history.length - game.forgotten, <Py_ssize_t>SHORT_SEARCH)):
         entry = earlier(&cursor)
-        if entry == NULL or is_anchor(&game.chains, entry):
+        if is_anchor(&game.chains, entry):
             return False
         if is_move_from(entry, hashed, turns):
             return True
-    return has_had(&game.history, hashed, turns)
+    return has_had(&game.history, game.forgotten, hashed, turns)
 
 
 cdef inline bint repeats(Game* game, int point, int color, Sides sides) noexcept nogil:

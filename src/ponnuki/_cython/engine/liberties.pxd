@@ -2,12 +2,12 @@
 #
 # These leave the chains as they were. They use the memory that they are given, and no other scratch.
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t
-from libc.stdlib cimport calloc, free
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdlib cimport free, malloc
 
 from ponnuki._cython.engine.cells cimport FILLED, MARKED, STONE, empty_sides
 from ponnuki._cython.engine.chains cimport Chains, contacts_of, find, row_start
-from ponnuki._cython.engine.flood cimport Points, spread, unmark
+from ponnuki._cython.engine.flood cimport Points, list_flagged, spread, unmark
 from ponnuki._cython.engine.sides cimport lowest_bit, only_if, step_to
 
 
@@ -64,28 +64,42 @@ cdef inline int few_liberties(
     return count
 
 
+cdef inline void count_liberties(const Chains* chains, uint16_t* at_root) noexcept nogil:
+    """Write each chain's liberties at its root. `at_root` has two places for each point; the rest is junk.
+
+    They are its contacts, less one for each further time that it touches the same empty point. The first two
+    loops become vector code.
+    """
+    cdef const uint8_t* cells = chains.cells
+    cdef const uint16_t* root = chains.root
+    cdef const uint32_t* tally = chains.tally
+    cdef Py_ssize_t point, index, stride = chains.stride, points = chains.points
+    cdef uint16_t up, left, right, down
+    cdef uint16_t* is_shared = at_root + points
+    for point in range(points):
+        at_root[point] = tally[point]  # a count of liberties fits, so the higher bits cannot matter
+    for point in range(stride, points - stride):
+        up, left, right, down = root[point - stride], root[point - 1], root[point + 1], root[point + stride]
+        is_shared[point - stride] = ((cells[point] & FILLED) == 0) & (
+            (left == up) | (right == up) | (right == left) | (down == up) | (down == left) | (down == right)
+        )
+    cdef Points shared = list_flagged(is_shared, points - (2 * stride))
+    for index in range(shared.count):
+        point = shared.items[index] + stride
+        up, left, right, down = root[point - stride], root[point - 1], root[point + 1], root[point + stride]
+        at_root[left] -= left == up
+        at_root[right] -= (right == up) | (right == left)
+        at_root[down] -= (down == up) | (down == left) | (down == right)
+
+
 cdef inline bint write_liberty_counts(const Chains* chains, int32_t* counts) noexcept nogil:
     """Write, for each action, the liberties of the chain there, or 0. Return False if there is no memory."""
-    cdef uint16_t* at_root = <uint16_t*>calloc(2 * chains.points, sizeof(uint16_t))
+    cdef uint16_t* at_root = <uint16_t*>malloc(2 * chains.points * sizeof(uint16_t))
     if at_root == NULL:
         return False
     cdef const uint8_t* cells = chains.cells
-    cdef Py_ssize_t point, row, col, up, left, right, down, stride = chains.stride, cols = chains.cols
-    cdef uint16_t* empty = at_root + chains.points
-    cdef Py_ssize_t index, empty_count = 0
-    # Listed first, since a branch on each point could not be predicted.
-    for point in range(chains.points):
-        empty[empty_count] = point
-        empty_count += (cells[point] & FILLED) == 0
-    # Each empty point counts once for each chain beside it. What it adds to the other points is junk.
-    for index in range(empty_count):
-        point = empty[index]
-        up, left = find(chains, point - stride), find(chains, point - 1)
-        right, down = find(chains, point + 1), find(chains, point + stride)
-        at_root[up] += 1
-        at_root[left] += left != up
-        at_root[right] += (right != up) & (right != left)
-        at_root[down] += (down != up) & (down != left) & (down != right)
+    cdef Py_ssize_t point, row, col, cols = chains.cols
+    count_liberties(chains, at_root)
     for row in range(chains.rows):
         point = row_start(chains, row)
         for col in range(cols):

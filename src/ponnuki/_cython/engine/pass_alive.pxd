@@ -1,15 +1,15 @@
 # Benson's algorithm, in linear time: each chain and each region is discarded at most once.
 #
-# docs/rules.md defines *region* and *vital*. The working memory is allocated here. The chains are left as
-# they were, but their scratch is spoiled.
+# docs/rules.md defines *region* and *vital*. A `Benson` serves any boards of one shape. The chains are left
+# as they were, but their scratch is spoiled.
 
 from libc.stdint cimport int8_t, uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
-from ponnuki._cython.engine.cells cimport BLACK_STONE, STONE, WALL, WHITE_STONE, sides_with
-from ponnuki._cython.engine.chains cimport Chains, find, list_stones, scratch_list, write_stones
-from ponnuki._cython.engine.flood cimport Points
+from ponnuki._cython.engine.cells cimport BLACK_STONE, STONE, WALL, WHITE_STONE, player_of, sides_with
+from ponnuki._cython.engine.chains cimport Chains, action_at, find, list_stones, scratch_list
+from ponnuki._cython.engine.flood cimport Points, append
 from ponnuki._cython.engine.sides cimport has_side, only_if, step_to
 
 cdef struct Region:
@@ -83,11 +83,6 @@ cdef inline void explore_region(Benson* benson, int start) noexcept nogil:
         benson.eyes[region.vital[side]] += 1
 
 
-cdef inline void doom(Benson* benson, int root) noexcept nogil:
-    benson.doomed.items[benson.doomed.count] = root
-    benson.doomed.count += 1
-
-
 cdef inline void discard_region(Benson* benson, Region* region) noexcept nogil:
     cdef int side, root
     region.is_discarded = True
@@ -95,7 +90,7 @@ cdef inline void discard_region(Benson* benson, Region* region) noexcept nogil:
         root = region.vital[side]
         benson.eyes[root] -= 1
         if root and benson.eyes[root] == 1:
-            doom(benson, root)
+            append(&benson.doomed, root)
 
 
 cdef inline void discard_regions_around(Benson* benson, int root) noexcept nogil:
@@ -110,58 +105,77 @@ cdef inline void discard_regions_around(Benson* benson, int root) noexcept nogil
                 discard_region(benson, region)
 
 
-cdef inline void mark_alive(Benson* benson, uint8_t* marks) noexcept nogil:
-    """Write the owner's colour into `marks` wherever it is safe."""
-    cdef Chains* chains = benson.chains
+cdef inline Points find_safe(
+    Benson* benson, Chains* chains, int owner, bint allows_suicide, const uint8_t* wanted
+) noexcept nogil:
+    """Return the points where one colour is safe. The list lasts until the next call.
+
+    `wanted` is NULL, or flags the points of all the regions that may be safe or keep a chain alive.
+    """
     cdef Region* region
-    cdef int point, index, survivors = 0, owner = benson.owner
+    cdef int point, index, survivors = 0
+    benson.chains, benson.owner, benson.allows_suicide = chains, owner, allows_suicide
     memset(benson.region_at, 0, chains.points * sizeof(uint16_t))
     memset(benson.eyes, 0, chains.points * sizeof(int))
     benson.region_count = benson.doomed.count = 0
     benson.regions[0].end, benson.regions[0].is_discarded = 0, True
     for point in range(chains.points):
-        if is_unexplored(benson, point):
+        if (wanted == NULL or wanted[point]) and is_unexplored(benson, point):
             explore_region(benson, point)
 
     for point in range(chains.points):
         if ((chains.cells[point] & owner) != 0) & (find(chains, point) == point):
             if benson.eyes[point] < 2:
-                doom(benson, point)
+                append(&benson.doomed, point)
             else:
                 survivors += 1
+    cdef Points safe = Points(benson.doomed.items, 0)
     if survivors == 0:
-        return
+        return safe
     while benson.doomed.count:
         benson.doomed.count -= 1
         discard_regions_around(benson, benson.doomed.items[benson.doomed.count])
 
     for point in range(chains.points):
         if (chains.cells[point] & owner) and benson.eyes[find(chains, point)] >= 2:
-            marks[point] = owner
+            append(&safe, point)
     for index in range(1, benson.region_count + 1):
         region = benson.regions + index
         if region.is_small and not region.is_discarded:
             for point in range(region.start, region.end):
-                marks[benson.points[point]] = owner
+                append(&safe, benson.points[point])
+    return safe
+
+
+cdef inline bint benson_open(Benson* benson, const Chains* shape) noexcept nogil:
+    """Return False if there is no memory. `benson_close` must follow even so."""
+    cdef size_t points = shape.points, most_regions = (shape.area // 2) + 2
+    cdef size_t bytes_a_point = sizeof(int) + (3 * sizeof(uint16_t))
+    benson.regions = <Region*>malloc((most_regions * sizeof(Region)) + (points * bytes_a_point))
+    if benson.regions == NULL:
+        return False
+    benson.eyes = <int*>(benson.regions + most_regions)
+    benson.region_at = <uint16_t*>(benson.eyes + points)
+    benson.points = benson.region_at + points
+    benson.doomed.items = benson.points + points
+    return True
+
+
+cdef inline void benson_close(Benson* benson) noexcept nogil:
+    free(benson.regions)
 
 
 cdef inline bint write_pass_alive(Chains* chains, bint allows_suicide, int8_t* result) noexcept nogil:
     """Write 1, -1 or 0 for each action. Return False if there is no memory."""
     cdef Benson benson
-    cdef size_t points = chains.points, most_regions = (chains.area // 2) + 2
-    cdef size_t bytes_a_point = sizeof(int) + (3 * sizeof(uint16_t)) + sizeof(uint8_t)
-    benson.regions = <Region*>malloc((most_regions * sizeof(Region)) + (points * bytes_a_point))
-    if benson.regions == NULL:
+    cdef Points safe
+    cdef int color, index
+    if not benson_open(&benson, chains):
         return False
-    benson.chains, benson.allows_suicide = chains, allows_suicide
-    benson.eyes = <int*>(benson.regions + most_regions)
-    benson.region_at = <uint16_t*>(benson.eyes + points)
-    benson.points = benson.region_at + points
-    benson.doomed.items = benson.points + points
-    cdef uint8_t* marks = <uint8_t*>(benson.doomed.items + points)
-    memset(marks, 0, points)
-    for benson.owner in range(BLACK_STONE, WHITE_STONE + 1):
-        mark_alive(&benson, marks)
-    write_stones(chains, marks, result)
-    free(benson.regions)
+    memset(result, 0, chains.area)
+    for color in range(BLACK_STONE, WHITE_STONE + 1):
+        safe = find_safe(&benson, chains, color, allows_suicide, NULL)
+        for index in range(safe.count):
+            result[action_at(chains, safe.items[index])] = player_of(color)
+    benson_close(&benson)
     return True

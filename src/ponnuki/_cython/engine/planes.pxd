@@ -56,6 +56,7 @@ cdef struct Format:
     size_t channels
     size_t depth  # the number of positions shown
     bint channels_last, is_float
+    bint is_katago  # whose two lanes are no trail; observer.pxd fills them
     const pn_channel* recipes  # for Black to move, then for White
     const uint8_t* tables[2]  # likewise, or NULL
     size_t area, lane_pairs, pitch, trail_bytes, plane_bytes  # set by `format_measure`
@@ -173,10 +174,6 @@ cdef inline void write_planes(
         pn_widen(out, count * form.area)
 
 
-cdef inline size_t scratch_to_observe(const Format* form, const Chains* chains) noexcept nogil:
-    return form.trail_bytes + chains.points
-
-
 cdef inline void write_turned(
     const Format* form, Game* game, uint8_t* trail, int k, uint8_t* planes, uint8_t* mask, uint8_t* spare
 ) noexcept nogil:
@@ -190,12 +187,3 @@ cdef inline void write_turned(
         write_mask(game, True, mask)
         if k:
             transform_bytes(mask, rows, cols, k, spare)
-
-
-cdef inline void observe(
-    const Format* form, Game* game, int k, uint8_t* planes, uint8_t* mask, uint8_t* scratch
-) noexcept nogil:
-    """Do the same for a game that has no trail."""
-    cdef uint8_t* spare = scratch + form.trail_bytes
-    rebuild_trail(form, game, scratch, spare)
-    write_turned(form, game, scratch, k, planes, mask, spare)

@@ -9,11 +9,14 @@ from libc.stdint cimport int8_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
 
 from ponnuki._cython.engine.area cimport area_of
+from ponnuki._cython.engine.caches cimport CACHE_LINE, pn_prefetch, prefetch
 from ponnuki._cython.engine.cells cimport player_of
 from ponnuki._cython.engine.chains cimport Chains, Change, chains_attach, find, point_at, round_up
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.game cimport (
+    TAX_NONE,
     Game,
+    compensation,
     game_bytes,
     game_close,
     game_is_over,
@@ -22,26 +25,31 @@ from ponnuki._cython.engine.game cimport (
     point_or_pass,
 )
 from ponnuki._cython.engine.history cimport reserve
+from ponnuki._cython.engine.ladder_memo cimport Memo, set_bytes
 from ponnuki._cython.engine.legality cimport judge
 from ponnuki._cython.engine.mask cimport choose_action, write_mask
+from ponnuki._cython.engine.observer cimport (
+    Observer,
+    View,
+    observer_close,
+    observer_open,
+    show_to_katago,
+    view_at,
+)
 from ponnuki._cython.engine.planes cimport Format, extend_trail, rebuild_trail, write_planes
 from ponnuki._cython.engine.pool cimport pn_add
 from ponnuki._cython.engine.random cimport mix
 from ponnuki._cython.engine.sides cimport step_to
+from ponnuki._cython.engine.tax cimport drop_seki_patches, taxed_total
 from ponnuki._cython.engine.verdicts cimport IS_OFF_THE_BOARD, LACKS_MEMORY, LEGAL, Verdict
 
-cdef extern from "dispatch.h" nogil:
-    void pn_prefetch(const void* address)
-
 cdef enum:
-    CACHE_LINE = 64
     CHECKS_AHEAD = 8  # rows
     LONGEST_PREFETCHED_ROW = 8192  # bytes; the processor's own prefetching suits a larger board
 
 # Where one call writes its results.
 cdef struct Outputs:
-    uint8_t* planes
-    uint8_t* masks
+    View view  # of the first row
     int8_t* players
     float* rewards
     uint8_t* terminated
@@ -51,8 +59,10 @@ cdef struct Outputs:
 # What a thread needs for itself.
 cdef struct Workspace:
     Flood flood
+    Observer observer
     uint16_t* emptied  # by the move just made
     uint8_t* bytes  # scratch, one for each point of the walled board
+    uint8_t* land  # likewise
 
 cdef struct Table:
     # The caller sets these, and then calls `table_open`.
@@ -70,7 +80,7 @@ cdef struct Table:
     Outputs outputs
     # The rest is the table's own.
     size_t game_bytes, row_bytes
-    char* rows  # each is a game and then its trail
+    char* rows  # each is a game, its trail and, for KataGo's planes, a memo of one set
     char* finished  # a game for each row, all zero until one has ended
     double* final_scores  # meaningful only where the game is over
     Workspace* workspaces
@@ -95,13 +105,14 @@ cdef inline void restart(Table* table, long row) noexcept nogil:
 
 cdef inline size_t spare_bytes(const Chains* chains) noexcept nogil:
     """Return the size of a workspace's arrays, with a line to keep them clear of the next thread's."""
-    return round_up(chains.points * (sizeof(uint16_t) + sizeof(uint8_t)), CACHE_LINE) + CACHE_LINE
+    return round_up(chains.points * (sizeof(uint16_t) + (2 * sizeof(uint8_t))), CACHE_LINE) + CACHE_LINE
 
 
 cdef inline size_t table_measure(Table* table) noexcept nogil:
     """Return the zeroed memory that `table_open` needs."""
     table.game_bytes = round_up(game_bytes(&table.blank.chains), CACHE_LINE)
-    table.row_bytes = table.game_bytes + table.form.trail_bytes
+    cdef size_t memo_bytes = set_bytes(&table.blank.chains) if table.form.is_katago else 0
+    table.row_bytes = table.game_bytes + table.form.trail_bytes + round_up(memo_bytes, CACHE_LINE)
     cdef size_t a_row = table.row_bytes + table.game_bytes + sizeof(double) + sizeof(Py_ssize_t)
     cdef size_t a_thread = sizeof(Workspace) + spare_bytes(&table.blank.chains)
     return CACHE_LINE + (table.count * a_row) + (table.threads * a_thread)
@@ -122,7 +133,10 @@ cdef inline bint table_open(Table* table, void* memory) noexcept nogil:
         workspace = table.workspaces + thread
         workspace.emptied = <uint16_t*>(spares + (thread * spare_bytes(chains)))
         workspace.bytes = <uint8_t*>(workspace.emptied + chains.points)
+        workspace.land = workspace.bytes + chains.points
         if not flood_open(&workspace.flood, chains.rows, chains.cols):
+            return False
+        if not observer_open(&workspace.observer, &table.form, chains, 0):
             return False
     for row in range(table.count):
         restart(table, row)
@@ -136,6 +150,7 @@ cdef inline void table_close(Table* table) noexcept nogil:
         return
     for thread in range(table.threads):
         flood_close(&table.workspaces[thread].flood)
+        observer_close(&table.workspaces[thread].observer)
     for row in range(table.count):
         game_close(game_in(table, row))
         game_close(finished_in(table, row))
@@ -143,8 +158,12 @@ cdef inline void table_close(Table* table) noexcept nogil:
 
 cdef inline void score_row(Table* table, Workspace* workspace, long row) noexcept nogil:
     cdef Game* game = game_in(table, row)
-    cdef int area = area_of(&game.chains, &workspace.flood, <int8_t*>workspace.bytes)
-    table.final_scores[row] = area - (table.komi + game.bonus)
+    cdef int8_t* owners = <int8_t*>workspace.bytes
+    cdef int area = area_of(&game.chains, &workspace.flood, owners)
+    if game.scoring.counts_area and game.scoring.tax != TAX_NONE:
+        drop_seki_patches(&game.chains, owners, workspace.land)
+        area = taxed_total(&game.chains, game.scoring.tax, owners, workspace.land)
+    table.final_scores[row] = area - compensation(game, table.komi)
 
 
 cdef inline void set_row(Table* table, long row, const Game* game) noexcept nogil:
@@ -152,12 +171,6 @@ cdef inline void set_row(Table* table, long row, const Game* game) noexcept nogi
     game_replace(game_in(table, row), game)
     rebuild_trail(&table.form, game_in(table, row), trail_in(table, row), table.workspaces.bytes)
     score_row(table, table.workspaces, row)
-
-
-cdef inline void prefetch(const void* start, size_t length) noexcept nogil:
-    cdef size_t line
-    for line in range(round_up(length, CACHE_LINE) // CACHE_LINE):
-        pn_prefetch(<const char*>start + (line * CACHE_LINE))
 
 
 cdef inline Chains chains_in(const Table* table, long row) noexcept nogil:
@@ -237,12 +250,19 @@ cdef inline void report_outcome(Table* table, long row, int mover) noexcept nogi
     table.outputs.rewards[row] = mover * winner
 
 
-cdef inline void report_position(Table* table, long row) noexcept nogil:
+cdef inline void report_position(Table* table, Workspace* workspace, long row) noexcept nogil:
     cdef Game* game = game_in(table, row)
     cdef Format* form = &table.form
+    cdef View view = view_at(form, table.outputs.view, row)
+    cdef uint8_t* trail = trail_in(table, row)
+    cdef Memo memo
     table.outputs.players[row] = player_of(game.color)
-    write_mask(game, True, table.outputs.masks + (row * (form.area + 1)))
-    write_planes(form, trail_in(table, row), game.color, table.outputs.planes + (row * form.plane_bytes))
+    if form.is_katago:
+        memo = Memo(<char*>trail + form.trail_bytes, 1)
+        show_to_katago(&workspace.observer, memo, game, table.komi, 0, view)
+    else:
+        write_mask(game, True, view.mask)
+        write_planes(form, trail, game.color, view.planes)
 
 
 cdef inline void play_row(Table* table, Workspace* workspace, long row) noexcept nogil:
@@ -275,7 +295,7 @@ cdef inline void step_rows(void* context, int thread, long first, long end) noex
         if row < end:
             play_row(table, table.workspaces + thread, row)
         if row > first:
-            report_position(table, row - 1)
+            report_position(table, table.workspaces + thread, row - 1)
 
 
 cdef inline void report_rows(void* context, int thread, long first, long end) noexcept nogil:
@@ -283,7 +303,7 @@ cdef inline void report_rows(void* context, int thread, long first, long end) no
     cdef long row
     for row in range(first, end):
         report_outcome(table, row, 0)
-        report_position(table, row)
+        report_position(table, table.workspaces + thread, row)
 
 
 cdef inline void sample_rows(void* context, int thread, long first, long end) noexcept nogil:

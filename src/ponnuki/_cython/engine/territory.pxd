@@ -29,7 +29,9 @@ from ponnuki._cython.engine.chains cimport (
 )
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.flood cimport Points, mark, spread, unmark
+from ponnuki._cython.engine.game cimport TAX_NONE
 from ponnuki._cython.engine.sides cimport has_side, lowest_bit, step_to
+from ponnuki._cython.engine.tax cimport drop_seki_patches, taxed_total
 
 # The bits of `Count.facts`, above the colour whose area the point is.
 cdef enum:
@@ -198,29 +200,33 @@ cdef inline void drop_named_sekis(Count* count, int color) noexcept nogil:
     drop_territory(count, group)
 
 
-cdef inline int count_area(Count* count) noexcept nogil:
-    """Write the owners by area, and return Black's points minus White's."""
-    return area_of(count.chains, &count.flood, count.owners)
-
-
-cdef inline int count_territory(Count* count) noexcept nogil:
-    """Write the owners, and return Black's territory and dead prisoners minus White's."""
-    cdef Chains* chains = count.chains
+cdef inline void note_areas(Count* count) noexcept nogil:
     cdef const int8_t* owners = count.owners
     cdef uint8_t* facts
-    cdef int row, col, point, color, cols = chains.cols, margin = count.prisoners
-    count_area(count)
-    for row in range(chains.rows):
-        facts = count.facts + row_start(chains, row)
+    cdef int row, col, cols = count.chains.cols
+    for row in range(count.chains.rows):
+        facts = count.facts + row_start(count.chains, row)
         for col in range(cols):
             facts[col] |= <int>(owners[col] > 0) | (<int>(owners[col] < 0) << 1)
         owners += cols
-    for color in range(BLACK_STONE, WHITE_STONE + 1):
-        drop_sekis(count, color)
-        if count.has_named_sekis:
-            drop_named_sekis(count, color)
-    for point in range(chains.area):
-        margin += count.owners[point]
-    for point in range(chains.points):
-        margin -= player_of(chains.cells[point])
+
+
+cdef inline int count_margin(Count* count, bint by_territory, int tax) noexcept nogil:
+    """Write the owners, and return Black's points minus White's, but for the captures made in play."""
+    cdef Chains* chains = count.chains
+    cdef int point, color, margin = area_of(chains, &count.flood, count.owners)
+    if tax != TAX_NONE:
+        note_areas(count)
+        if not by_territory:
+            drop_seki_patches(chains, count.owners, count.land)
+        for color in range(BLACK_STONE, WHITE_STONE + 1):
+            if by_territory:
+                drop_sekis(count, color)
+            if count.has_named_sekis:
+                drop_named_sekis(count, color)
+        margin = taxed_total(chains, tax, count.owners, count.land)
+    if by_territory:
+        margin += count.prisoners
+        for point in range(chains.points):
+            margin -= player_of(chains.cells[point])
     return margin

@@ -174,7 +174,35 @@ PN_AVX2 int pn_bitboard_mask(const uint8_t *cells, int rows, int cols, int playe
     pn_set_points(doubts, cols, doubtful, mask);
     return !pn_is_none(doubts);
 }
+
+/* Returns 0 if no opposing stone can be in the pass-alive area of `player`. Its region would have at most one inner
+   point, which touches no stone of the player's. And each chain round it would touch an eye: a region with no
+   empty inner point, and with only such chains round it in turn. Otherwise it sets to 1, in the layout of the cells,
+   the regions that may be either. */
+PN_AVX2 int pn_bitboard_may_enclose(const uint8_t *cells, int rows, int cols, int stride, int player,
+                                    uint8_t *regions) {
+    const pn_position position = pn_read_position(cells, rows, cols, stride);
+    const pn_points own = player > 0 ? position.black : position.white;
+    const pn_points foes = player > 0 ? position.white : position.black;
+    const pn_points land = pn_either(position.empty, foes), inner = pn_without(land, pn_beside(own));
+    pn_points large = pn_both(inner, pn_beside(inner)), no_eyes = pn_both(inner, position.empty);
+    for (;;) {
+        pn_flood_both(&large, land, &no_eyes, land);
+        if (pn_is_none(pn_without(foes, large))) return 0;
+        const pn_points eyes = pn_without(land, no_eyes);
+        pn_points living = pn_both(own, pn_beside(eyes)), unused = living;
+        pn_flood_both(&living, own, &unused, own);
+        const pn_points breached = pn_both(land, pn_beside(pn_without(own, living)));
+        const pn_points left = pn_without(land, pn_both(large, no_eyes));
+        if (pn_is_none(pn_both(breached, left))) {
+            pn_set_points(left, stride, 1, regions);
+            return 1;
+        }
+        large = pn_either(large, breached), no_eyes = pn_either(no_eyes, breached);
+    }
+}
 #else
+#define pn_bitboard_may_enclose(cells, rows, cols, stride, player, regions) 1
 #define pn_fits_bitboard(rows, cols) 0
 #define pn_bitboard_area(cells, rows, cols, stride, owners) 0
 #define pn_bitboard_mask(cells, rows, cols, player, doubtful, mask) 0
