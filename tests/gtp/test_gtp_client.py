@@ -32,7 +32,7 @@ SCRIPT = """if True:
 def engine(go):
     with go.gtp.Engine([sys.executable, "-c", SCRIPT]) as engine:
         yield engine
-        engine._stop()
+        engine._process.stop()
 
 
 def test_answers_and_refusals(go, engine):
@@ -64,7 +64,7 @@ def test_an_engine_that_hangs(engine):
         TimeoutError, match="did not answer 'name' within 0.2 seconds; it wrote: deep in thought"
     ):
         engine.send("name", timeout=0.2)
-    assert engine._process.poll() is not None
+    assert engine._process.child.poll() is not None
 
 
 def test_an_engine_that_cannot_start(go):
@@ -83,7 +83,7 @@ def test_no_process_is_left_behind(engine, tmp_path):
         engine.close()
         # The pipe ends only when the engine's own child has gone.
         assert select.select([pipe], [], [], 30)[0]
-        assert (pipe.read(), engine._process.poll()) == ("", 0)
+        assert (pipe.read(), engine._process.child.poll()) == ("", 0)
 
 
 @pytest.mark.parametrize("suicide", [False, True])

@@ -41,5 +41,5 @@ def run(arguments: argparse.Namespace) -> int:
         return search.choose(board, min(arguments.seconds, _SHARE_OF_BUDGET * budget - _LAG_SECONDS))
 
     name = "ponnuki-random" if arguments.random else "ponnuki"
-    gtp.serve(genmove, name=name, rules=arguments.rules)
+    gtp.serve(genmove, name=name, rules=arguments.rules, analyze=None if arguments.random else search.analyze)
     return 0

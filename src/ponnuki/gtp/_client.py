@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-import collections
 import contextlib
+import functools
 import numbers
 import os
-import queue
 import shlex
-import signal
 import subprocess
 import sys
 import threading
-import weakref
-from collections.abc import Sequence
-from typing import IO, TYPE_CHECKING, Self
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Self
 
 from ponnuki._support import checks
-from ponnuki.gtp._protocol import EngineError, EngineTimeoutError, GtpError, format_command
+from ponnuki.board import Board
+from ponnuki.gtp import _process, _reports
+from ponnuki.gtp._position import COLORS, commands_for
+from ponnuki.gtp._protocol import GtpError, format_command, parse_command
+from ponnuki.gtp._stream import Stream
 from ponnuki.text import printable
 
 if TYPE_CHECKING:
+    from ponnuki._game.candidates import Candidate
     from ponnuki._support.types import FilePath
 
-_LONGEST_ANSWER = 2**24
-_TOO_LONG = ""  # no answer is empty
-_SECONDS_TO_QUIT = 2
+_REPORTS_AN_ANALYSIS = 20
+_LONGEST_INTERVAL = 50  # centiseconds
 
 
 class Engine:
@@ -39,24 +41,9 @@ class Engine:
         arguments = _split(command) if isinstance(command, str) else [os.fspath(part) for part in command]
         if not arguments:
             raise ValueError("command must name a program, but is empty")
-        self._timeout, self._label = _checked_timeout(timeout), printable(shlex.join(arguments))
-        try:
-            # Its own session lets `close` reach whatever a wrapper script has started.
-            pipe = subprocess.PIPE
-            process = subprocess.Popen(
-                arguments, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
-        except OSError as error:
-            raise EngineError(f"cannot start {self._label}: {error.strerror}") from error
-        self._process, self._lock = process, threading.RLock()
-        self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._log: collections.deque[bytes] = collections.deque(maxlen=5)
-        self._stop = weakref.finalize(self, _stop, process, self._requests, os.getpid())
-        self._logger = threading.Thread(target=_keep_tail, args=(process.stderr, self._log), daemon=True)
-        self._logger.start()
-        pipes = process.stdin, process.stdout, self._requests, self._answers
-        threading.Thread(target=_converse, args=pipes, daemon=True).start()
+        self._timeout = _checked_timeout(timeout)
+        self._process, self._lock = _process.Process(arguments), threading.RLock()
+        self._is_streaming = False
 
     def __enter__(self) -> Self:
         return self
@@ -68,56 +55,96 @@ class Engine:
         """Send one command, as in `send("play", "B", "D4")`, and return the answer's text.
 
         Raises GtpError if the engine refuses it. If the engine dies, or exceeds `timeout` (by default the
-        Engine's), it is stopped and EngineError is raised.
+        Engine's), it is stopped and EngineError is raised. An analysis is stopped at its first report.
+        """
+        line = format_command(command, *arguments)
+        if parse_command(line)[1][0] in _reports.COMMANDS:
+            with self.stream(command, *arguments, timeout=timeout) as lines:
+                return next(lines, "")
+        seconds = self._timeout if timeout is None else _checked_timeout(timeout)
+        with self._lock:
+            return _text_of(self._ask(line, _process.read_answer, seconds), line)
+
+    @contextlib.contextmanager
+    def stream(
+        self, command: str, *arguments: object, timeout: float | None = None
+    ) -> Iterator[Iterator[str]]:
+        """Send a command, such as `kata-analyze`, and yield an iterator over its answer's lines as they come.
+
+        Leaving the block ends the command, and the engine takes others again. `timeout` is for each line.
         """
         line = format_command(command, *arguments)
         seconds = self._timeout if timeout is None else _checked_timeout(timeout)
+        with self._streaming(line, seconds) as answer:
+            yield iter(answer.next_line, None)
+
+    @contextlib.contextmanager
+    def _streaming(self, line: str, seconds: float | None) -> Iterator[Stream]:
         with self._lock:
-            if not self._stop.alive:
-                raise EngineError(f"{self._label} has been stopped")
+            first = self._ask(line, _process.read_first_line, seconds)
+            answer, self._is_streaming = Stream(self._process, line, seconds), True
             try:
-                self._requests.put(line.encode())
-                answer = self._answers.get(timeout=seconds)
-            except queue.Empty:
-                self._stop()
-                message = f"{self._label} did not answer {line.strip()!r} within {seconds:g} seconds"
-                raise EngineTimeoutError(message + self._last_words()) from None
-            except BaseException:
-                # A late answer would be taken for the next command's.
-                self._stop()
-                raise
-            if answer is None:
-                raise self._death(line)
-            if answer == _TOO_LONG:
-                raise self._death(line, f"answered with over {_LONGEST_ANSWER // 2**20} MiB")
-        text = answer[1:].lstrip("0123456789" if line[0].isdigit() else "").removeprefix(" ").rstrip()
-        if answer[0] == "?":
-            raise GtpError(f"{line.strip()}: {printable(text)}")
-        return text
+                answer.unread = _text_of(first, line)
+                yield answer
+            finally:
+                self._is_streaming = False
+                answer.finish()
 
-    def _death(self, line: str, fate: str = "") -> EngineError:
-        try:
-            fate = fate or f"exited with status {self._process.wait(_SECONDS_TO_QUIT)}"
-        except subprocess.TimeoutExpired:
-            fate = "stopped speaking GTP"
-        self._stop()
-        return EngineError(f"{self._label} {fate} at {line.strip()!r}{self._last_words()}")
+    def set_board(self, board: Board) -> None:
+        """Put a game on the engine's board: its size, komi, stones and moves, and for KataGo its rules."""
+        if not isinstance(board, Board):
+            raise TypeError(f"board must be a Board, not {checks.show(board)}")
+        with self._lock:
+            for command in commands_for(board.copy(), self._commands):
+                self.send(command)
 
-    def _last_words(self) -> str:
-        """Return the end of a stopped engine's log, as a clause for a message."""
-        self._logger.join(_SECONDS_TO_QUIT)
-        log = printable(" ".join(b"".join(self._log.copy()).decode(errors="replace").split())[-500:])
-        return f"; it wrote: {log}" if log else ""
+    def analyze(self, board: Board, seconds: float = 1) -> list[Candidate]:
+        """Have the engine search a board for this long, and return its candidates, best first.
+
+        It uses `kata-analyze`, or else `lz-analyze`. A finished game has no candidates.
+        """
+        if not isinstance(seconds, numbers.Real) or not 0 < seconds <= threading.TIMEOUT_MAX:
+            raise ValueError(f"seconds must be a positive number, not {checks.show(seconds)}")
+        with self._lock:
+            command = next((name for name in _reports.COMMANDS if name in self._commands), None)
+            if command is None:
+                raise GtpError(f"{self._process.label} knows neither {' nor '.join(_reports.COMMANDS)}")
+            self.set_board(board)
+            if board.is_over:
+                return []
+            centiseconds = min(max(1, round((100 * seconds) / _REPORTS_AN_ANALYSIS)), _LONGEST_INTERVAL)
+            deadline = time.monotonic() + seconds
+            with self._streaming(
+                format_command(command, COLORS[board.player], centiseconds), self._timeout
+            ) as answer:
+                while answer.next_line(deadline if answer.last_report else None) is not None:
+                    pass
+            return _reports.read_report(command, answer.last_report, board.shape)
+
+    @functools.cached_property
+    def _commands(self) -> list[str]:
+        return self.send("list_commands").split()
+
+    def _ask(self, line: str, read: _process.Read, seconds: float | None) -> str:
+        if self._is_streaming:
+            raise RuntimeError("the engine takes no other command until the stream's block has ended")
+        return self._process.ask(line, read, seconds)
 
     def close(self) -> None:
         """Ask the engine to quit, and then stop it and its child processes."""
         try:
-            with contextlib.suppress(GtpError, subprocess.TimeoutExpired):
-                self.send("quit", timeout=_SECONDS_TO_QUIT)
-                self._requests.put(None)
-                self._process.wait(_SECONDS_TO_QUIT)
+            with contextlib.suppress(GtpError, RuntimeError, subprocess.TimeoutExpired):
+                self.send("quit", timeout=_process.SECONDS_TO_QUIT)
+                self._process.let_go()
         finally:
-            self._stop()
+            self._process.stop()
+
+
+def _text_of(answer: str, line: str) -> str:
+    text = answer[1:].lstrip("0123456789" if line[0].isdigit() else "").removeprefix(" ").rstrip()
+    if answer[0] == "?":
+        raise GtpError(f"{line.strip()}: {printable(text)}")
+    return text
 
 
 def _split(command: str) -> list[str]:
@@ -131,48 +158,3 @@ def _checked_timeout(timeout: float | None) -> float | None:
     if timeout is not None and not 0 < timeout <= threading.TIMEOUT_MAX:
         raise ValueError(f"timeout must be a positive number of seconds or None, not {checks.show(timeout)}")
     return timeout
-
-
-def _stop(process: subprocess.Popen[bytes], requests: queue.SimpleQueue[bytes | None], owner: int) -> None:
-    if os.getpid() != owner:
-        return
-    requests.put(None)
-    if sys.platform != "win32":
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
-
-
-def _converse(
-    stdin: IO[bytes],
-    stdout: IO[bytes],
-    requests: queue.SimpleQueue[bytes | None],
-    answers: queue.SimpleQueue[str | None],
-) -> None:
-    """Do the blocking writes and reads, so that the caller can time out of either."""
-    with contextlib.suppress(OSError), stdout, stdin:
-        while request := requests.get():
-            stdin.write(request)
-            stdin.flush()
-            answers.put(_read_answer(stdout))
-    answers.put(None)
-
-
-def _read_answer(stdout: IO[bytes]) -> str | None:
-    lines: list[bytes] = []
-    room = _LONGEST_ANSWER
-    while line := stdout.readline(room):
-        room -= len(line)
-        line = line.replace(b"\r", b"")
-        if lines and line == b"\n":
-            return b"".join(lines).decode(errors="replace")
-        # Some engines print a banner or a log among their answers.
-        if lines or (line[:1] in (b"=", b"?") and not line.startswith((b"==", b"??"))):
-            lines.append(line)
-    return None if room else _TOO_LONG
-
-
-def _keep_tail(stderr: IO[bytes], log: collections.deque[bytes]) -> None:
-    with stderr:
-        log.extend(iter(lambda: stderr.readline(1000), b""))

@@ -28,13 +28,13 @@ if TYPE_CHECKING:
 GenMove: TypeAlias = Callable[[Board, Clock], "Move"]
 Dead: TypeAlias = Callable[[Board], Iterable["Move"]]
 
-_PLAYERS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
+PLAYERS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
 
 
 def _player(word: str) -> int:
-    if word.lower() not in _PLAYERS:
+    if word.lower() not in PLAYERS:
         raise GtpError(f"syntax error: expected a colour, not {checks.show(word)}")
-    return _PLAYERS[word.lower()]
+    return PLAYERS[word.lower()]
 
 
 def _check_vertex(word: str) -> None:
@@ -42,7 +42,7 @@ def _check_vertex(word: str) -> None:
         raise GtpError(f"syntax error: expected a vertex, not {checks.show(word)}")
 
 
-def _integer(word: str) -> int:
+def read_integer(word: str) -> int:
     if not word.removeprefix("-").isdecimal() or len(word) > 30:
         raise GtpError(f"syntax error: expected an integer, not {checks.show(word)}")
     return int(word)
@@ -56,6 +56,14 @@ def _number(word: str) -> float:
     if not math.isfinite(number):
         raise GtpError(f"syntax error: expected a number, not {checks.show(word)}")
     return number
+
+
+def ready_for(board: Board, player: int) -> Board:
+    """Return a copy of a board on which this player can move."""
+    ready = board.copy()
+    ready.resume()
+    ready.player = player
+    return ready
 
 
 class GameCommands:
@@ -75,14 +83,8 @@ class GameCommands:
     def _vertices(self, actions: Iterable[int]) -> str:
         return " ".join(to_vertex(action, self.board.shape) for action in actions)
 
-    def _ready_for(self, player: int) -> Board:
-        board = self.board.copy()
-        board.resume()
-        board.player = player
-        return board
-
     def boardsize(self, size: str) -> None:
-        if not 1 <= (side := _integer(size)) <= LONGEST_SIDE:
+        if not 1 <= (side := read_integer(size)) <= LONGEST_SIDE:
             raise _refusal("unacceptable size", f"GTP allows sides from 1 to {LONGEST_SIDE}, not {side}")
         self._new_game((side, side))
 
@@ -104,7 +106,7 @@ class GameCommands:
 
     def genmove(self, color: str) -> str:
         player, started = _player(color), time.monotonic()
-        move = self._genmove(self._ready_for(player), self._clocks[player])
+        move = self._genmove(ready_for(self.board, player), self._clocks[player])
         if isinstance(move, str) and move.lower() == "resign":
             return "resign"
         vertex = self._vertices([to_action(move, self.board.shape, "genmove's result")])
@@ -126,14 +128,14 @@ class GameCommands:
         return self._vertices(points)
 
     def fixed_handicap(self, stones: str) -> str:
-        count = _integer(stones)
+        count = read_integer(stones)
         self._check_empty()
         if not 2 <= count <= handicap.most_fixed(self.board.shape):
             raise GtpError("invalid number of stones")
         return self._place_handicap(handicap.fixed_points(self.board.shape, count))
 
     def place_free_handicap(self, stones: str) -> str:
-        count, shape = _integer(stones), self.board.shape
+        count, shape = read_integer(stones), self.board.shape
         self._check_empty()
         if not 2 <= count < self.board.pass_action:
             raise GtpError("invalid number of stones")
@@ -152,7 +154,7 @@ class GameCommands:
             raise _refusal("bad vertex list", error) from None
 
     def time_settings(self, main_time: str, period_time: str, period_stones: str) -> None:
-        settings = _number(main_time), _number(period_time), _integer(period_stones)
+        settings = _number(main_time), _number(period_time), read_integer(period_stones)
         if min(settings) < 0:
             raise GtpError("syntax error: times cannot be negative")
         self._full_clock = start_clock(*settings)
@@ -160,7 +162,7 @@ class GameCommands:
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 
     def time_left(self, color: str, time: str, stones: str) -> None:
-        player, seconds, count = _player(color), max(_number(time), 0), max(_integer(stones), 0)
+        player, seconds, count = _player(color), max(_number(time), 0), max(read_integer(stones), 0)
         if not self._is_untimed:
             self._clocks[player] = dataclasses.replace(self._clocks[player], seconds=seconds, stones=count)
 
@@ -192,7 +194,7 @@ class GameCommands:
         return "\n".join(lines)
 
     def loadsgf(self, path: str, move_number: str | None = None) -> str:
-        before = math.inf if move_number is None else _integer(move_number)
+        before = math.inf if move_number is None else read_integer(move_number)
         try:
             game = sgf.load(path)
         except (OSError, ValueError) as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 import io
 import re
@@ -14,6 +15,8 @@ from typing import TextIO, TypeAlias
 from ponnuki._support import checks
 from ponnuki._version import __version__
 from ponnuki.board import Board
+from ponnuki.gtp import _reports
+from ponnuki.gtp._analysis import Analysis, Analyze
 from ponnuki.gtp._commands import Dead, GameCommands, GenMove
 from ponnuki.gtp._protocol import LONGEST_LINE, GtpError, format_response, parse_command
 from ponnuki.rules import DEFAULT, Rules, as_rules
@@ -27,6 +30,7 @@ def serve(
     name: str = "ponnuki",
     rules: Rules | str = DEFAULT,
     dead: Dead | None = None,
+    analyze: Analyze | None = None,
     commands: Mapping[str, Callable[[Board, list[str]], object]] | None = None,
     version: str = __version__,
     stdin: Iterable[str] | None = None,
@@ -36,6 +40,8 @@ def serve(
 
     `genmove(board, clock)` returns a move or "resign". `dead(board)` returns the dead stones, for scoring;
     without it, they are those of `Board.estimate`.
+    `analyze(board)` yields a list of Candidates, best first, now and then as it searches. With it, the
+    engine answers `lz-analyze` and `kata-analyze` until the next command comes. It runs in another thread.
     `commands` adds or replaces commands: `handler(board, arguments)` returns the answer's text, or None.
     Each gets its own copy of the board. What they print goes to standard error, and what they raise
     becomes a failed command.
@@ -50,23 +56,33 @@ def serve(
         "quit": lambda: None,
         **{command: getattr(game, command) for command in vars(GameCommands) if command[0] != "_"},
     }
+    if analyze is not None:
+        handlers |= {
+            command: functools.partial(Analysis, analyze, game, command) for command in _reports.COMMANDS
+        }
     for command, handler in (commands or {}).items():
         if not re.fullmatch(r"(?![0-9]+$)[!-\"$-~]+", command):
             raise ValueError(f"commands must be named by single words, not {checks.show(command)}")
         handlers[command] = _with_board(handler, game)
 
     output = stdout or _tolerant(sys.stdout)
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as unfinished_answer:
         for line in _line_starts(_tolerant(sys.stdin) if stdin is None else stdin):
+            unfinished_answer.close()
             identifier, words = parse_command(line)
+            text: str | Analysis
             if len(line.removesuffix("\n")) > LONGEST_LINE and "#" not in line:
                 mark, text = "?", f"syntax error: a line may have at most {LONGEST_LINE:,} characters"
             elif identifier or words:
                 mark, text = _execute(handlers, words)
             else:
                 continue
-            output.write(format_response(mark, identifier, text))
+            output.write(
+                f"={identifier}\n" if isinstance(text, Analysis) else format_response(mark, identifier, text)
+            )
             output.flush()
+            if isinstance(text, Analysis):
+                unfinished_answer.enter_context(text.running(output))
             if words == ["quit"] and mark == "=":
                 return
 
@@ -95,7 +111,7 @@ def _tolerant(stream: TextIO) -> TextIO:
     return stream
 
 
-def _execute(handlers: dict[str, Handler], words: list[str]) -> tuple[str, str]:
+def _execute(handlers: dict[str, Handler], words: list[str]) -> tuple[str, str | Analysis]:
     if not words or words[0] not in handlers:
         return "?", "unknown command"
     handler, arguments = handlers[words[0]], words[1:]
@@ -110,4 +126,6 @@ def _execute(handlers: dict[str, Handler], words: list[str]) -> tuple[str, str]:
     except Exception as error:
         traceback.print_exc()
         return "?", f"{type(error).__name__}: {error}"
+    if isinstance(answer, Analysis):
+        return "=", answer
     return "=", "" if answer is None else str(answer)

@@ -16,6 +16,9 @@ from ponnuki.search._hunches import logits_for
 from ponnuki.search._search import Leaves, Search
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ponnuki._game.candidates import Candidate
     from ponnuki._support.types import Array, Mask
     from ponnuki.board import Board, Playouts
 
@@ -29,6 +32,7 @@ _SETTLED = 0.8  # the mean ownership at which a point counts as one side's
 _PASS_LOGIT = -6  # a pass is seldom right, but a seki needs it
 _ENDING_LOGIT = 1  # and one that ends the game is always worth a look
 _MOST_NODE_BYTES = 2**29
+_REPORT_SECONDS = 0.05
 
 
 class TreeSearch:
@@ -48,11 +52,21 @@ class TreeSearch:
         search, left = self._search_from(board), max(allowed - (time.monotonic() - started), 0)
         evaluate = functools.partial(self._evaluate, board.move_count, verdict)
         has_a_choice = _wanted_at_root(board).sum() > 1
-        batch_size = max(1, min(_BATCH_POINTS // board.pass_action, self._simulations // 50, 16))
         result = search.run(
-            evaluate, self._simulations * int(has_a_choice), batch_size=batch_size, seconds=left
+            evaluate, self._simulations * int(has_a_choice), batch_size=self._batch_size(board), seconds=left
         )
         return int(result.action[0])
+
+    def analyze(self, board: Board) -> Iterator[list[Candidate]]:
+        """Search a running game for as long as the caller goes on, and yield the candidates now and then."""
+        search = self._search_from(board)
+        evaluate = functools.partial(self._evaluate, board.move_count, self._verdict(board, _REPORT_SECONDS))
+        while not board.is_over:
+            search.run(evaluate, MAX_COUNT, batch_size=self._batch_size(board), seconds=_REPORT_SECONDS)
+            yield search.candidates()
+
+    def _batch_size(self, board: Board) -> int:
+        return max(1, min(_BATCH_POINTS // board.pass_action, self._simulations // 50, 16))
 
     def dead_stones(self, board: Board) -> list[int]:
         """Return `board.dead_stones()`."""
@@ -60,7 +74,7 @@ class TreeSearch:
 
     def _search_from(self, board: Board) -> Search:
         # Playouts count area, so the games that end within the tree must too.
-        by_area = _internal.under_rules(board, dataclasses.replace(board.rules, scoring="area"))
+        by_area = _internal.under_rules(board, dataclasses.replace(board.rules, scoring="area", tax="none"))
         nodes = _MOST_NODE_BYTES // ((4 * board.pass_action) + 128)
         return Search(by_area, history=1, dtype=bool, c_puct=_EXPLORATION, max_nodes=nodes)
 

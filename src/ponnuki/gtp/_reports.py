@@ -1,0 +1,61 @@
+"""The lines of `kata-analyze` and `lz-analyze`, in both directions."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ponnuki._game.candidates import Candidate
+from ponnuki._support import checks
+from ponnuki.coordinates import from_vertex, is_vertex, to_vertex
+from ponnuki.gtp._protocol import GtpError
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Shape
+
+KATAGO, LEELA = "kata-analyze", "lz-analyze"
+COMMANDS = (KATAGO, LEELA)  # the more telling first
+_LEELA_SCALE = 10_000
+
+
+def write_report(command: str, candidates: Iterable[Candidate], shape: Shape) -> str:
+    def share(number: float) -> str:
+        return f"{round(number * _LEELA_SCALE)}" if command == LEELA else f"{number:.6f}"
+
+    parts = []
+    for order, candidate in enumerate(candidates):
+        if not isinstance(candidate, Candidate):
+            raise TypeError(f"analyze must yield lists of gtp.Candidate, not of {checks.show(candidate)}")
+        parts.append(f"info move {to_vertex(candidate.action, shape)} visits {int(candidate.visits)}")
+        parts.append(f"winrate {share(candidate.win_rate)}")
+        if command == KATAGO and candidate.lead is not None:
+            parts.append(f"scoreMean {candidate.lead:.3f} scoreLead {candidate.lead:.3f}")
+        # Some clients rank by the lower confidence bound, and expect it to be there.
+        parts.append(f"prior {share(candidate.prior)} lcb {share(candidate.win_rate)} order {order} pv")
+        parts += [to_vertex(action, shape) for action in candidate.line or [candidate.action]]
+    return " ".join(parts)
+
+
+def read_report(command: str, line: str, shape: Shape) -> list[Candidate]:
+    """Return the candidates in a line, in the engine's order. Fields that are not theirs are passed over."""
+    scale = _LEELA_SCALE if command == LEELA else 1
+    try:
+        return [_candidate(part.split(), scale, shape) for part in f" {line}".split(" info ")[1:]]
+    except (KeyError, ValueError) as error:
+        raise GtpError(f"{command}: cannot read {checks.show(line)}: {error!r}") from None
+
+
+def _candidate(words: list[str], scale: int, shape: Shape) -> Candidate:
+    line_start = words.index("pv") if "pv" in words else len(words)
+    fields = dict(itertools.pairwise(words[:line_start]))
+    action, lead = from_vertex(fields["move"], shape), fields.get("scoreLead", fields.get("scoreMean"))
+    line = [from_vertex(word, shape) for word in itertools.takewhile(is_vertex, words[line_start + 1 :])]
+    return Candidate(
+        action=action,
+        visits=int(fields["visits"]),
+        win_rate=float(fields["winrate"]) / scale,
+        lead=None if lead is None else float(lead),
+        prior=float(fields.get("prior", 0)) / scale,
+        line=line or [action],
+    )

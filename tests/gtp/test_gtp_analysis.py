@@ -1,0 +1,167 @@
+"""Analysis, from both ends."""
+
+import io
+import sys
+
+import numpy as np
+import pytest
+from helpers import play
+
+PONNUKI = [sys.executable, "-m", "ponnuki", "gtp"]
+SCRIPT = """if True:
+    import sys, time
+    def say(text):
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
+    seen, is_open = [], False
+    for line in sys.stdin:
+        say("\\n" * is_open)
+        name, is_open = line.split()[0], False
+        if name == "list_commands":
+            say("= lz-analyze\\n\\n")
+        elif name == "lz-analyze":
+            say("=\\ninfo move pass visits 1 winrate 0 pv pass\\n")
+            say("info move B1 visits 7 winrate 6250 prior 500 order 0 pv B1 pass info move A1 visits 2 ")
+            say("winrate 100 prior 25 pv A1 ownership 0.5 1\\r\\n")
+            is_open = True
+        elif name == "count":
+            say("= one\\ntwo\\n\\n")
+        elif name == "babble":
+            say("=\\n")
+            while True:
+                say("more\\n")
+        elif name == "die":
+            say("=\\nlast\\n")
+            sys.exit(3)
+        elif name == "seen":
+            say("= " + "; ".join(seen) + "\\n\\n")
+            seen.clear()
+        else:
+            seen.append(line.strip())
+            say("? no\\n\\n" if name == "refuse" else "=\\n\\n")
+"""
+
+
+@pytest.fixture
+def engine(go):
+    with go.gtp.Engine([sys.executable, "-c", SCRIPT], timeout=30) as engine:
+        yield engine
+        engine._process.stop()
+
+
+def test_a_stream_leaves_the_engine_usable(go, engine):
+    with engine.stream("lz-analyze", 10) as lines:
+        assert next(lines).startswith("info move pass")
+        with pytest.raises(RuntimeError, match="stream"):
+            engine.send("name")
+    assert list(lines) == []
+    with engine.stream("count") as lines:
+        assert list(lines) == ["one", "two"]
+    with pytest.raises(ZeroDivisionError), engine.stream("lz-analyze"):
+        raise ZeroDivisionError
+    with pytest.raises(go.gtp.GtpError, match="refuse: no"), engine.stream("refuse"):
+        pass
+    assert engine.send("lz-analyze").startswith("info move pass")
+    assert engine.send("count") == "one\ntwo"
+
+
+def test_a_stream_that_will_not_stop(go, engine):
+    with pytest.raises(go.gtp.EngineTimeoutError), engine.stream("babble", timeout=0.5):
+        pass
+
+
+def test_an_engine_that_dies_in_a_stream(go, engine):
+    with pytest.raises(go.gtp.EngineError, match="status 3"), engine.stream("die") as lines:
+        list(lines)
+
+
+def test_candidates_are_typed(go, engine):
+    assert engine.analyze(go.Board(2), seconds=0.2) == [
+        go.gtp.Candidate(action=3, visits=7, win_rate=0.625, prior=0.05, line=[3, 4]),
+        go.gtp.Candidate(action=2, visits=2, win_rate=0.01, prior=0.0025, line=[2]),
+    ]
+    assert engine.analyze(play(go.Board(2), "bpass wpass")) == []
+    with pytest.raises(ValueError, match="seconds"):
+        engine.analyze(go.Board(2), seconds=0)
+
+
+def test_set_board(go, engine):
+    engine.set_board(play(go.Board(9, handicap=2), "wE5 wpass"))
+    assert (
+        engine.send("seen")
+        == "boardsize 9; clear_board; komi 0.5; set_free_handicap G7 C3; play W E5; play W pass"
+    )
+    engine.set_board(play(go.Board.from_text("X . O .", komi=-3), "bB1"))
+    assert (
+        engine.send("seen")
+        == "rectangular_boardsize 4 1; clear_board; komi -3; play B A1; play W C1; play B B1"
+    )
+    with pytest.raises(ValueError, match="up to 25"):
+        engine.set_board(go.Board(26))
+
+
+def answers(go, script, analyze):
+    output = io.StringIO()
+    go.gtp.serve(lambda board, clock: "pass", analyze=analyze, stdin=script.split("; "), stdout=output)
+    return output.getvalue().split("\n\n")[:-1]
+
+
+def test_a_server_reports_until_the_next_command(go):
+    def analyze(board):
+        while True:
+            best = go.gtp.Candidate(
+                action=0, visits=9, win_rate=0.75, lead=board.player, prior=0.5, line=[0, 361]
+            )
+            yield [best, go.gtp.Candidate(action=1, visits=1, win_rate=0)]
+
+    script = "7 kata-analyze w 100 maxmoves 1 ownership true; lz-analyze interval 500; name; lz-analyze"
+    katago, leela, name, at_the_end = (answer.split("\n")[:2] for answer in answers(go, script, analyze))
+    assert katago == [
+        "=7",
+        "info move A19 visits 9 winrate 0.750000 scoreMean -1.000 scoreLead -1.000 prior 0.500000 "
+        "lcb 0.750000 order 0 pv A19 pass",
+    ]
+    assert (
+        leela
+        == at_the_end
+        == [
+            "=",
+            "info move A19 visits 9 winrate 7500 prior 5000 lcb 7500 order 0 pv A19 pass "
+            "info move B19 visits 1 winrate 0 prior 0 lcb 0 order 1 pv B19",
+        ]
+    )
+    assert name == ["= ponnuki"]
+
+
+def test_a_server_outlives_a_bad_request_and_a_failing_search(go, capsys):
+    script = "lz-analyze b interval x; lz-analyze maxmoves; lz-analyze avoid b A1 1; kata-analyze; name"
+    replies = answers(go, script, lambda board: [["a move"]])
+    assert [reply[:8] for reply in replies] == ["? syntax", "? syntax", "? avoid ", "=", "= ponnuk"]
+    assert "gtp.Candidate" in capsys.readouterr().err
+    assert answers(go, "known_command lz-analyze", None) == ["= false"]
+
+
+def check_analysis(go, command):
+    board = go.Board.from_text(
+        ". . . X O .\nX X X X O O\nX X X X O .\nO O O O O O\n. O . O . O\nO O O O O .", komi=-12.5
+    )
+    with go.gtp.Engine(command) as engine:
+        candidates = engine.analyze(board, seconds=1.5)
+        assert engine.send("protocol_version") == "2"
+    best = candidates[0]
+    assert (go.to_vertex(best.action, 6), best.line[0]) == ("B6", best.action)
+    assert all(0 <= each.win_rate <= 1 and 0 <= each.prior <= 1 for each in candidates)
+    return best
+
+
+def test_the_built_in_engine_analyses(compiled):
+    assert check_analysis(compiled, PONNUKI).visits > 10
+
+
+def test_katago_analyses(compiled, katago):
+    assert np.isfinite(check_analysis(compiled, katago).lead)
+
+
+def test_an_engine_with_no_analysis(go):
+    with go.gtp.Engine([*PONNUKI, "--random"]) as engine, pytest.raises(go.gtp.GtpError, match="neither"):
+        engine.analyze(go.Board(9))
