@@ -4,7 +4,19 @@ import argparse
 from pathlib import Path
 
 import ponnuki
-from benchmarks import analysis, arrays, batches, boards, calls, games, memory, records, report, search
+from benchmarks import (
+    analysis,
+    arrays,
+    batches,
+    boards,
+    calls,
+    games,
+    katago,
+    memory,
+    records,
+    report,
+    search,
+)
 
 SUITES = {
     "arrays": arrays,
@@ -13,6 +25,7 @@ SUITES = {
     "batches": batches,
     "analysis": analysis,
     "search": search,
+    "katago": katago,
     "records": records,
 }
 DOCS = Path(__file__).parent.parent / "docs"

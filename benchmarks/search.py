@@ -60,7 +60,8 @@ def building_leaves(boards: list[Any], simulations: int, sharpness: float = 2) -
     """The loop keeps every leaf's board, so that each new one takes a single move."""
     answer = free_evaluator(boards[0].pass_action + 1, sharpness)
     numbers = {(row, tuple(board.moves)): row for row, board in enumerate(boards)}
-    script, depths, last_planes = [], [], []
+    script, depths = [], []
+    last_planes: list[Any] = []
 
     def record(leaves: Any) -> tuple[Any, Any]:
         steps = []
