@@ -22,7 +22,7 @@ _KATAGO_SPELLING = re.compile(
 
 
 class _UsualTax(str):
-    """A tax that was not chosen, so that it follows the scoring through `dataclasses.replace`."""
+    """A tax that was not chosen. Each Rules has its own, so it can tell that from one that it is given."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,17 +43,22 @@ class Rules:
     tax: Literal["none", "seki", "all"] | None = None
     button: bool = False
     friendly_pass: bool = False
+    # `dataclasses.replace` hands this back beside the tax, which then follows the new scoring.
+    _usual_tax: dataclasses.InitVar[str | None] = dataclasses.field(default=None, kw_only=True)
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, _usual_tax: str | None) -> None:
         # KO_RULES is tested first, because NAMED does not exist while its own rules are being made.
         if isinstance(self.ko, str) and self.ko.lower() not in KO_RULES and self.ko.lower() in NAMED:
             raise ValueError(f"ko must be a ko rule; for that rule set, use Rules.named({self.ko!r})")
         checks.choice("ko", self.ko, KO_RULES)
         checks.choice("scoring", self.scoring, ("area", "territory"))
         checks.choice("handicap_bonus", self.handicap_bonus, ("none", "n", "n-1"))
-        if self.tax is None or isinstance(self.tax, _UsualTax):
-            object.__setattr__(self, "tax", _UsualTax("none" if self.scoring == "area" else "seki"))
-        checks.choice("tax", self.tax, TAXES)
+        if self.tax is None or self.tax is _usual_tax:
+            tax: str = _UsualTax("none" if self.scoring == "area" else "seki")
+            object.__setattr__(self, "_usual_tax", tax)
+        else:
+            tax = str(checks.choice("tax", self.tax, TAXES))
+        object.__setattr__(self, "tax", tax)
         for name in ("suicide", "button", "friendly_pass"):
             if not isinstance(flag := getattr(self, name), bool | np.bool_):
                 raise TypeError(f"{name} must be True or False, not {checks.show(flag)}")

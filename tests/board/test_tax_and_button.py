@@ -32,6 +32,11 @@ def test_the_usual_tax_follows_the_scoring(go):
     assert (go.Rules().tax, japanese.tax) == ("none", "seki")
     assert dataclasses.replace(japanese, scoring="area").tax == "none"
     assert dataclasses.replace(go.Rules(tax="none"), scoring="territory").tax == "none"
+    assert (
+        dataclasses.replace(go.Rules(), tax=japanese.tax)
+        == go.Rules(tax=japanese.tax)
+        == go.Rules(tax="seki")
+    )
     for fields in ({"tax": "some"}, {"button": 1}, {"button": True, "scoring": "territory"}):
         with pytest.raises((TypeError, ValueError), match=next(iter(fields))):
             go.Rules(**fields)
