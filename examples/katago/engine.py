@@ -76,6 +76,8 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--seed", type=int)
     arguments = parser.parse_args()
+    if min(arguments.visits, arguments.batch) < 1:
+        parser.error("--visits and --batch must be at least 1")
     try:
         engine = Engine(Network(arguments.network), arguments)
         gtp.serve(
@@ -85,7 +87,7 @@ def main() -> None:
             dead=engine.dead,
             analyze=engine.analyze,
         )
-    except (OSError, ValueError) as error:
+    except (AssertionError, OSError, RuntimeError, ValueError) as error:  # torch asserts that it has CUDA
         parser.error(str(error))
 
 

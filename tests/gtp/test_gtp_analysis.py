@@ -1,6 +1,7 @@
 """Analysis, from both ends."""
 
 import io
+import signal
 import sys
 
 import numpy as np
@@ -23,6 +24,9 @@ SCRIPT = """if True:
             say("=\\ninfo move pass visits 1 winrate 0 pv pass\\n")
             say("info move B1 visits 7 winrate 6250 prior 500 order 0 pv B1 pass info move A1 visits 2 ")
             say("winrate 100 prior 25 pv A1 ownership 0.5 1\\r\\n")
+            is_open = True
+        elif name == "kata-analyze":
+            say("=\\n")
             is_open = True
         elif name == "count":
             say("= one\\ntwo\\n\\n")
@@ -61,7 +65,7 @@ def test_a_stream_leaves_the_engine_usable(go, engine):
         raise ZeroDivisionError
     with pytest.raises(go.gtp.GtpError, match="refuse: no"), engine.stream("refuse"):
         pass
-    assert engine.send("lz-analyze").startswith("info move pass")
+    assert engine.send("lz-analyze").startswith("info move")
     assert engine.send("count") == "one\ntwo"
 
 
@@ -91,10 +95,10 @@ def test_set_board(go, engine):
         engine.send("seen")
         == "boardsize 9; clear_board; komi 0.5; set_free_handicap G7 C3; play W E5; play W pass"
     )
-    engine.set_board(play(go.Board.from_text("X . O .", komi=-3), "bB1"))
+    engine.set_board(play(go.Board.from_text("X . O .", komi=-3), "wB1"))
     assert (
         engine.send("seen")
-        == "rectangular_boardsize 4 1; clear_board; komi -3; play B A1; play W C1; play B B1"
+        == "rectangular_boardsize 4 1; clear_board; komi -3; play B A1; play W C1; play W B1"
     )
     with pytest.raises(ValueError, match="up to 25"):
         engine.set_board(go.Board(26))
@@ -110,7 +114,7 @@ def test_a_server_reports_until_the_next_command(go):
     def analyze(board):
         while True:
             best = go.gtp.Candidate(
-                action=0, visits=9, win_rate=0.75, lead=board.player, prior=0.5, line=[0, 361]
+                action=0, visits=9, win_rate=0.75, lead=board.player, prior=0.5, line=np.array([0, 361])
             )
             yield [best, go.gtp.Candidate(action=1, visits=1, win_rate=0)]
 
@@ -165,3 +169,25 @@ def test_katago_analyses(compiled, katago):
 def test_an_engine_with_no_analysis(go):
     with go.gtp.Engine([*PONNUKI, "--random"]) as engine, pytest.raises(go.gtp.GtpError, match="neither"):
         engine.analyze(go.Board(9))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
+def test_ctrl_c_or_silence_ends_only_the_stream(engine):
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), engine.stream("lz-analyze") as lines:  # noqa: PT012
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            list(lines)
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+    assert (engine.send("kata-analyze", timeout=1), engine.send("count")) == ("", "one\ntwo")
+
+
+def test_katago_is_told_of_a_starting_ko_and_the_true_bonus(compiled, katago):
+    go = compiled
+    ko = go.Board.from_text(". X O .\nX O . O\n. X O .\n. . . .", ko_point=6)
+    with go.gtp.Engine(katago) as engine:
+        assert all(ko.is_legal(candidate.action) for candidate in engine.analyze(ko, 0.2))
+        for board in (go.Board(5, "chinese", handicap=[12]), play(go.Board(5, "chinese"), "bB2 wpass bD4")):
+            engine.set_board(play(board, "wpass bpass"))
+            assert engine.send("final_score") == board.result()

@@ -58,10 +58,11 @@ class Engine:
         Engine's), it is stopped and EngineError is raised. An analysis is stopped at its first report.
         """
         line = format_command(command, *arguments)
-        if parse_command(line)[1][0] in _reports.COMMANDS:
-            with self.stream(command, *arguments, timeout=timeout) as lines:
-                return next(lines, "")
         seconds = self._timeout if timeout is None else _checked_timeout(timeout)
+        if parse_command(line)[1][0] in _reports.COMMANDS:
+            with self._streaming(line, seconds) as answer:
+                answer.next_line(None if seconds is None else time.monotonic() + seconds)
+            return answer.last_report
         with self._lock:
             return _text_of(self._ask(line, _process.read_answer, seconds), line)
 

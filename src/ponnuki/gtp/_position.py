@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from ponnuki._game import events
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import to_vertex
 from ponnuki.gtp._protocol import LONGEST_SIDE
+from ponnuki.rules import bonus_for
 
 if TYPE_CHECKING:
     from ponnuki.board import Board
@@ -28,20 +30,22 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
         f"boardsize {rows}" if rows == cols else f"rectangular_boardsize {cols} {rows}",
         "clear_board",
     ]
+    stones, moves = _set_up_and_moves(board)
+    is_handicap = board.handicap >= 2 and [color for color, _ in stones] == [BLACK] * board.handicap
+    rules, komi = board.rules, board.komi
     if "kata-set-rules" in known:
-        commands.append(f"kata-set-rules {board.rules.to_katago()}")
-    commands.append(f"komi {np.format_float_positional(board.komi, trim='-')}")
-
-    history = _internal.events_of(board)
-    set_up_end = max(np.flatnonzero(events.kinds_of(history) == events.STONE).tolist(), default=-1) + 1
-    start = _internal.blank_board(board.shape, board.rules, 0, 0)
-    _internal.apply_events(start, history[:set_up_end])
-    stones = [(color, action) for action, color in enumerate(start.stones.ravel().tolist()) if color]
+        if not is_handicap:  # or KataGo would count one by its own guess
+            rules, komi = (
+                dataclasses.replace(rules, handicap_bonus="none"),
+                komi + bonus_for(rules, board.handicap),
+            )
+        commands.append(f"kata-set-rules {rules.to_katago()}")
+    commands.append(f"komi {np.format_float_positional(komi, trim='-')}")
 
     def spelled(moves: list[tuple[int, int]]) -> list[str]:
         return [f"{COLORS[player]} {to_vertex(action, board.shape)}" for player, action in moves]
 
-    if board.handicap >= 2 and [color for color, _ in stones] == [BLACK] * board.handicap:
+    if is_handicap:
         commands.append(
             " ".join(["set_free_handicap", *(to_vertex(point, board.shape) for _, point in stones)])
         )
@@ -49,4 +53,18 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
         commands.append(" ".join(["set_position", *spelled(stones)]))
     else:
         commands += [f"play {stone}" for stone in spelled(stones)]
-    return commands + [f"play {move}" for move in spelled(events.moves(history[set_up_end:]))]
+    return commands + [f"play {move}" for move in spelled(moves)]
+
+
+def _set_up_and_moves(board: Board) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """Return each stone and each later move as `(player, action)`."""
+    history = _internal.events_of(board)
+    set_up_end = max(np.flatnonzero(events.kinds_of(history) == events.STONE).tolist(), default=-1) + 1
+    start = _internal.blank_board(board.shape, board.rules, 0, 0)
+    _internal.apply_events(start, history[:set_up_end])
+    cells, moves = start.stones.ravel(), events.moves(history[set_up_end:])
+    if not moves and board.ko_point is not None:
+        # Only the capture that made a ko can tell an engine of it.
+        start.play(board.ko_point, board.player)
+        cells, moves = start.stones.ravel(), [(-board.player, start.last_captured[0])]
+    return [(color, action) for action, color in enumerate(cells.tolist()) if color], moves

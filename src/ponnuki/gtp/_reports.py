@@ -6,9 +6,11 @@ import itertools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ponnuki._game.candidates import Candidate
 from ponnuki._support import checks
-from ponnuki.coordinates import from_vertex, is_vertex, to_vertex
+from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._protocol import GtpError
 
 if TYPE_CHECKING:
@@ -27,13 +29,16 @@ def write_report(command: str, candidates: Iterable[Candidate], shape: Shape) ->
     for order, candidate in enumerate(candidates):
         if not isinstance(candidate, Candidate):
             raise TypeError(f"analyze must yield lists of gtp.Candidate, not of {checks.show(candidate)}")
-        parts.append(f"info move {to_vertex(candidate.action, shape)} visits {int(candidate.visits)}")
+        if not np.isfinite([candidate.win_rate, candidate.prior, candidate.lead or 0]).all():
+            raise ValueError(f"a Candidate's numbers must be finite, and are not in {candidate}")
+        moves = [to_vertex(to_action(move, shape), shape) for move in (candidate.action, *candidate.line)]
+        parts.append(f"info move {moves[0]} visits {int(candidate.visits)}")
         parts.append(f"winrate {share(candidate.win_rate)}")
         if command == KATAGO and candidate.lead is not None:
             parts.append(f"scoreMean {candidate.lead:.3f} scoreLead {candidate.lead:.3f}")
         # Some clients rank by the lower confidence bound, and expect it to be there.
         parts.append(f"prior {share(candidate.prior)} lcb {share(candidate.win_rate)} order {order} pv")
-        parts += [to_vertex(action, shape) for action in candidate.line or [candidate.action]]
+        parts += moves[1:] or moves
     return " ".join(parts)
 
 

@@ -57,6 +57,8 @@ def serve(
         **{command: getattr(game, command) for command in vars(GameCommands) if command[0] != "_"},
     }
     if analyze is not None:
+        if not callable(analyze):
+            raise TypeError(f"analyze must be a function of a Board, not {checks.show(analyze)}")
         handlers |= {
             command: functools.partial(Analysis, analyze, game, command) for command in _reports.COMMANDS
         }

@@ -32,12 +32,13 @@ class Stream:
         return line or None
 
     def _read(self, seconds: float | None) -> str | None:
-        with self._process.stopped_on_error():
-            if not self._is_reading:
-                self._process.start_reading(read_line)
-            text = self._process.result(self._command, seconds)
-            self._is_reading = text is None
-            return text
+        """A read that runs out of time, or meets Ctrl-C, goes on, and the next call takes its result."""
+        if not self._is_reading:
+            self._is_reading = True
+            self._process.start_reading(read_line)
+        text = self._process.result(self._command, seconds)
+        self._is_reading = text is None
+        return text
 
     def finish(self) -> None:
         """End the command if it is still running, and read past the rest of its answer."""
