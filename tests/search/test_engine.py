@@ -53,3 +53,19 @@ def test_with_no_time_it_still_moves_at_once(go):
 
     board = go.Board(9)
     assert board.is_legal(TreeSearch(simulations=10**12).choose(board, seconds=0))
+
+
+def test_it_does_not_pass_in_mid_game_for_being_ahead(compiled):
+    board = compiled.Board.from_text(
+        """
+        . X . . X . .
+        . . . O X X .
+        O . O . O O .
+        X O . O X . .
+        X O . . O . .
+        . . X . . . O
+        . X . . . . X
+        """,
+        compiled.WHITE,
+    )
+    assert 49 not in {compiled.search.TreeSearch(200, seed).choose(board) for seed in range(20)}

@@ -285,3 +285,8 @@ def test_gumbel_matches_mctx(go, simulations, monkeypatch):
     assert np.array_equal(result.visits, theirs.search_tree.summary().visit_counts)
     assert np.array_equal(result.action, theirs.action)
     assert np.allclose(result.policy, theirs.action_weights, atol=1e-4)
+
+
+def test_no_more_simulations_keep_gumbel_s_choice(go):
+    search = go.search.Search([go.Board(5)] * 4, root="gumbel", seed=0)
+    assert np.array_equal(search.run(by_position, 32).action, search.run(by_position, 0).action)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ponnuki import _internal
 from ponnuki._support.constants import MAX_COUNT
+from ponnuki.board import Playouts
 from ponnuki.search._hunches import logits_for
 from ponnuki.search._search import Leaves, Search
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
     from ponnuki._game.candidates import Candidate
     from ponnuki._support.types import Array, Mask
-    from ponnuki.board import Board, Playouts
+    from ponnuki.board import Board
 
 _PLAYOUTS_A_LEAF = 4
 _PLAYOUTS_A_VERDICT = 200
@@ -30,7 +31,7 @@ _EXPLORATION = 1.25
 _SCORE_WEIGHT = 0.1  # enough to keep playing well once winning or losing is certain
 _SETTLED = 0.8  # the mean ownership at which a point counts as one side's
 _PASS_LOGIT = -6  # a pass is seldom right, but a seki needs it
-_ENDING_LOGIT = 1  # and one that ends the game is always worth a look
+_ENDING_LOGIT = 1  # and one that wins the game is always worth a look
 _MOST_NODE_BYTES = 2**29
 _REPORT_SECONDS = 0.05
 
@@ -80,12 +81,18 @@ class TreeSearch:
 
     def _verdict(self, board: Board, seconds: float) -> Playouts:
         """Run the playouts that a judgement needs, or as many as the time allows."""
-        started = time.monotonic()
-        trial = board.playouts(1, self._rng, "tactical")
-        affordable = seconds / max(time.monotonic() - started, 1e-6)
-        if affordable <= 2:
-            return trial
-        return board.playouts(int(min(affordable, _PLAYOUTS_A_VERDICT)), self._rng, "tactical")
+        deadline, parts = time.monotonic() + seconds, [board.playouts(1, self._rng, "tactical")]
+        while (done := sum(len(part.scores) for part in parts)) < _PLAYOUTS_A_VERDICT:
+            if time.monotonic() >= deadline:
+                break
+            parts.append(
+                board.playouts(min(1 + (done // 2), _PLAYOUTS_A_VERDICT - done), self._rng, "tactical")
+            )
+        return Playouts(
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.moves for part in parts]),
+            np.sum([part.ownership * len(part.scores) for part in parts], axis=0) / done,
+        )
 
     def _evaluate(self, root_moves: int, verdict: Playouts, leaves: Leaves) -> tuple[Array, Array]:
         boards = [leaves.board(index) for index in range(len(leaves))]
@@ -106,7 +113,7 @@ class TreeSearch:
             players[:, None, None] * np.array([some.ownership for some in playouts]),
             np.array([passing if board.last_move is None else board.last_move for board in boards]),
         )
-        logits[:, -1] = [_ENDING_LOGIT if board.consecutive_passes else _PASS_LOGIT for board in boards]
+        logits[:, -1] = [_ENDING_LOGIT if _wins_by_passing(board) else _PASS_LOGIT for board in boards]
         scores = players[:, None] * np.array([some.scores for some in playouts])
         worth = ((1 - _SCORE_WEIGHT) * np.sign(scores)) + (
             _SCORE_WEIGHT * np.tanh(scores / math.sqrt(passing))
@@ -114,15 +121,22 @@ class TreeSearch:
         return np.where(wanted, logits, -np.inf), worth.mean(axis=1)
 
 
+def _wins_by_passing(board: Board) -> bool:
+    """A losing pass must stay unlikely, or passing first would look like a sure win."""
+    return board.consecutive_passes > 0 and board.score() * board.player > 0
+
+
 def _is_decided(board: Board, verdict: Playouts) -> bool:
     """Tell whether passing gives nothing away, even to a referee who removes no dead stones."""
     wins = np.mean(verdict.scores * board.player > 0)
-    is_ahead_as_it_stands = board.score() * board.player > 0
-    if board.consecutive_passes and is_ahead_as_it_stands and wins > 0.9:
+    if _wins_by_passing(board) and wins > 0.9:
         return True
     if np.mean(np.abs(verdict.ownership) < _SETTLED) > 0.05:
         return False
-    return bool(wins < 0.01 or (wins > 0.99 and (is_ahead_as_it_stands or board.rules.scoring != "area")))
+    if board.rules.scoring != "area" or wins < 0.5:
+        return bool(wins < 0.01 or wins > 0.99)
+    # By area a move costs nothing, and playouts overlook some ways to die, so it plays on until it is safe.
+    return bool(wins > 0.99 and board.score() * board.player > 0 and board.pass_alive().all())
 
 
 def _wanted_at_root(board: Board) -> Mask:

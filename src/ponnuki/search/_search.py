@@ -163,7 +163,7 @@ class Search:
         with self._lock():
             self._core.withdraw(None)
             self._remaining[:], self._is_planned = counts, True
-            self._start_halving(self._rows, counts)
+            self._start_halving(self._rows[counts > 0], counts[counts > 0])
 
     def _drop_plan(self) -> None:
         with self._lock():
