@@ -14,6 +14,7 @@ from ponnuki._support.constants import NO_CAP
 from ponnuki.board import Board
 
 if TYPE_CHECKING:
+    from ponnuki._game.figures import Figure
     from ponnuki._support.types import Events, Move, Shape
     from ponnuki.rules import Rules
 
@@ -47,9 +48,14 @@ def under_rules(board: Board, rules: Rules) -> Board:
     return _replayed(board, rules, board._events())
 
 
-def _replayed(board: Board, rules: Rules, packed: Events) -> Board:
+def with_handicap(board: Board, stones: int) -> Board:
+    """Return the same game, counted as having this handicap."""
+    return _replayed(board, board.rules, board._events(), stones)
+
+
+def _replayed(board: Board, rules: Rules, packed: Events, handicap: int | None = None) -> Board:
     twin = Board.__new__(Board)
-    twin._start(board.shape, rules, board.komi, board.handicap, board._cap)
+    twin._start(board.shape, rules, board.komi, board.handicap if handicap is None else handicap, board._cap)
     twin._apply(packed)
     return twin
 
@@ -74,6 +80,11 @@ def score_by_area(board: Board) -> float:
     if board.rules.scoring == "area":
         return board.score()
     return scoring.count(board, [], [], by_territory=False)[0] - board._compensation
+
+
+def figure_of(board: Board, first: int, last: int) -> Figure:
+    """Return these moves as `to_svg` numbers them."""
+    return board._figure((first, last))
 
 
 def whole_chains(board: Board, dead: Iterable[Move]) -> list[int]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import copy
 import copyreg
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, SupportsIndex
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from ponnuki import scoring, svg, text
 from ponnuki._backend import core
 from ponnuki._endgame import Estimate, Reckoning
-from ponnuki._game import encodings, events, patterns
+from ponnuki._game import encodings, events, figures, patterns
 from ponnuki._game.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
@@ -307,15 +307,34 @@ class Board(core.BoardCore):
         ownership: ArrayLike | None = None,
         policy: ArrayLike | None = None,
         dead: Iterable[Move] = (),
+        numbers: bool | range | tuple[int, int] = False,
+        labels: Mapping[Any, object] | None = None,
+        marks: Mapping[Any, str] | None = None,
+        crop: tuple[Move, Move] | None = None,
     ) -> str:
         """Return a picture, with the last move marked.
 
         `ownership` has a number from -1 to 1 for each point, and `policy` a weight for each point or action.
-        The groups in `dead` are faded.
+        The groups in `dead` are faded. `labels` maps points to text, and `marks` to "triangle", "square",
+        "circle", "cross" or "selected". `crop` is two opposite corners of the part to draw.
+
+        `numbers` is True for all the moves, or `(first, last)`. They are drawn as in a book: numbered, on the
+        position before the first, with no stone lifted, and with notes such as "12 at 5" below.
         """
         board = self.copy()
         faded = set(board._whole_chains(scoring.named_stones(board.stones, dead, "dead")))
-        return svg.render(board.stones, board.last_move, ownership, policy, faded)
+        last_move = board.last_move if numbers is False else None
+        overlays = svg.Overlays(last_move, ownership, policy, faded, labels, marks)
+        return svg.render(board._figure(numbers), overlays, crop)
+
+    def _figure(self, numbers: object) -> figures.Figure:
+        if numbers is False:
+            return figures.figure(self.stones, [], 1)
+        before = self.copy()
+        moves, (first, last) = before.moves, figures.span_of(numbers, before.move_count)
+        while before.move_count >= first:
+            before.undo()
+        return figures.figure(before.stones, moves[first - 1 : last], first)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

@@ -15,12 +15,17 @@ _SYMBOLS = {BLACK: "X", WHITE: "O", EMPTY: "."}
 _COLORS = {"X": BLACK, "B": BLACK, "O": WHITE, "W": WHITE, ".": EMPTY, "+": EMPTY}
 
 
-def render(stones: Stones) -> str:
+def render(stones: Stones, numbers: dict[int, str] | None = None) -> str:
+    """`numbers`, by action, are written after their stones' symbols."""
     rows, cols = stones.shape
-    margin, width = len(str(rows)), len(column_name(cols - 1)) + 1
+    cells = [_SYMBOLS[color] for color in stones.ravel().tolist()]
+    for action, number in (numbers or {}).items():
+        cells[action] += number
+    margin, width = len(str(rows)), max(len(column_name(cols - 1)), *map(len, cells)) + 1
     lines = [" " * margin + "".join(column_name(col).rjust(width) for col in range(cols))]
-    for number, row in zip(range(rows, 0, -1), stones.tolist(), strict=True):
-        lines.append(str(number).rjust(margin) + "".join(_SYMBOLS[cell].rjust(width) for cell in row))
+    for row in range(rows):
+        line = cells[row * cols : (row + 1) * cols]
+        lines.append(str(rows - row).rjust(margin) + "".join(cell.rjust(width) for cell in line))
     return "\n".join(lines)
 
 

@@ -1,0 +1,41 @@
+"""A figure, as books print a game: a position with the next moves numbered on it, and no stone lifted."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from ponnuki._support import checks
+from ponnuki.coordinates import to_vertex
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Stones
+
+
+class Figure(NamedTuple):
+    stones: Stones
+    numbers: dict[int, str]  # by action
+    notes: list[str]  # for the moves that could not be drawn
+
+
+def figure(before: Stones, moves: list[tuple[int, int]], first_number: int) -> Figure:
+    drawn = Figure(before.copy(), {}, [])
+    for number, (player, action) in enumerate(moves, first_number):
+        if action == before.size:
+            drawn.notes.append(f"{number} passes")
+        elif drawn.stones.flat[action]:
+            drawn.notes.append(f"{number} at {drawn.numbers.get(action) or to_vertex(action, before.shape)}")
+        else:
+            drawn.stones.flat[action], drawn.numbers[action] = player, str(number)
+    return drawn
+
+
+def span_of(numbers: object, move_count: int) -> tuple[int, int]:
+    """Return the first and the last move to number. The last is cut to the game's length."""
+    if numbers is True:
+        return 1, move_count
+    if isinstance(numbers, range) and numbers.step == 1:
+        numbers = numbers.start, numbers.stop - 1
+    if not isinstance(numbers, tuple | list) or len(numbers) != 2:
+        raise TypeError(f"numbers must be True, a range or (first, last), not {checks.show(numbers)}")
+    first = checks.integer("the first move to number", numbers[0], 1, max(move_count, 1))
+    return first, min(checks.integer("the last move to number", numbers[1], first), move_count)
