@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import to_action, to_vertex
 
 if TYPE_CHECKING:
@@ -69,3 +70,14 @@ def spread_out(shape: Shape, points: list[int], count: int) -> list[int]:
         room = np.minimum(room, np.hypot(rows - rows[point], cols - cols[point]))
         chosen.append(point)
     return chosen
+
+
+def opening_run(moves: list[tuple[int, int]], area: int) -> int:
+    """Return how many of the first moves are Black's handicap stones: 0, or two or more.
+
+    A run of White's right after them shows that a position was being set up instead.
+    """
+    is_stone = [action < area for _, action in moves[: area + 2]]
+    players = [player * stone for (player, _), stone in zip(moves, is_stone, strict=False)]
+    count = next((index for index, player in enumerate(players) if player != BLACK), len(players))
+    return count if 2 <= count < area and players[count : count + 2] != [WHITE, WHITE] else 0

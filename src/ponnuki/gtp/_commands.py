@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from ponnuki import _internal, sgf
-from ponnuki._game import handicap
+from ponnuki._game import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.board import Board
@@ -103,6 +103,16 @@ class GameCommands:
         except ValueError as error:
             raise _refusal("illegal move", error) from None
         self.board = board
+        self._count_handicap()
+
+    def _count_handicap(self) -> None:
+        """Some clients send the handicap stones as moves."""
+        if self.board.move_count > self.board.handicap + 2:
+            return
+        history = _internal.events_of(self.board)
+        stones = handicap.opening_run(events.moves(history), self.board.pass_action)
+        if stones != self.board.handicap and events.STONE not in events.kinds_of(history):
+            self.board = _internal.with_handicap(self.board, stones)
 
     def genmove(self, color: str) -> str:
         player, started = _player(color), time.monotonic()
@@ -118,6 +128,7 @@ class GameCommands:
         if not self.board.move_count:
             raise GtpError("cannot undo")
         self.board.undo()
+        self._count_handicap()
 
     def _check_empty(self) -> None:
         if self.board.stones.any():
