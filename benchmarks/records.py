@@ -51,6 +51,25 @@ def readers(games: list[Game]) -> list[Contestant]:
     return [dataclasses.replace(contestant, units=len(games)) for contestant in contestants]
 
 
+def writers(games: list[Game]) -> list[Contestant | None]:
+    boards = [game.board() for game in games]
+
+    def by_sgfmill(game: Game) -> Any:
+        record = peer("sgfmill.sgf").Sgf_game(game.size)
+        for number, action in enumerate(game.actions):
+            row, col = divmod(action, game.size)
+            record.extend_main_sequence().set_move("bw"[number % 2], ((game.size - 1) - row, col))
+        return record.serialise()
+
+    def check(texts: list[Any]) -> bool:
+        return [ponnuki.sgf.loads(text).moves for text in texts] == [board.moves for board in boards]
+
+    ours = Contestant(OURS, lambda: list(map(ponnuki.sgf.dumps, boards)), len(games), check)
+    differs = "builds a tree from a list of moves"
+    theirs = Contestant("sgfmill", lambda: list(map(by_sgfmill, games)), len(games), check, differs=differs)
+    return [ours, theirs if peer("sgfmill") else None]
+
+
 def write_records(games: list[Game], folder: Path) -> int:
     """Return the number of moves written."""
     for number, game in enumerate(games):
@@ -73,6 +92,7 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     full = games[19]
     yield race("SGF read and replay", "game", readers(full))
     yield race("SGF read and replay, annotated", "game", readers([annotated(game) for game in full[::4]]))
+    yield race("SGF from a `Board`", "game", writers(full))
     with tempfile.TemporaryDirectory() as folder:
         large, small = (
             building(OURS, full * 10, Path(folder, "a")),

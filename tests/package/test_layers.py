@@ -32,11 +32,12 @@ ORDER = [
             "analysis",
             "batch",
             "search",
+            "scanner",
             "core",
         )
     ],
     *["_cython", "_python", "_backend"],
-    *["arrays", "planes", "scoring", "svg", "text", "_endgame", "board", "_internal", "batch", "__init__"],
+    *["arrays", "planes", "scoring", "text", "svg", "_endgame", "board", "_internal", "batch", "__init__"],
     *["numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],
 ]
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 KO = "(;SZ[5]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc])"
 
 
+@pytest.mark.filterwarnings("ignore:.*read as a handicap")
 @pytest.mark.parametrize(
     ("text", "stones", "moves"),
     [
@@ -48,6 +49,7 @@ def test_large_boards(go):
     assert go.sgf.loads("(;)").shape == (19, 19)
 
 
+@pytest.mark.filterwarnings("ignore:.*KM is")
 @pytest.mark.parametrize(
     ("properties", "komi"),
     [
@@ -163,20 +165,21 @@ def test_a_damaged_character_loses_nothing_else(go):
         ("(;SZ[9]\n;B[aa];W[b", "line 2, column 8: the file is cut off"),
         ("(;SZ[9];B[aa];W", "cut off"),
         ("(;C[a\\", "cut off"),
-        ("(;C[a]b];B[aa])", "line 1, column 7: expected a property"),
+        ("(;C[a]b;B[aa])", "line 1, column 7: expected a property"),
         ("(;[aa])", "expected a property"),
         ("(;GM[3])", "not a game of Go"),
         ("(;SZ[53])", "1 to 52"),
         ("(;SZ[0])", "1 to 52"),
         ("(;SZ[big])", "SZ must be"),
         ("(;SZ[9]SZ[13])", "ambiguous"),
-        ("(;SZ[5];B[aa];W[bb];B[ff];W[cc])", r"move 3: 'B\[ff\]' is not a point of the 5x5 board"),
+        ("(;SZ[5];B[aa];W[bb];B[fg];W[cc])", r"move 3: 'B\[fg\]' is not a point of the 5x5 board"),
         ("(;SZ[5];B[aa]C[x];W[\x1b])", r"move 2: 'W\[\\x1b\]'"),
         ("(;SZ[5]" + ";B[aa];W[tt]" * 20 + ";B[af])", r"move 41: 'B\[af\]'"),
         ("(;SZ[5]AB[aa:tt])", "set-up: .* is not a point"),
-        ("\\HS\n\\[GAMEINFOMAIN=GBKIND:3\\]\n\\HE\nSTO 0 2 1 3 3", "GIB"),
+        ("\\HS\n\\[GAMEINFOMAIN=GBKIND:3\\]\n\\HE\nSTO 0 2 1 3 33", "line 4: .* not a point"),
         ("Rated game\n19\nPMABBREER\n", "NGF"),
-        (gzip.compress(b"(;)", mtime=0), "gzip"),
+        (gzip.compress(b"(;)", mtime=0)[:-9], "damaged"),
+        (b"7z\xbc\xaf", "7z archive"),
     ],
     ids=lambda value: ascii(value)[:30],
 )
@@ -304,7 +307,7 @@ def test_mutations_raise_only_sgf_error(go):
     check()
 
 
-@pytest.mark.filterwarnings("ignore:.*several values")
+@pytest.mark.filterwarnings("ignore:.*(several values|KM is|HA is|handicap)")
 def test_real_records(go, data):
     for expected in json_lines(data / "records" / "expected.jsonl"):
         game = go.sgf.load(data / "records" / expected["path"])

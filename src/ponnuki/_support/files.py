@@ -7,6 +7,7 @@ import contextlib
 import errno
 import functools
 import os
+import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
@@ -17,13 +18,21 @@ if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
 
+_RECORD_NAME = re.compile(r"\.(?:(?:sgf|gib|ngf|tar)(?:\.gz|\.bz2|\.xz)?|zip|tgz)\Z", re.IGNORECASE)
+
+
+def is_record_name(name: str) -> bool:
+    """Tell whether a name is that of a record, or of an archive that may hold some."""
+    return _RECORD_NAME.search(name) is not None
+
+
 def listed(paths: FilePath | Iterable[FilePath]) -> list[Path]:
     """Return one path, or several, as a list."""
     return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def find_records(paths: FilePath | Iterable[FilePath]) -> list[Path]:
-    """Return these paths, each once, with each folder replaced by the .sgf files below it.
+    """Return these paths, each once, with each folder replaced by the records and archives below it.
 
     A folder that cannot be listed stays in the result, so that whoever opens it reports why.
     """
@@ -42,7 +51,7 @@ def find_records(paths: FilePath | Iterable[FilePath]) -> list[Path]:
             continue
         for entry in entries:
             if not os.path.isdir(entry):
-                if entry.name.lower().endswith(".sgf"):
+                if is_record_name(entry.name):
                     found[root].append(entry)
             elif os.path.islink(entry):
                 # Links go last, so a folder that is reached both ways keeps its own name.

@@ -15,7 +15,7 @@ from ponnuki._game import encodings
 from ponnuki._support import checks
 from ponnuki.dataset import _folder
 from ponnuki.planes import observe, observe_globals
-from ponnuki.sgf._internal import read_file, warnings_of
+from ponnuki.sgf._internal import entries, warnings_of
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Shape
@@ -136,17 +136,14 @@ def run(task: Task) -> None:
     """Write the task's shards and then its receipt."""
     writer, skipped, warnings, games = _ShardWriter(task), [], [], 0
     for name, path in task.files:
-        records = read_file(path, allows_pipe=False)
-        for index in itertools.count():
-            try:
-                game = next(records)
-            except StopIteration:
-                break
-            except (OSError, ValueError) as error:
-                skipped.append({"path": name, "games_kept": index, "error": str(error).replace(path, name)})
-                break
-            warnings += [message.replace(path, name) for message in warnings_of(game)]
-            writer.add(game, (name, index))
+        for member, index, found in entries(path, allows_pipe=False):
+            if isinstance(found, Exception):
+                skipped.append(
+                    {"path": name + member, "games_kept": index, "error": str(found).replace(path, name)}
+                )
+                continue
+            warnings += [message.replace(path, name) for message in warnings_of(found)]
+            writer.add(found, (name + member, index))
             games += 1
     writer.flush()
     receipt = {"games": games, "shards": writer.shards, "skipped": skipped, "warnings": warnings}

@@ -1,26 +1,32 @@
-"""A game read from a record, and its replay on a Board."""
+"""A game record, and its replay on a Board."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Iterator
-from typing import Any, Generic, Never, SupportsIndex, TypeVar, cast
+import copy
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Generic, Never, Self, SupportsIndex, TypeVar, cast
 
 import numpy as np
 
 from ponnuki import _internal
 from ponnuki._game import events
 from ponnuki._support import checks, pickles
-from ponnuki._support.constants import COLOR_NAMES, WHITE
+from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError
-from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
-from ponnuki.sgf import _tree
-from ponnuki.sgf._errors import IllegalRecordError, SgfError
-from ponnuki.sgf._main_line import MainLine
-from ponnuki.sgf._scanner import Item
+from ponnuki.rules import DEFAULT, Rules
+from ponnuki.sgf import _history, _items, _tree
+from ponnuki.sgf._errors import IllegalRecordError, SgfError, SgfWarning
+from ponnuki.sgf._record import Record
+from ponnuki.sgf._tree import Node
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Move, Size
+    from ponnuki.sgf._main_line import MainLine
 
 _PICKLE_FORMAT = 1
+_MOST_WARNINGS = 10  # for one game
 _T = TypeVar("_T")
 
 
@@ -34,52 +40,80 @@ class _Fact(Generic[_T]):
         self._name = name
 
     def __get__(self, game: Game | None, owner: type | None = None) -> _T:
-        return cast(_T, self if game is None else getattr(game._facts, self._name))
+        return cast(_T, self if game is None else getattr(game._record.line, self._name))
 
     def __set__(self, game: Game, value: Never) -> None:
-        raise AttributeError(f"{self._name} is read-only; give dumps the property to write, or edit root")
+        raise AttributeError(f"{self._name} is read-only; edit root and call refresh(), or tell dumps")
 
 
 class Game:
-    """One game of a record, as `load` returns it.
+    """One game: a tree of nodes, and what its main line says. `load` reads one, and this makes an empty one.
 
-    Its attributes and moves describe the record as it was loaded: edits to `root` change only what `dumps`
-    writes.
+    The arguments are as for `Board`. The methods of its nodes keep its attributes up to date, but raw edits
+    to their `properties` and `children` change only what `dumps` writes, until `refresh`.
     """
 
     shape = _Fact[tuple[int, int]]("`(rows, cols)`.")
-    handicap = _Fact[int]("`HA`, or 0.")
-    komi = _Fact[float | None]("`KM`, or None.")
+    handicap = _Fact[int]("`HA`, or the stones that Black opens with, or 0.")
+    komi = _Fact[float | None]("`KM` in points, or None.")
     rules = _Fact[Rules | None]("`RU`, or None if it is absent or unknown.")
     result = _Fact[str | None]("`RE` as written, or None.")
     winner = _Fact[int | None]("BLACK, WHITE, 0 for a draw or None, going by the result.")
 
-    def __init__(self, _items: list[Item], _source: str, _doubts: list[str]) -> None:
-        line = MainLine(_items, _doubts)
-        self._items, self._source, self._doubts, self._facts = _items, _source, _doubts, line.facts()
-        packed, self._move_count = line.events, line.move_count
-        if self._move_count:
-            start = 0
-            while events.unpack(packed[start])[0] != events.MOVE:
-                start += 1
-            # Who moves first is often left unsaid.
-            packed.insert(start, events.pack(events.TURN, events.unpack(packed[start])[1]))
-        elif self.handicap >= 2 and packed:
-            packed.insert(0, events.pack(events.TURN, WHITE))
-        self._events = np.frombuffer(packed, np.int32)
+    def __init__(
+        self,
+        size: Size = 19,
+        rules: Rules | str | None = None,
+        *,
+        komi: float | None = None,
+        handicap: SupportsIndex | Iterable[Move] = 0,
+    ) -> None:
+        board = Board(size, DEFAULT if rules is None else rules, komi=komi, handicap=handicap)
+        (root,) = _history.nodes_of(board)
+        if rules is None:
+            del root["RU"]
+            if komi is None and not board.handicap:
+                del root["KM"]
+        self._record = Record.of(["(", root, ")"], "<sgf>", [])
+
+    @classmethod
+    def from_board(cls, board: Board) -> Self:
+        """Return a game whose main line is a board's history."""
+        if not isinstance(board, Board):
+            raise TypeError(f"board must be a Board, not {checks.show(board)}")
+        game = cls.__new__(cls)
+        game._record = Record.of(["(", *_history.nodes_of(board.copy()), ")"], "<sgf>", [])
+        return game
 
     def __repr__(self) -> str:
-        return f"<Game {self.shape[0]}x{self.shape[1]}, {self._move_count} moves, result {self.result!r}>"
+        line = self._record.line
+        return f"<Game {line.shape[0]}x{line.shape[1]}, {line.move_count} moves, result {line.result!r}>"
 
-    @functools.cached_property
-    def root(self) -> _tree.Node:
+    @property
+    def root(self) -> Node:
         """The whole tree, with variations and unknown properties. It is built on first use."""
-        return _tree.build(self._items)
+        return self._record.root
+
+    @root.setter
+    def root(self, root: Node) -> None:
+        if not isinstance(root, Node):
+            raise TypeError(f"root must be a Node, not {checks.show(root)}")
+        self._record.root = root
+
+    def walk(self) -> Iterator[Node]:
+        """Yield every node, depth first, the main line first. Asking each for its board takes linear time."""
+        return _tree.walk(self.root)
+
+    def refresh(self) -> None:
+        """Take in raw edits to the nodes. If they cannot be read, it raises SgfError and changes nothing."""
+        self._record.refresh()
+        for message in warnings_of(self):
+            warnings.warn(message, SgfWarning, stacklevel=2)
 
     @property
     def moves(self) -> list[tuple[int, int]]:
         """The `(player, action)` of each move of the main line."""
-        return events.moves(self._events)
+        return events.moves(self._record.line.events)
 
     def board(
         self,
@@ -94,24 +128,25 @@ class Game:
         The record is executed whatever it breaks, unless `strict`, which raises SgfError at the first
         illegal move. `rules` and `komi` take the place of the record's.
         """
-        count = self._move_count if move is None else checks.integer("move", move, 0, self._move_count)
+        line = self._record.line
+        count = line.move_count if move is None else checks.integer("move", move, 0, line.move_count)
         if strict:
             for _ in zip(range(count), self.replay(strict=True, rules=rules), strict=False):
                 pass
-        board = self._empty_board(rules, komi)
-        if count == self._move_count:
-            _internal.apply_events(board, self._events)
+        board = line.empty_board(rules, komi)
+        if count == line.move_count:
+            _internal.apply_events(board, line.events)
         else:
-            end = np.flatnonzero(events.are_moves(self._events))[count]
-            _internal.apply_events(board, self._events[:end])
-            board.player = events.unpack(int(self._events[end]))[1]
+            end = np.flatnonzero(events.are_moves(line.events))[count]
+            _internal.apply_events(board, line.events[:end])
+            board.player = events.unpack(int(line.events[end]))[1]
         return board
 
     def replay(
         self, strict: bool = False, *, rules: Rules | str | None = None, komi: float | None = None
     ) -> Iterator[tuple[Board, int, int]]:
         """Yield `(board, player, action)` before each move. Each board is yours, with `player` to move."""
-        for number, (board, player, action) in enumerate(self._positions(self._empty_board(rules, komi)), 1):
+        for number, (board, player, action) in enumerate(_positions(self._record.line, rules, komi), 1):
             if strict and (breach := self._breach(number, board, player, action)):
                 raise breach
             position = board.copy()
@@ -120,55 +155,63 @@ class Game:
 
     def _breach(self, number: int, board: Board, player: int, action: int) -> SgfError | None:
         if player != board.player:
-            return SgfError(f"{self._source}: move {number}: {COLOR_NAMES[player]} plays out of turn")
+            return SgfError(f"{self._record.source}: move {number}: {COLOR_NAMES[player]} plays out of turn")
         try:
             if not board.is_legal(action):
                 board.play(action)
         except IllegalMoveError as error:
-            return IllegalRecordError(f"{self._source}: move {number}: {error}", action, error.reason)
+            return IllegalRecordError(f"{self._record.source}: move {number}: {error}", action, error.reason)
         return None
 
-    def _positions(self, board: Board) -> Iterator[tuple[Board, int, int]]:
-        done = 0
-        indices = np.flatnonzero(events.are_moves(self._events)).tolist()
-        for index, (player, action) in zip(indices, self.moves, strict=True):
-            _internal.apply_events(board, self._events[done:index])
-            done = index
-            # Most rule sets let players resume after two passes, so that is no breach.
-            board.resume()
-            yield board, player, action
-
-    def _empty_board(self, rules: Rules | str | None, komi: float | None) -> Board:
-        shape, handicap, recorded_komi, recorded_rules, *_ = self._facts
-        rules = (recorded_rules or DEFAULT) if rules is None else as_rules(rules)
-        komi = recorded_komi if komi is None else checks.komi(komi)
-        # Servers write HA[1] for a game with no stones and little komi.
-        if handicap == 1 and not any(events.unpack(int(e))[0] == events.STONE for e in self._events[:1]):
-            handicap = 0
-        return _internal.blank_board(
-            shape, rules, default_komi(rules, handicap) if komi is None else komi, handicap
-        )
+    def __copy__(self) -> Self:
+        """A node belongs to one game, so a copy has a tree of its own."""
+        return copy.deepcopy(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        root = vars(self).get("root")
-        return {"format": _PICKLE_FORMAT, "items": self._items, "source": self._source, "root": root}
+        record = self._record
+        items = record.stored_items()
+        return {"format": _PICKLE_FORMAT, "items": items, "source": record.source, "root": record.built_root}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
-            Game.__init__(self, _tree.checked_items(fields["items"]), fields["source"], [])
+            items = _items.tidied(_items.from_pickle(fields["items"]), [])
+            self._record = Record.of(items, fields["source"], [])
             if fields["root"] is not None:
-                if not isinstance(fields["root"], _tree.Node):
-                    raise TypeError("its root is not a Node")
                 self.root = fields["root"]
+                self._record.add_implied_stones()
+
+
+def _positions(
+    line: MainLine, rules: Rules | str | None, komi: float | None
+) -> Iterator[tuple[Board, int, int]]:
+    board, done = line.empty_board(rules, komi), 0
+    indices = np.flatnonzero(events.are_moves(line.events)).tolist()
+    for index, (player, action) in zip(indices, events.moves(line.events), strict=True):
+        _internal.apply_events(board, line.events[done:index])
+        done = index
+        # Most rule sets let players resume after two passes, so that is no breach.
+        board.resume()
+        yield board, player, action
+
+
+def game_of(record: Record) -> Game:
+    game = Game.__new__(Game)
+    game._record = record
+    return game
+
+
+def main_line_of(game: Game) -> MainLine:
+    return game._record.line
 
 
 def warnings_of(game: Game) -> list[str]:
     """Return what may have been misread, each with the game's source."""
-    return [f"{game._source}: {doubt}" for doubt in game._doubts[:10]]
+    record = game._record
+    return [f"{record.source}: {doubt}" for doubt in record.doubts[:_MOST_WARNINGS]] if record.doubts else []
 
 
 def breaches_of(game: Game) -> Iterator[tuple[int, str]]:
     """Yield the number and the reason of each illegal move."""
-    for number, position in enumerate(game._positions(game._empty_board(None, None)), 1):
+    for number, position in enumerate(_positions(game._record.line, None, None), 1):
         if breach := game._breach(number, *position):
             yield number, getattr(breach, "reason", "out-of-turn")

@@ -1,7 +1,8 @@
 """What the data sets, the GTP server and the commands may use of this package beyond its public interface."""
 
-from ponnuki.sgf._game import breaches_of, warnings_of
-from ponnuki.sgf._reader import read_file
+from ponnuki.sgf._containers import NoRecordsError
+from ponnuki.sgf._game import breaches_of, main_line_of, warnings_of
+from ponnuki.sgf._reader import entries
 from ponnuki.sgf._values import write_rules
 
-__all__ = ["breaches_of", "read_file", "warnings_of", "write_rules"]
+__all__ = ["NoRecordsError", "breaches_of", "entries", "main_line_of", "warnings_of", "write_rules"]

@@ -1,155 +1,125 @@
-"""Reads a game's main line as the events of a board."""
+"""What a game's main line says: its facts, and its play as the events of a board."""
 
 from __future__ import annotations
 
-import array
-import functools
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki._game import events
+from ponnuki import _internal
+from ponnuki._game import events, handicap
 from ponnuki._support import checks
-from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.constants import BLACK, WHITE
+from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 from ponnuki.sgf import _values
-from ponnuki.sgf._errors import SgfError
-from ponnuki.sgf._scanner import MOST_ITEMS, Item, Properties
+from ponnuki.sgf._facts import INFORMATION, read_facts
+from ponnuki.sgf._play import PLAY, Play
+from ponnuki.sgf._scanner import Properties
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Events, Shape
-    from ponnuki.rules import Rules
+    from array import array
 
-SET_UP = {"AE": EMPTY, "AB": BLACK, "AW": WHITE}
-_PLAYERS = {**_values.PLAYERS, "1": BLACK, "2": WHITE}
-_INFORMATION = frozenset(["AP", "GM", "HA", "KM", "RE", "RU", "SZ"])
-_NOT_PLAY = frozenset([*SET_UP, "PL"])
-_SHORT_RUN = 100  # characters; below this a dictionary is quicker than NumPy
-_FIVE_BITS = bytes(byte & 31 for byte in range(256))
+    from ponnuki._support.types import Events
+    from ponnuki.board import Board
 
+# The properties of each node, or a run of moves that the compiled scanner packed.
+Nodes: TypeAlias = list[Properties | bytes]
 
-@functools.lru_cache(maxsize=16)
-def _events_by_node(shape: Shape) -> dict[str, int]:
-    return {
-        f"{letter}[{value}]": events.pack(events.MOVE, player, action)
-        for letter, player in _values.PLAYERS.items()
-        for value, action in _values.actions_by_value(shape).items()
-    }
-
-
-@functools.lru_cache(maxsize=16)
-def _events_by_letters(shape: Shape) -> Events:
-    """Return White's move for two five-bit letters read as a little-endian number, or a negative number."""
-    table = np.full(32 * 256, -1, np.int32)
-    for value, action in _values.actions_by_value(shape).items():
-        if len(value) == 2 and value.isalpha() and value == value.lower():
-            table[ord(value[0]) & 31 | (ord(value[1]) & 31) << 8] = events.pack(events.MOVE, WHITE, action)
-    return table
-
-
-class Facts(NamedTuple):
-    shape: Shape
-    handicap: int
-    komi: float | None
-    rules: Rules | None
-    result: str | None
-    winner: int | None
+TELLING = INFORMATION | PLAY | {"FF"}  # no other property changes anything here
+_KIND_AND_COLOR = (1 << events.ACTION_SHIFT) - 1
+_USUAL_START = events.pack(events.MOVE, BLACK), events.pack(events.MOVE, WHITE)
+_BLACKS_TURN = events.pack(events.TURN, BLACK)
+_MOVES_TO_VOUCH = 20  # for stones that a record leaves out, none of these may be played on them
 
 
 class MainLine:
-    def __init__(self, items: list[Item], doubts: list[str]) -> None:
-        self.doubts = doubts
-        nodes = [item for item in items[: items.index(")")] if item != "("]
-        # These belong in the root, but some programs put them further down.
-        self.information: Properties = {}
-        for node in nodes:
-            if isinstance(node, dict) and not _INFORMATION.isdisjoint(node):
-                for name in _INFORMATION.intersection(node):
-                    self.information.setdefault(name, []).extend(map(str.strip, node[name]))
-        self.shape = self._read_shape()
-        self.events = array.array("i")
-        self.move_count = 0
-        self._table = _events_by_node(self.shape)
-        for node in nodes:
-            if isinstance(node, str):
-                self._add_run(node)
-            else:
-                self._add_node(node)
+    """`implied` are the handicap stones that the record leaves out, as values of `AB`."""
 
-    def facts(self) -> Facts:
-        result, komi_text, stones = self._first("RE"), self._first("KM"), self._first("HA") or "0"
-        komi = _values.read_komi(komi_text, self.information.get("AP", []))
-        if komi_text and komi is None:
-            self.doubts.append(f"KM is {checks.show(komi_text)}, which is not a number, and is ignored")
-        if not (stones.isdecimal() and len(stones) < 5 and int(stones) <= self.shape[0] * self.shape[1]):
-            self.doubts.append(f"HA is {checks.show(stones)}, which is not a count, and is ignored")
-            stones = "0"
-        rules, winner = _values.read_rules(self._first("RU")[:100]), _values.read_winner(result[:100])
-        return Facts(self.shape, int(stones), komi, rules, result or None, winner)
+    def __init__(self, nodes: Nodes, doubts: list[str]) -> None:
+        self.nodes, self._doubts = nodes, doubts
+        self.implied: list[str] = []
+        words: list[str] = []
+        for node in nodes:  # the information belongs in the root, but some programs put it further down
+            if isinstance(node, dict):
+                for name in INFORMATION.intersection(node):
+                    for value in node[name]:
+                        words += name, value
+        self.shape, self.handicap, self.komi, self.rules, self.result, self.winner, more = read_facts(words)
+        doubts += more
+        play = self._read_play()
+        self.area, self.move_count = self.shape[0] * self.shape[1], play.move_count
+        self.first_player = self._complete_opening(play.events)
+        self.events: Events = np.frombuffer(play.events, np.int32)
 
-    def _first(self, name: str) -> str:
-        """Return a piece of game information, or ""."""
-        values = self.information.get(name, [""])
-        if len(values) > 1 and len(set(values)) > 1:
-            self.doubts.append(f"{name} has several values, {checks.show(values)}; the first is used")
-        return values[0]
+    def _read_play(self) -> Play:
+        play = Play(self.shape, self._doubts)
+        for node in self.nodes:
+            if isinstance(node, bytes):
+                play.add_run(node)
+                continue
+            if play.move_count and ("GM" in node or "FF" in node):
+                self._doubts.append(
+                    f"another game seems to start after move {play.move_count}; is a ')' missing?"
+                )
+            play.add_node(node)
+        return play
 
-    def _read_shape(self) -> Shape:
-        for game in self.information.get("GM", ()):
-            if game not in ("1", ""):
-                raise SgfError(f"root: GM is {checks.show(game)}, so this is not a game of Go, which is 1")
-        shapes = {_values.read_shape(value[:100]) for value in self.information.get("SZ", ()) if value}
-        if len(shapes) > 1:
-            raise SgfError(f"root: the size is ambiguous, for SZ is {checks.show(self.information['SZ'])}")
-        return shapes.pop() if shapes else (19, 19)
+    def _complete_opening(self, packed: array[int]) -> int:
+        """Put in the handicap and the turns that a record leaves unsaid, and return who moves first."""
+        if len(packed) > 1 and (packed[0] & _KIND_AND_COLOR, packed[1] & _KIND_AND_COLOR) == _USUAL_START:
+            packed.insert(0, _BLACKS_TURN)
+            return BLACK
+        start, has_stones = 0, False
+        while start < len(packed) and (kind := events.unpack(packed[start])[0]) != events.MOVE:
+            start, has_stones = start + 1, has_stones or kind == events.STONE
+        if start == len(packed):
+            player = WHITE if self.handicap >= 2 and packed else BLACK
+            if player == WHITE:
+                packed.insert(0, events.pack(events.TURN, WHITE))
+            return player
+        player = events.unpack(packed[start])[1]
+        if not has_stones and player == BLACK:
+            self._take_run_as_handicap(packed, start)
+        packed.insert(start, events.pack(events.TURN, player))
+        if not has_stones and player == WHITE and self.handicap >= 2:
+            self._add_fixed_stones(packed)
+        return player
 
-    def _add_run(self, run: str) -> None:
-        if len(run) > _SHORT_RUN:
-            halves = np.frombuffer(run.encode().translate(_FIVE_BITS, b" \r\n;]"), "<u2")
-            # The first half of each move is its colour and '[', and B is even where W is odd.
-            moves = _events_by_letters(self.shape).take(halves[1::2]) - (~halves[::2] & 1)
-            if moves[moves.argmin()] >= 0:
-                self.events.frombytes(moves.tobytes())
-                self.move_count += len(moves)
-                return
-        self._add_moves("".join(run.split())[1:].split(";"))
-
-    def _add_moves(self, moves: list[str]) -> None:
-        try:
-            self.events.extend(map(self._table.__getitem__, moves))
-        except KeyError as error:
-            number = self.move_count + moves.index(error.args[0]) + 1
-            raise self._off_the_board(f"move {number}", error.args[0]) from None
-        self.move_count += len(moves)
-
-    def _add_node(self, node: Properties) -> None:
-        if not _NOT_PLAY.isdisjoint(node):
-            self._add_set_up(node)
-        if self.move_count and ("GM" in node or "FF" in node):
-            self.doubts.append(f"another game seems to start after move {self.move_count}; is a ')' missing?")
-        if "B" not in node and "W" not in node:
+    def _take_run_as_handicap(self, packed: array[int], start: int) -> None:
+        """The stones stay moves, as the record has them, but Black is given the turn for each."""
+        if start + 1 == len(packed) or events.unpack(packed[start + 1])[:2] == (events.MOVE, WHITE):
             return
-        moves = [f"{name}[{value.strip()}]" for name in node if name in ("B", "W") for value in node[name]]
-        if len(moves) > 1:
-            moves = list(dict.fromkeys(moves))
-            self.doubts.append(f"move {self.move_count + 1}: one node holds several moves, played in order")
-        self._add_moves(moves)
+        opening = events.array(packed[start : start + (2 * self.area)])
+        count = handicap.opening_run(events.moves(opening), self.area)
+        if not count or (count == self.move_count and count != self.handicap):
+            return
+        if count != self.handicap:
+            self._doubts.append(f"Black opens with {count} moves, which are read as a handicap")
+        self.handicap = count
+        for index in reversed(np.flatnonzero(events.are_moves(opening))[1:count].tolist()):
+            if events.unpack(packed[(start + index) - 1])[0] != events.TURN:
+                packed.insert(start + index, _BLACKS_TURN)
 
-    def _add_set_up(self, node: Properties) -> None:
-        place = f"set-up after move {self.move_count}" if self.move_count else "set-up"
-        for name, color in SET_UP.items():
-            for value in node.get(name, ()):
-                for rectangle in _values.split_points(value):
-                    points = _values.read_rectangle(rectangle, self.shape)
-                    if points is None:
-                        raise self._off_the_board(place, f"{name}[{rectangle}]")
-                    self.events.extend(events.pack(events.STONE, color, point) for point in points)
-                    if len(self.events) > MOST_ITEMS:
-                        raise SgfError(f"{place}: a game may have at most {MOST_ITEMS:,} moves and stones")
-        # Beside a move, PL may mean before it or after, and the move says who plays anyway.
-        for value in [] if "B" in node or "W" in node else node.get("PL", [])[:1]:
-            if player := _PLAYERS.get(value.strip()[:1].upper()):
-                self.events.append(events.pack(events.TURN, player))
+    def _add_fixed_stones(self, packed: array[int]) -> None:
+        fits = self.handicap <= handicap.most_fixed(self.shape)
+        points = handicap.fixed_points(self.shape, self.handicap) if fits else []
+        played = [action for _, action in events.moves(events.array(packed[:_MOVES_TO_VOUCH]))]
+        problem = f"HA is {self.handicap} and White moves first, but there are no stones"
+        if not points or not set(points).isdisjoint(played):
+            self._doubts.append(f"{problem}, and the usual ones do not fit")
+            return
+        self._doubts.append(f"{problem}; the usual ones are placed")
+        self.implied = [_values.write_point(point, self.shape) for point in points]
+        for point in reversed(points):
+            packed.insert(0, events.pack(events.STONE, BLACK, point))
 
-    def _off_the_board(self, place: str, text: str) -> SgfError:
-        rows, cols = self.shape
-        return SgfError(f"{place}: {checks.show(text)} is not a point of the {rows}x{cols} board")
+    def empty_board(self, rules: Rules | str | None = None, komi: float | None = None) -> Board:
+        """Return the board before any event. `rules` and `komi` take the place of the record's."""
+        chosen = (self.rules or DEFAULT) if rules is None else as_rules(rules)
+        points, stones = self.komi if komi is None else checks.komi(komi), self.handicap
+        # Servers write HA[1] for a game with no stones and little komi.
+        if stones == 1 and events.STONE not in events.kinds_of(self.events[:1]):
+            stones = 0
+        return _internal.blank_board(
+            self.shape, chosen, default_komi(chosen, stones) if points is None else points, stones
+        )

@@ -2,57 +2,53 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import os
-import re
 import warnings
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Generator, Iterator
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ponnuki._support import checks, files
+from ponnuki.sgf import _containers
+from ponnuki.sgf._containers import Document, NoRecordsError
 from ponnuki.sgf._decoding import decode
 from ponnuki.sgf._errors import SgfError, SgfWarning
-from ponnuki.sgf._game import Game, warnings_of
-from ponnuki.sgf._scanner import scan
+from ponnuki.sgf._game import Game, game_of, warnings_of
+from ponnuki.sgf._parser import records
 from ponnuki.text import printable
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
-MOST_BYTES = 256 * 2**20
-_CHUNK_BYTES = 2**16
-_ARCHIVES = {
-    b"\x1f\x8b": "gzip",
-    b"PK\x03\x04": "zip",
-    b"BZh": "bzip2",
-    b"\xfd7zXZ": "xz",
-    b"7z\xbc\xaf": "7z",
-}
-_OTHER_FORMATS = {
-    r"\A\W{0,9}\\HS|\\\[GAME": "a Tygem GIB record",
-    r"(?m)^PM[A-Za-z]{2}[BW][A-Za-z]{2}": "a WBaduk NGF record",
-    r"(?m)^\[Header\]": "a UGF record",
-}
+_NO_NAME = "<sgf>"
 
 
-def load(path: FilePath, *, encoding: str | None = None) -> Game:
-    """Return the first game in a file. `encoding` overrides the charset that is declared or guessed.
+def load(path: FilePath | IO[bytes], *, encoding: str | None = None) -> Game:
+    """Return the first game in a file, given by its path or open in binary mode.
 
-    Raises SgfError for what cannot be read, and warns with SgfWarning of what may be misread.
+    It may be SGF, GIB or NGF, compressed or in an archive. `encoding` overrides the charset that is declared
+    or guessed. Raises SgfError for what cannot be read, and warns with SgfWarning of what may be misread.
     """
-    return _with_warnings(next(read_file(path, encoding)))
+    with contextlib.closing(_games_in_file(path, encoding)) as games:
+        return _with_warnings(next(games))
 
 
-def load_all(path: FilePath, *, encoding: str | None = None) -> Iterator[Game]:
-    """Yield each game in a file."""
-    for game in read_file(path, encoding):
+def load_all(path: FilePath | IO[bytes], *, encoding: str | None = None) -> Iterator[Game]:
+    """Yield each game in a file, or in each member of an archive."""
+    for game in _games_in_file(path, encoding):
         yield _with_warnings(game)
 
 
 def loads(data: bytes | str, /, *, encoding: str | None = None) -> Game:
     """Return the first game in bytes or a string."""
-    if not isinstance(data, str | bytes | bytearray | memoryview):
-        raise TypeError(f"data must be bytes or a string, not {checks.show(data)}")
-    return _with_warnings(next(_read(data if isinstance(data, str) else bytes(data), "<sgf>", encoding)))
+    return _with_warnings(next(_games_in_data(data, encoding)))
+
+
+def loads_all(data: bytes | str, /, *, encoding: str | None = None) -> Iterator[Game]:
+    """Yield each game in bytes or a string."""
+    for game in _games_in_data(data, encoding):
+        yield _with_warnings(game)
 
 
 def _with_warnings(game: Game) -> Game:
@@ -61,49 +57,77 @@ def _with_warnings(game: Game) -> Game:
     return game
 
 
-def read_file(path: FilePath, encoding: str | None = None, *, allows_pipe: bool = True) -> Iterator[Game]:
-    """Yield each game, leaving its warnings to the caller. The file is opened when the first is asked for."""
-    source = os.fsdecode(path)
-    source = source if source.isprintable() else printable(source)
-    with open(path, "rb", buffering=0, opener=None if allows_pipe else files.open_regular) as file:
-        # A pipe has no size, so the limit is checked while reading too.
-        chunks, size = [], 0
-        declared_size = os.fstat(file.fileno()).st_size
-        while max(size, declared_size) <= MOST_BYTES and (
-            chunk := file.read(max(declared_size, _CHUNK_BYTES))
-        ):
-            chunks.append(chunk)
-            size += len(chunk)
-    _check_size(max(size, declared_size), source)
-    yield from _read(b"".join(chunks), source, encoding)
+def _games_in_data(data: bytes | str, encoding: str | None) -> Iterator[Game]:
+    if isinstance(data, bytearray | memoryview):
+        data = bytes(data)
+    elif not isinstance(data, str | bytes):
+        raise TypeError(f"data must be bytes or a string, not {checks.show(data)}")
+    if isinstance(data, bytes) and _containers.kind_of(data):
+        return _games_in_file(io.BytesIO(data), encoding)
+    if len(data) > _containers.MOST_BYTES:
+        raise SgfError(f"{_NO_NAME}: {_containers.TOO_LARGE}")
+    return map(
+        game_of, records(data if isinstance(data, str) else _decoded(data, _NO_NAME, encoding), _NO_NAME)
+    )
 
 
-def _check_size(size: int, source: str) -> None:
-    if size > MOST_BYTES:
-        raise SgfError(f"{source}: a file may have at most {MOST_BYTES // 2**20} MiB; split this collection")
-
-
-def _read(data: bytes | str, source: str, encoding: str | None) -> Iterator[Game]:
-    _check_size(len(data), source)
-    name, count = source, 0
+def _decoded(data: bytes, source: str, encoding: str | None) -> str:
     try:
-        if isinstance(data, bytes) and data.startswith(tuple(_ARCHIVES)):
-            kind = next(kind for magic, kind in _ARCHIVES.items() if data.startswith(magic))
-            raise SgfError(f"this is a {kind} archive; unpack it first")
-        text = data if isinstance(data, str) else decode(data, encoding)
-        for count, scanned in enumerate(scan(text), 1):
-            yield Game(scanned.items, name, scanned.doubts)
-            name = f"{source}, game {count + 1}"
-        if not count:
-            raise SgfError(_why_no_game(text))
+        return decode(data, encoding)
     except SgfError as error:
-        raise SgfError(f"{name}: {error}") from None
+        raise SgfError(f"{source}: {error}") from None
 
 
-def _why_no_game(text: str) -> str:
-    for pattern, kind in _OTHER_FORMATS.items():
-        if re.search(pattern, text[:10_000]):
-            return f"this looks like {kind}, not SGF; convert it first"
-    if not text or text.isspace():
-        return "the file is empty"
-    return f"no SGF game found: expected '(;', and the text starts {text[:20]!r}"
+def _games_in(document: Document, source: str, encoding: str | None) -> Iterator[Game]:
+    name = source + document.member
+    if document.error is not None:
+        raise SgfError(f"{name}: {document.error}")
+    return map(game_of, records(_decoded(document.data, name, encoding), name))
+
+
+def _games_in_file(path: FilePath | IO[bytes], encoding: str | None) -> Generator[Game, None, None]:
+    for document in _documents_in(path, allows_pipe=True):
+        yield from _games_in(document, _name_of(path), encoding)
+
+
+def _name_of(path: FilePath | IO[bytes]) -> str:
+    name = getattr(path, "name", None) if hasattr(path, "read") else path
+    text = os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else _NO_NAME
+    return text if text.isprintable() else printable(text)
+
+
+def _documents_in(path: FilePath | IO[bytes], allows_pipe: bool) -> Iterator[Document]:
+    try:
+        if isinstance(path, str | bytes | os.PathLike):
+            with open(path, "rb", buffering=0, opener=None if allows_pipe else files.open_regular) as file:
+                yield from _containers.documents(file, os.fstat(file.fileno()).st_size)
+        elif hasattr(path, "read") and not isinstance(path, io.TextIOBase):
+            yield from _containers.documents(path)
+        else:
+            raise TypeError(f"path must be a path, or a file open in binary mode, not {checks.show(path)}")
+    except NoRecordsError as error:
+        raise NoRecordsError(f"{_name_of(path)}: {error}") from None
+
+
+class Entry(NamedTuple):
+    """A game, or the error that ended a file or a member after `number` games. `member` follows the path."""
+
+    member: str
+    number: int
+    found: Game | OSError | SgfError
+
+
+def entries(path: FilePath, *, allows_pipe: bool = True) -> Iterator[Entry]:
+    """Yield all that a file holds, past any bad members. Warnings are left to the caller."""
+    source = _name_of(path)
+    try:
+        for document in _documents_in(path, allows_pipe):
+            count = 0
+            try:
+                for game in _games_in(document, source, None):
+                    yield Entry(document.member, count, game)
+                    count += 1
+            except SgfError as error:
+                yield Entry(document.member, count, error)
+    except (OSError, SgfError) as error:
+        yield Entry("", 0, error)

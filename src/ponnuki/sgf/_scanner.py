@@ -1,34 +1,75 @@
-"""Splits SGF text into flat lists of items, one list for each game. Nothing here recurses."""
+"""SGF's grammar, and the slips in it that can be read in only one way. It knows nothing of Go.
+
+A game becomes a flat list of *items*, so that nothing recurses: "(", ")", and a dict for each node. The
+compiled scanner gives the same for a well-formed game, and leaves any other to this one.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple, Self, TypeAlias
 
+from ponnuki._support import checks
 from ponnuki.sgf._errors import SgfError
 
-MOST_ITEMS = 2_000_000  # nodes, values and parentheses in one game
+MOST_ITEMS = 2_000_000  # in one game: of nodes and parentheses, and of values
+TOO_MANY = f"a game may have at most {MOST_ITEMS:,} nodes and {MOST_ITEMS:,} values"
 
 Properties: TypeAlias = dict[str, list[str]]
-# "(", ")", a node's properties, or a run of nodes that hold one plain move each, such as ";B[aa];W[bb]".
 Item: TypeAlias = str | Properties
 
 # With no ';' it must go on with a property, as in "(SZ[" or "(GaMe[", and not with prose, as in "(Lee [9p]".
-_START = re.compile(r"\(\s*+(?:;|(?:[BCW]|(?:[A-Z][a-z]{0,9}){2,3})\[)")
-_STRAY_MOVE = re.compile(r";\s*+[BW]\s*+\[")
+_START = re.compile(r"\(\s*+(?:;|(?:[BCW]|(?:[A-Z][a-z]{0,9}){2,3})\[)|;\s*+(?:GM|FF)\[")
+_BARE_START = re.compile(r"[\s\ufeff]*+(;\s*+[A-Z]{2}\[|(?:GM|FF|SZ|CA)\[)")
 _VALUE = r"\[([^\]\\]*+(?:\\.[^\]\\]*+)*+)\]"
-_MOVE = r";[BW]\[[a-z][a-z]\]"
-# Spelling out five moves spares the regex engine most of its cost for each repeat.
-_RUN = rf"(?:{_MOVE * 5}[ \r\n]*+|{_MOVE}[ \r\n]*+){{1,500}}(?=[;()])"
-# Matching always succeeds short of the end, so that the search never restarts and stays linear.
-_TOKEN = re.compile(rf"[\s\0\ufeff]*+(?:([A-Za-z]*+)\s*+{_VALUE}|({_RUN})|(.|\Z))", re.DOTALL)
+# Matching always succeeds, so that scanning stays linear.
+_TOKEN = re.compile(rf"[\s\0\ufeff]*+(?:([A-Za-z]*+)\s*+{_VALUE}|(.|\Z))", re.DOTALL)
+_SURE_PROPERTY = re.compile(r"[;(\]]\s*+[A-Z]{1,2}\[")
+_VALUE_END = re.compile(r"\](?=\s*+\[|[\s;()]*+(?:[A-Z]{1,2}\[|\Z))")
+_WORDS = r"[^\n\[\];()]*+"
+_STRAY_LINE = re.compile(rf"{_WORDS}(?:\({_WORDS}\){_WORDS})*+\n")
 _ESCAPE = re.compile(r"\\(?:\r\n|\n\r|\r|\n|(.))", re.DOTALL)
+_LINE_BREAK = re.compile(r"\r\n|\n\r|\r")
 _LOWER_CASE = dict.fromkeys(range(ord("a"), ord("z") + 1))
+
+GAME_INFORMATION = frozenset(
+    [
+        "AN",
+        "BR",
+        "BT",
+        "CP",
+        "DT",
+        "EV",
+        "GC",
+        "GN",
+        "HA",
+        "KM",
+        "ON",
+        "OT",
+        "PB",
+        "PC",
+        "PW",
+        "RE",
+        "RO",
+        "RU",
+        "SO",
+        "TM",
+        "US",
+        "WR",
+        "WT",
+    ]
+)
+_NEVER_TEXT = frozenset(["B", "W", "AB", "AW", "AE"])
+# The white space that becomes a space, in each property that holds text.
+_SPACES = {
+    **dict.fromkeys([*GAME_INFORMATION, "AP", "CA", "FG", "LB", "N"], str.maketrans("\t\v\f\n", "    ")),
+    **dict.fromkeys(["C", "GC"], str.maketrans("\t\v\f", "   ")),
+}
 
 
 class Scanned(NamedTuple):
     items: list[Item]
+    end: int
     doubts: list[str]
 
 
@@ -44,86 +85,144 @@ class ComposedValue(str):
         return value
 
 
-def scan(text: str) -> Iterator[Scanned]:
-    start = _START.search(text)
-    while start:
-        scanned, end = _scan_game(text, start.start())
-        start = _START.search(text, end)
-        if _STRAY_MOVE.search(text, end, start.start() if start else len(text)):
-            scanned.doubts.append("moves follow the game's closing ')', and are ignored")
-        yield scanned
+def find_game(text: str, after: int) -> int | None:
+    """Return where the next game starts, which is not at a "(" if it has lost that."""
+    if after == 0 and text[:1] != "(" and (bare := _BARE_START.match(text)):
+        return bare.start(1)
+    start = _START.search(text, after)
+    return None if start is None else start.start()
 
 
-def _scan_game(text: str, start: int) -> tuple[Scanned, int]:
-    items: list[Item] = []
-    doubts: list[str] = []
-    node: Properties | None = None
-    values: list[str] | None = None
-    depth = count = 0
-    for token in _TOKEN.finditer(text, start):
-        name, value, run, symbol = token.groups()
-        count += len(run) // 6 if run else 1
-        if count > MOST_ITEMS:
-            raise SgfError(f"{_place(text, token)}: a game may have at most {MOST_ITEMS:,} nodes and values")
-        if value is not None and (name or values is not None):
-            if name:
-                if node is None:
-                    # Some programs leave out the ';' after a '('.
-                    _check_place(items, doubts)
-                    items.append(node := {})
-                if not name.isupper():
-                    name = name.translate(_LOWER_CASE) or name.upper()
-                values = node.setdefault(name, [])
-            values.append(_unescape(value) if "\\" in value else value)  # type: ignore[union-attr]
-            continue
-        node = values = None
-        if run or symbol == ";":
-            _check_place(items, doubts)
-            items.append(run or (node := {}))
-        elif symbol == "(" or symbol == ")":
-            if symbol == ")" and items[-1] == "(":
-                items.pop()
-            else:
-                items.append(symbol)
-            depth += 1 if symbol == "(" else -1
-            if depth == 0:
-                return Scanned(items, doubts), token.end()
-        elif symbol == "":
-            break
-        else:
-            raise _syntax_error(text, token)
-    doubts.append("the file ends without its closing ')', so it may be cut off")
-    return Scanned(items + [")"] * depth, doubts), len(text)
-
-
-def _check_place(items: list[Item], doubts: list[str]) -> None:
-    if items[-1] == ")" and not doubts:
-        doubts.append(
-            "nodes follow a variation without a '(' of their own, and are read as another variation"
-        )
-
-
-def _unescape(spelling: str) -> str:
+def resolve(name: str, spelling: str) -> str:
+    """Return what a value means, once its escapes and its white space are resolved."""
     text = spelling.replace("\\]", "]")
     if "\\" in text:
         text = _ESCAPE.sub(lambda escape: escape[1] or "", spelling)
+    if name in _SPACES and not text.isprintable():
+        text = _LINE_BREAK.sub("\n", text).translate(_SPACES[name])
     return ComposedValue.of(text, spelling) if "\\:" in spelling else text
 
 
-def _offset(token: re.Match[str]) -> int:
-    return next(token.start(group) for group in (1, 3, 4) if token[group] is not None)
+def pack_brief(number: int, letters: str) -> int:
+    """Return what the compiled scanner makes of its brief name of this number, with two letters or none."""
+    first, second = (ord(letter) & 63 for letter in letters or "\0\0")
+    return (number << 12) | (first << 6) | second
 
 
-def _place(text: str, token: re.Match[str]) -> str:
-    offset = _offset(token)
-    line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
-    return f"line {line}, column {column}"
+def unpack_brief(packed: int) -> tuple[int, str]:
+    return packed >> 12, "".join(chr(64 | bits) for bits in ((packed >> 6) & 63, packed & 63) if bits)
 
 
-def _syntax_error(text: str, token: re.Match[str]) -> SgfError:
-    offset = _offset(token)
-    if token[4] and re.compile(r"[A-Za-z]*+\s*+(?:\[|\Z)").match(text, offset):
-        cause = "the file is cut off in the middle of a property"
-    else:
-        cause = f"expected a property, ';', '(' or ')', but found {text[offset : offset + 12]!r}"
-    return SgfError(f"{_place(text, token)}: {cause}")
+class _LastValue(NamedTuple):
+    """Where to go back to, if the value turns out to have ended too soon."""
+
+    name: str
+    start: int
+    end: int
+    node: Properties
+    item_count: int
+    depth: int
+
+
+def scan(text: str, start: int) -> Scanned:
+    """Return the game that `find_game` found."""
+    return _Scan(text, start).run()
+
+
+class _Scan:
+    def __init__(self, text: str, start: int) -> None:
+        self._text, self._at, self._depth = text, start, 0
+        self._items: list[Item] = []
+        self._doubts: dict[str, str] = {}  # the first of each kind
+        self._node: Properties | None = None
+        self._last: _LastValue | None = None
+        self._name = ""  # of the property that a further value would belong to
+        if text[start] != "(":
+            self._take_mark("(")
+            self._doubts["start"] = "the game has lost its first '('"
+
+    def run(self) -> Scanned:
+        marks = values = 0
+        while token := _TOKEN.match(self._text, self._at):
+            name, value, mark = token.groups()
+            if value is not None and (name or self._name):
+                values += 1
+                if not (name[:1].islower() and self._has_open_bracket() and self._lengthen_value()):
+                    self._take_value(name, token)
+            elif mark in (";", "(", ")"):
+                marks, self._at = marks + 1, token.end()
+                self._take_mark(mark)
+            elif mark == "":
+                self._doubts["end"] = "the file ends without its closing ')', so it may be cut off"
+                self._at = len(self._text)
+                while self._depth:
+                    self._take_mark(")")
+            else:
+                marks += 1
+                self._get_past(token.start(1 if mark is None else 3))
+            if marks > MOST_ITEMS or values > MOST_ITEMS:
+                raise SgfError(TOO_MANY)
+            if self._depth == 0:
+                break
+        return Scanned(self._items or ["(", {}, ")"], self._at, list(self._doubts.values()))
+
+    def _take_mark(self, mark: str) -> None:
+        self._node, self._name = {} if mark == ";" else None, ""
+        self._depth += (mark == "(") - (mark == ")")
+        if mark == ")" and self._items[-1] == "(":
+            self._items.pop()
+        else:
+            self._items.append(mark if self._node is None else self._node)
+
+    def _take_value(self, name: str, token: re.Match[str]) -> None:
+        if self._node is None:  # some programs leave out the ';' after a '('
+            self._node = {}
+            self._items.append(self._node)
+        if name:
+            self._name = name if name.isupper() else name.translate(_LOWER_CASE) or name.upper()
+        self._node.setdefault(self._name, []).append(resolve(self._name, token[2]))
+        self._last = _LastValue(self._name, *token.span(2), self._node, len(self._items), self._depth)
+        self._at = token.end()
+
+    def _has_open_bracket(self) -> bool:
+        spelling = self._text[self._last.start : self._last.end] if self._last else ""
+        return spelling.count("[") > spelling.count("]")
+
+    def _lengthen_value(self) -> bool:
+        """Take the last value's "]" as text, if a later one can end it without swallowing a property."""
+        last, self._last = self._last, None
+        if last is None or last.name in _NEVER_TEXT:
+            return False
+        bound = _SURE_PROPERTY.search(self._text, last.end)
+        end = _VALUE_END.search(self._text, last.end + 1, len(self._text) if bound is None else bound.end())
+        if end is None:
+            return False
+        last.node[last.name][-1] = resolve(last.name, self._text[last.start : end.start()])
+        del self._items[last.item_count :]
+        self._node, self._name, self._depth, self._at = last.node, last.name, last.depth, end.end()
+        self._doubt("bracket", last.end, f"{checks.show(last.name)} holds a ']' with no backslash")
+        return True
+
+    def _get_past(self, offset: int) -> None:
+        """Read on past what the grammar does not allow, or else raise."""
+        starts_a_line = "\n" in self._text[max(self._at - 1, 0) : offset]
+        if self._lengthen_value():
+            return
+        if starts_a_line and (line := _STRAY_LINE.match(self._text, offset)):
+            self._doubt("line", offset, f"a stray line, {checks.show(line[0].strip())}, is passed over")
+            self._at = line.end()
+            return
+        cause = f"expected a property, ';', '(' or ')', but found {self._text[offset : offset + 12]!r}"
+        unclosed = re.compile(rf"[A-Za-z]*+\s*+(?:(?!{_VALUE})\[|\Z)", re.DOTALL)
+        if unclosed.match(self._text, offset):
+            cause = "the file is cut off in the middle of a property"
+        raise SgfError(f"{self._place(offset)}: {cause}")
+
+    def _doubt(self, kind: str, offset: int, message: str) -> None:
+        """Counting lines for each game of a collection would be quadratic, so this quotes the text."""
+        if kind not in self._doubts:
+            self._doubts[kind] = f"near {self._text[max(offset - 12, 0) : offset + 12]!r}: {message}"
+
+    def _place(self, offset: int) -> str:
+        line, column = self._text.count("\n", 0, offset) + 1, offset - self._text.rfind("\n", 0, offset)
+        return f"line {line}, column {column}"

@@ -19,20 +19,22 @@ if TYPE_CHECKING:
 
 LETTERS = string.ascii_lowercase + string.ascii_uppercase
 PLAYERS = {"B": BLACK, "W": WHITE}
+PLAYER_LETTERS = {BLACK: "B", WHITE: "W"}
 
 _SIZE = re.compile(r"([0-9]{1,9})(?:\s*[:x]\s*([0-9]{1,9}))?")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:[.,][0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?")
-_FOX_KOMI: dict[float, float] = {375: 7.5, 750: 7.5, 325: 6.5, 650: 6.5}
 _RULE_SPELLINGS = {
     **{name.replace("-", ""): name for name in NAMED},
     **{"jp": "japanese", "jpn": "japanese", "cn": "chinese", "kr": "korean", "nz": "new-zealand"},
     **{"goe": "ing", "ingsst": "ing"},
 }
 _RULE_NAMES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS", "aga-button": "AGA-Button"}
+_MOVE_COUNT = r"(?:\D{0,9}[0-9]+\s*(?:手|수|moves)\D{0,9}?)?"
 _WINNERS = {
-    BLACK: re.compile(r"(?:b|black)\s*(?:\+|wins|won)|.*[黒黑흑][^白백]*[勝胜승]"),
-    WHITE: re.compile(r"(?:w|white)\s*(?:\+|wins|won)|.*[白백][^黒黑흑]*[勝胜승]"),
-    0: re.compile(r"0$|draw|jigo|持碁|ジゴ|和棋|무승부"),
+    BLACK: re.compile(rf"{_MOVE_COUNT}(?<![a-z])(?:b|black)\s*(?:\+|wins|won)|.*[黒黑흑][^白백]*[勝胜승]"),
+    WHITE: re.compile(rf"{_MOVE_COUNT}(?<![a-z])(?:w|white)\s*(?:\+|wins|won)|.*[白백][^黒黑흑]*[勝胜승]"),
+    0: re.compile(
+        rf"0$|{_MOVE_COUNT}(?<![a-z])(?:draw|jigo)|.*(?:持碁|ジゴ|引き?分|和棋|和局|平局|무승부|빅$)"
+    ),
 }
 
 
@@ -66,6 +68,17 @@ def actions_by_value(shape: Shape) -> dict[str, int]:
     return {**actions, "pass": area, **({"tt": area} if max(shape) <= 19 else {})}
 
 
+def past_the_corner(shape: Shape) -> str:
+    """Return what one program writes for a pass, as SGF does only on 19x19."""
+    return "".join(f"{LETTERS} "[side] for side in reversed(shape))
+
+
+def read_action(value: str, shape: Shape) -> int | None:
+    """Return a move's action, or None if it is not on the board."""
+    word = value.strip()
+    return actions_by_value(shape).get("" if word == past_the_corner(shape) else word)
+
+
 def split_points(value: str) -> list[str]:
     """Return the points and rectangles in one value of a list. Some programs join them with commas."""
     parts = value.replace(",", " ").split(maxsplit=MOST_ITEMS)
@@ -85,18 +98,6 @@ def read_rectangle(value: str, shape: Shape) -> list[int] | None:
     return [row * cols + col for row in range(top, bottom + 1) for col in range(left, right + 1)]
 
 
-def read_komi(value: str, applications: list[str]) -> float | None:
-    if not _NUMBER.fullmatch(value):
-        return None
-    komi = float(value.replace(",", "."))
-    if komi < 100 or any("ponnuki" in name for name in applications):
-        return komi
-    if any("foxwq" in name for name in applications):
-        # Fox counts in hundredths, of a point or, under Chinese rules, of a stone.
-        return komi / 50 if komi % 50 else komi / 100
-    return _FOX_KOMI.get(komi, komi)
-
-
 @functools.lru_cache(maxsize=64)
 def read_rules(value: str) -> Rules | None:
     spelling = re.sub(r"[^a-z0-9]", "", value.lower()).removesuffix("rules")
@@ -108,6 +109,7 @@ def read_rules(value: str) -> Rules | None:
     return None
 
 
+@functools.lru_cache(maxsize=64)
 def write_rules(rules: Rules) -> str:
     for name, named in NAMED.items():
         if named.to_katago() == rules.to_katago():

@@ -2,102 +2,129 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import numbers
 import re
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki import _internal
-from ponnuki._game import events
 from ponnuki._support import checks, files
-from ponnuki._support.constants import BLACK, EMPTY
-from ponnuki._version import __version__
 from ponnuki.board import Board
-from ponnuki.sgf import _tree, _values
+from ponnuki.sgf import _history, _items, _tree, _values
+from ponnuki.sgf._containers import MOST_BYTES
+from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._game import Game
-from ponnuki.sgf._main_line import SET_UP
-from ponnuki.sgf._scanner import ComposedValue, Item, Properties
+from ponnuki.sgf._main_line import TELLING, MainLine
+from ponnuki.sgf._play import SET_UP
+from ponnuki.sgf._scanner import GAME_INFORMATION, MOST_ITEMS, TOO_MANY, ComposedValue, Item, Properties
+from ponnuki.sgf._tree import Node
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath, Shape
 
+Writable: TypeAlias = Game | Board | Node
+
 _LINE_LENGTH = 78
-_LETTERS = {player: letter for letter, player in _values.PLAYERS.items()}
-_SET_UP_NAMES = {color: name for name, color in SET_UP.items()}
 _COMPOSED = frozenset(["AP", "FG", "LB"])
+_NAME = re.compile("[A-Z]+")
 
 
-def dumps(game_or_board: Game | Board, /, **root_properties: object) -> str:
-    """Return SGF for a loaded game, with its whole tree, or for a board's history.
+def dumps(game_or_board: Writable | Iterable[Writable], /, **root_properties: object) -> str:
+    """Return SGF for a game's whole tree, a board's history, or a list of them.
 
+    For a node, it is the game with only the line up to that node, and all that follows it.
     Keywords set root properties, as in `PB="Black", RE="B+R"`. A value is text, a number or a list of them;
     None removes the property. No result is written unless the game has one or `RE` is given.
+    What `loads` could not read back raises SgfError.
     """
-    if isinstance(game_or_board, Game):
-        items = list(_tree.flatten(game_or_board.root))
-    elif isinstance(game_or_board, Board):
-        items = ["(", *_nodes_of(game_or_board.copy()), ")"]
-    else:
-        raise TypeError(f"expected an sgf.Game or a Board, not {checks.show(game_or_board)}")
-    shape, root = game_or_board.shape, items[1]
-    assert isinstance(root, dict)
-    fixed = {"GM": ["1"], "FF": ["4"], "CA": ["UTF-8"], "SZ": [_values.write_shape(shape)]}
-    root = {**fixed, **root, **fixed}
-    for name, value in root_properties.items():
-        if name in fixed:
-            raise ValueError(f"{name} cannot be set: it is always written as {fixed[name][0]}")
-        root[name] = _as_values(name, value)
-    items[1] = root
-    return "".join(_wrapped(_spell(item, shape) for item in items)) + "\n"
+    given = {name: _as_values(name, value) for name, value in root_properties.items()}
+    is_several = isinstance(game_or_board, Iterable) and not isinstance(
+        game_or_board, Node | str | np.ndarray
+    )
+    games: list[object] = list(game_or_board) if is_several else [game_or_board]  # type: ignore[arg-type]
+    if not games:
+        raise ValueError("there are no games to write")
+    text = "".join([_wrapped(_pieces_of(game, given)) for game in games])
+    if len(text) > MOST_BYTES:
+        raise SgfError(f"a file may have at most {MOST_BYTES // 2**20} MiB; write fewer games at once")
+    return text
 
 
-def dump(game_or_board: Game | Board, path: FilePath, /, **root_properties: object) -> None:
+def dump(game_or_board: Writable | Iterable[Writable], path: FilePath, /, **root_properties: object) -> None:
     """Write what `dumps` returns to a file, in UTF-8. The file is replaced whole or not at all."""
     data = dumps(game_or_board, **root_properties).encode()
     with files.written_atomically(path) as file:
         file.write(data)
 
 
-def _nodes_of(board: Board) -> list[Properties]:
-    _values.checked_shape(board.shape)
-    root = {"AP": [f"ponnuki:{__version__}"], "RU": [_values.write_rules(board.rules)]}
-    root["KM"] = _as_values("KM", board.komi)
-    root["HA"] = [str(board.handicap)] if board.handicap else []
-    nodes, to_move = [root], BLACK
-    history = map(events.unpack, _internal.events_of(board).tolist())
-    for are_moves, run in itertools.groupby(history, lambda event: event[0] == events.MOVE):
-        if are_moves:
-            for _, player, action in run:
-                nodes.append({_LETTERS[player]: [_values.write_point(action, board.shape)]})
-                to_move = -player
-        elif set_up := _set_up_node(list(run), to_move, board.shape):
-            if len(nodes) == 1:
-                root.update(set_up)
-            else:
-                nodes.append(set_up)
-    return nodes
+def _pieces_of(game: object, given: Properties) -> list[str]:
+    if isinstance(game, Board):
+        return _spell_board(game.copy(), given)
+    if isinstance(game, Game):
+        return _spell_tree(list(_tree.flatten(game.root)), game.shape, given)
+    if not isinstance(game, Node):
+        raise TypeError(
+            f"expected an sgf.Game or a Board, a Node, or a list of them, not {checks.show(game)}"
+        )
+    above, (_, *below) = [node.properties for node in _tree.line_to(game)[:-1]], _tree.flatten(game)
+    items, record = ["(", *above, *below], _tree.record_of(game)
+    size = _as_values("SZ", _items.main_line(items)[0].get("SZ") or 19)[0]
+    return _spell_tree(items, record.shape if record else _values.read_shape(size), given)
 
 
-def _set_up_node(run: list[tuple[int, int, int]], to_move: int, shape: Shape) -> Properties:
-    node: Properties = {}
-    for point, color in {point: color for kind, color, point in run if kind == events.STONE}.items():
-        node.setdefault(_SET_UP_NAMES[color], []).append(_values.write_point(point, shape))
-    player = next((color for kind, color, _ in reversed(run) if kind == events.TURN), EMPTY)
-    if player not in (EMPTY, to_move):
-        node["PL"] = [_LETTERS[player]]
-    return node
+def _spell_board(board: Board, given: Properties) -> list[str]:
+    root, *parts = _history.parts_of(board)
+    assert isinstance(root, dict)
+    root = _with_given(root, board.shape, given) if given else root
+    if not TELLING.isdisjoint(given):
+        _check_readable([root])
+    pieces, moves = ["(", _spell(root)], _history.spellings_by_event(board.shape)
+    for part in parts:
+        pieces += [_spell(part)] if isinstance(part, dict) else map(moves.__getitem__, part)
+    if len(pieces) >= MOST_ITEMS:
+        raise SgfError(TOO_MANY)
+    return [*pieces, ")"]
+
+
+def _spell_tree(items: list[Item], shape: Shape, given: Properties) -> list[str]:
+    root, replaced = items[1], GAME_INFORMATION.intersection(given)
+    assert isinstance(root, dict)
+    if "KM" in given and any(root.get("KO", ())):
+        root = {**root, "KO": []}  # Sina's komi
+    rest = [item if isinstance(item, str) else _tidy(item, shape, replaced) for item in items[2:]]
+    tidy: list[Item] = ["(", _with_given(root, shape, given), *rest]
+    _check_readable(_items.main_line(tidy))
+    if sum(len(values) for item in tidy if isinstance(item, dict) for values in item.values()) > MOST_ITEMS:
+        raise SgfError(TOO_MANY)
+    return [item if isinstance(item, str) else _spell(item) for item in tidy]
+
+
+def _with_given(root: Properties, shape: Shape, given: Properties) -> Properties:
+    fixed = _history.fixed_properties(shape)
+    for name in fixed.keys() & given.keys():
+        raise ValueError(f"{name} cannot be set: it is always written as {fixed[name][0]}")
+    return _tidy({**fixed, **root, **fixed, **given}, shape)
+
+
+def _check_readable(main_line: list[Properties]) -> None:
+    try:
+        MainLine([*main_line], [])
+    except SgfError as error:
+        raise SgfError(f"this game could not be read back, so it is not written: {error}") from None
 
 
 def _as_values(name: str, value: object) -> list[str]:
+    if type(value) is list and len(value) == 1 and isinstance(value[0], str):
+        return value
     values = []
     for part in [] if value is None else value if isinstance(value, list | tuple) else [value]:
         if isinstance(part, str):
             values.append(part)
         elif isinstance(part, numbers.Real) and not isinstance(part, bool) and np.isfinite(float(part)):
-            values.append(np.format_float_positional(float(part), trim="-"))
+            values.append(_history.write_number(float(part)))
         else:
             raise TypeError(
                 f"{name} must be text, a finite number or a list of them, not {checks.show(part)}"
@@ -105,21 +132,30 @@ def _as_values(name: str, value: object) -> list[str]:
     return values
 
 
-def _spell(item: Item, shape: Shape) -> str:
-    if isinstance(item, str):
-        return item
-    parts = [";"]
-    for name, values in item.items():
-        if not re.fullmatch("[A-Z]+", name):
+def _tidy(node: Properties, shape: Shape, left_out: frozenset[str] = frozenset()) -> Properties:
+    """Return a node's properties as lists of text, with points and passes spelled as FF[4] has them."""
+    tidy = {}
+    for name, given in node.items():
+        if not (isinstance(name, str) and _NAME.fullmatch(name)):
             raise ValueError(f"a property's name must be capital letters, not {checks.show(name)}")
-        values = _as_values(name, values)
+        values = _as_values(name, given)
         if name in SET_UP:
             values = [point for value in values for point in _values.split_points(value)]
         elif name in _values.PLAYERS:
-            actions = _values.actions_by_value(shape)
-            values = ["" if actions.get(value.strip()) == actions[""] else value.strip() for value in values]
-        if values:
-            parts += [name, *(f"[{_escape(value, name in _COMPOSED)}]" for value in values)]
+            passing = shape[0] * shape[1]
+            values = [
+                "" if _values.read_action(value, shape) == passing else value.strip() for value in values
+            ]
+        if values and name not in left_out:
+            tidy[name] = values
+    return tidy
+
+
+def _spell(node: Properties) -> str:
+    parts = [";"]
+    for name, values in node.items():
+        parts.append(name)
+        parts += [f"[{_escape(value, name in _COMPOSED)}]" for value in values]
     return "".join(parts)
 
 
@@ -133,11 +169,13 @@ def _escape(value: str, is_composed: bool) -> str:
     return first + colon + rest.replace(":", "\\:")
 
 
-def _wrapped(pieces: Iterable[str]) -> Iterator[str]:
-    length, previous = 0, "("
-    for piece in pieces:
-        if length + len(piece) > _LINE_LENGTH and previous != "(" and piece != ")":
-            length = 0
-            yield "\n"
-        length, previous = length + len(piece), piece
-        yield piece
+def _wrapped(pieces: list[str]) -> str:
+    """Start a new line before each piece that would not fit, but keep parentheses beside their nodes."""
+    ends, lines, start = [0, *itertools.accumulate(map(len, pieces))], [], 0
+    while start < len(pieces):
+        end = max(bisect.bisect_right(ends, ends[start] + _LINE_LENGTH) - 1, start + 1)
+        while end < len(pieces) and (pieces[end - 1] == "(" or pieces[end] == ")"):
+            end += 1
+        lines.append("".join(pieces[start:end]))
+        start = end
+    return "\n".join([*lines, ""])

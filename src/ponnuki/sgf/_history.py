@@ -1,0 +1,94 @@
+"""A board's history as the nodes of a record."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki import _internal
+from ponnuki._game import events
+from ponnuki._support.constants import BLACK, EMPTY
+from ponnuki._version import __version__
+from ponnuki.sgf import _values
+from ponnuki.sgf._play import SET_UP
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Shape
+    from ponnuki.board import Board
+    from ponnuki.sgf._scanner import Properties
+
+APPLICATION = f"ponnuki:{__version__}"
+_SET_UP_NAMES = {color: name for name, color in SET_UP.items()}
+
+
+def fixed_properties(shape: Shape) -> Properties:
+    """Return what starts every root that is written."""
+    return {"GM": ["1"], "FF": ["4"], "CA": ["UTF-8"], "SZ": [_values.write_shape(shape)]}
+
+
+def write_number(number: float) -> str:
+    text = repr(number)
+    return np.format_float_positional(number, trim="-") if "e" in text else text.removesuffix(".0")
+
+
+def parts_of(board: Board) -> list[Properties | list[int]]:
+    """Return the root, and then the runs of moves, as their events, with the set-up nodes between them."""
+    root = {**fixed_properties(board.shape), "AP": [APPLICATION], "RU": [_values.write_rules(board.rules)]}
+    root["KM"] = [write_number(board.komi)]
+    if board.handicap:
+        root["HA"] = [str(board.handicap)]
+    packed = _internal.events_of(board)
+    are_moves, history = events.are_moves(packed), packed.tolist()
+    ends = [*(np.flatnonzero(are_moves[1:] != are_moves[:-1]) + 1).tolist(), len(history)] if history else []
+    parts: list[Properties | list[int]] = [root]
+    start, to_move = 0, BLACK
+    for end in ends:
+        if are_moves[start]:
+            parts.append(history[start:end])
+            to_move = -events.unpack(history[end - 1])[1]
+        elif set_up := _set_up_node(history[start:end], to_move, board.shape):
+            if start == 0:
+                root.update(set_up)
+            else:
+                parts.append(set_up)
+        start = end
+    return parts
+
+
+def nodes_of(board: Board) -> list[Properties]:
+    nodes, moves = [], _moves_by_event(board.shape)
+    for part in parts_of(board):
+        nodes += (
+            [part]
+            if isinstance(part, dict)
+            else [{name: [value]} for name, value in map(moves.__getitem__, part)]
+        )
+    return nodes
+
+
+@functools.lru_cache(maxsize=16)
+def _moves_by_event(shape: Shape) -> dict[int, tuple[str, str]]:
+    rows, cols = _values.checked_shape(shape)
+    return {
+        events.pack(events.MOVE, player, action): (name, _values.write_point(action, shape))
+        for name, player in _values.PLAYERS.items()
+        for action in range((rows * cols) + 1)
+    }
+
+
+@functools.lru_cache(maxsize=16)
+def spellings_by_event(shape: Shape) -> dict[int, str]:
+    return {event: f";{name}[{value}]" for event, (name, value) in _moves_by_event(shape).items()}
+
+
+def _set_up_node(packed: list[int], to_move: int, shape: Shape) -> Properties:
+    node: Properties = {}
+    run = list(map(events.unpack, packed))
+    for point, color in {point: color for kind, color, point in run if kind == events.STONE}.items():
+        node.setdefault(_SET_UP_NAMES[color], []).append(_values.write_point(point, shape))
+    player = next((color for kind, color, _ in reversed(run) if kind == events.TURN), EMPTY)
+    if player not in (EMPTY, to_move):
+        node["PL"] = [_values.PLAYER_LETTERS[player]]
+    return node

@@ -1,0 +1,145 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from helpers import play, snapshot
+
+BRANCHED = "(;SZ[5]KM[2];B[aa](;W[bb];B[cc]C[main])(;W[dd](;B[ee])(;AB[ab:bc]TR[aa][aa:ba])))"
+
+
+def test_a_game_from_nothing(go):
+    game = go.sgf.Game(9, "japanese", handicap=2)
+    end = game.root.add_line(["E5", 0, (go.BLACK, "pass")])
+    end.comment = "two ] lines\n"
+    assert (game.moves, game.komi, game.handicap) == ([(-1, 40), (1, 0), (1, 81)], 0.5, 2)
+    assert (end.move, end.parent.move, game.root.move, game.root.parent) == ((1, 81), (1, 0), None, None)
+    assert snapshot(end.board()) == snapshot(play(go.Board(9, "japanese", handicap=2), "wE5 bA9 bpass"))
+    assert list(go.sgf.loads(go.sgf.dumps(game)).walk())[-1].comment == "two ] lines\n"
+    assert (go.sgf.Game().rules, go.sgf.Game().komi, go.sgf.Game((3, 4), komi=1).shape) == (
+        None,
+        None,
+        (3, 4),
+    )
+
+
+def test_a_game_from_a_board(go):
+    board = play(go.Board.from_text("X . O\n. . .", go.WHITE, "aga", komi=3), "wB1 bpass")
+    game = go.sgf.Game.from_board(board)
+    assert snapshot(game.board()) == snapshot(board)
+    assert go.sgf.dumps(game) == go.sgf.dumps(board)
+    assert game.root.board().player == go.WHITE
+
+
+def test_walking(go):
+    nodes = list(go.sgf.loads(BRANCHED).walk())
+    assert [node.move and node.move[1] for node in nodes] == [None, 0, 6, 12, 18, 24, None]
+    assert [node.board().move_count for node in nodes] == [0, 1, 2, 3, 2, 3, 2]
+    assert (nodes[-1].points("AB"), nodes[-1].points("TR"), nodes[0].points("AW")) == (
+        [5, 6, 10, 11],
+        [0, 1],
+        [],
+    )
+    assert (nodes[3].comment, nodes[4].comment, nodes[-1].board().stones.sum()) == ("main", "", 4)
+
+
+def test_methods_bring_the_attributes_up_to_date(go):
+    game = go.sgf.loads(BRANCHED)
+    nodes = list(game.walk())
+    nodes[5].promote()
+    assert [action for _, action in game.moves] == [0, 18, 24]
+    nodes[4].remove()
+    del game.root["KM"]
+    assert ([action for _, action in game.moves], game.komi, nodes[3].board().komi) == ([0, 6, 12], None, 7.5)
+    for call in (nodes[5].board, nodes[4].remove, game.root.remove):
+        with pytest.raises(ValueError, match="in no game|root cannot"):
+            call()
+
+
+def test_raw_edits_wait_for_a_refresh(go):
+    game = go.sgf.loads("(;SZ[5];B[aa])")
+    game.root["KM"] = "3"
+    game.root.children[0].children.append(added := go.sgf.Node({"W": ["bb"]}))
+    assert (game.komi, len(game.moves)) == (None, 1)
+    game.refresh()
+    assert (game.komi, added.board().moves, added.parent.parent) == (3, game.moves, game.root)
+    added["W"] = "D4"
+    for call in (game.refresh, added.board, lambda: added.move, lambda: go.sgf.dumps(game)):
+        with pytest.raises(go.sgf.SgfError, match=r"W\[D4\]' is not a point"):
+            call()
+    assert len(game.moves) == 2
+    added.children.append(game.root)
+    with pytest.raises(go.sgf.SgfError, match="own descendants"):
+        game.refresh()
+
+
+def test_a_bad_move_adds_nothing(go):
+    game = go.sgf.Game(3)
+    for error, moves in [
+        (go.IllegalMoveError, [0, 0]),
+        (ValueError, [0, 10]),
+        (ValueError, [(2, 2)]),
+        (TypeError, "A1"),
+    ]:
+        with pytest.raises(error):
+            game.root.add_line(moves)
+    assert (game.root.children, game.root.add_line([])) == ([], game.root)
+
+
+def test_random_edits_against_plain_lists_of_moves(go):
+    rng, game = np.random.default_rng(0), go.sgf.Game(3, "chinese")
+    lines = {game.root: []}
+    for _ in range(400):
+        node, roll = list(lines)[rng.integers(len(lines))], rng.random()
+        board = go.Board(3, "chinese")
+        for player, action in lines[node]:
+            board.resume(), board.play(action, player)
+        assert (node.board().moves, node.board().hash) == (lines[node], board.hash)
+        board.resume()
+        if roll < 0.8:
+            action = rng.choice(board.legal_actions())
+            lines[node.add_move(action)] = [*lines[node], (board.player, action)]
+        elif roll < 0.95:
+            node.promote()
+            assert game.moves[: len(lines[node])] == lines[node]
+        elif node.parent is not None:
+            node.remove()
+            lines = {kept: lines[kept] for kept in game.walk()}
+    assert go.sgf.loads(go.sgf.dumps(game)).moves == game.moves
+
+
+def test_a_walk_plays_each_node_once(go, monkeypatch):
+    game = go.sgf.loads("(;SZ[3]" + "(;B[](;W[]" * 300 + ")(;W[aa]))(;B[aa])" * 300 + ")")
+    nodes, played = list(game.walk()), []
+    play_class = go.sgf._play.Play
+    monkeypatch.setattr(
+        play_class, "add_node", lambda *call, add=play_class.add_node: played.append(add(*call))
+    )
+    assert max(node.board().move_count for node in nodes) == 600
+    assert len(played) == len(nodes)
+
+
+def test_writing_a_node_or_several_games(go):
+    game = go.sgf.loads(BRANCHED)
+    branch = game.root.children[0].children[1]
+    assert go.sgf.dumps(game.root) == go.sgf.dumps(game)
+    assert (
+        go.sgf.dumps(branch).replace("\n", "").endswith("KM[2];B[aa];W[dd](;B[ee])(;AB[ab:bc]TR[aa][aa:ba]))")
+    )
+    text = go.sgf.dumps([game, go.Board(7), go.sgf.Node({"SZ": ["3"]})], EV="cup")
+    assert [(each.shape[0], each.root["EV"]) for each in go.sgf.loads_all(text)] == [
+        (5, "cup"),
+        (7, "cup"),
+        (3, "cup"),
+    ]
+    with pytest.raises(go.sgf.SgfError, match="could not be read back"):
+        go.sgf.dumps(go.Board(7), AB="D4")
+
+
+def test_copies_have_trees_of_their_own(go):
+    game = go.sgf.loads(BRANCHED)
+    game.root.add_move("E1").promote()
+    for twin in (copy.copy(game), pickle.loads(pickle.dumps(game))):
+        assert twin.moves == [(1, 24)]
+        twin.root.children[0].remove()
+        assert (len(twin.moves), len(game.moves), game.root.children[0].board().move_count) == (3, 1, 1)
