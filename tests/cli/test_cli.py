@@ -23,7 +23,7 @@ def cli(go, capsys, tmp_path, monkeypatch):
     (tmp_path / "records").mkdir()
     (tmp_path / "records" / "bad.sgf").write_text("(;SZ[9];B[")
     (tmp_path / "records" / "ko.sgf").write_bytes(
-        b"(;SZ[5]PB[\x1b[2J]RE[B+\nR]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc];W[aa])"
+        b"(;SZ[5]PB[\x1b[2J]RE[B+\x1bR]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc];W[aa])"
     )
 
     def run(*arguments):
@@ -52,11 +52,11 @@ def test_replay_carries_on_past_a_bad_file(cli):
     status, out, err = cli("replay", "records")
     assert (status, "bad.sgf: line 1, column 9: the file is cut off" in err) == (1, True)
     assert out.endswith(
-        "ko.sgf: 5x5, 3 moves, captures B 1 W 1, result B+\\nR; "
+        "ko.sgf: 5x5, 3 moves, captures B 1 W 1, result B+\\x1bR; "
         "illegal under default rules: move 2 (ko), move 3 (out-of-turn)\n"
     )
     bad, good = map(json.loads, cli("replay", "records", "--json")[1].splitlines())
-    assert ("cut off" in bad["error"], good["result"], good["captures"]) == (True, "B+\nR", [1, 1])
+    assert ("cut off" in bad["error"], good["result"], good["captures"]) == (True, "B+\x1bR", [1, 1])
     assert good["breaches"][0] == {"move": 2, "reason": "ko"}
     assert cli("replay", "records/ko.sgf")[0] == 0
 

@@ -80,7 +80,7 @@ def test_self_play(go, tmp_path):
 def test_the_commands_in_the_manual(go, tmp_path):
     copy_examples(tmp_path)
     sessions = re.findall(r"\$ ponnuki (.*)\n([^`]*)", (ROOT / "docs" / "cli.md").read_text("utf-8"))
-    assert len(sessions) == 4
+    assert len(sessions) == 5
     for arguments, expected in sessions:
         output = run_python("-m", "ponnuki", *arguments.split(), cwd=tmp_path).stdout.replace("\\", "/")
         assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), output

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Sequence
 
 from ponnuki import BACKEND, __version__
-from ponnuki.cli import _dataset, _gtp, _match, _replay, _score, _show
+from ponnuki.cli import _convert, _dataset, _gtp, _match, _replay, _score, _show
 from ponnuki.cli._common import complain, describe
 from ponnuki.gtp import GtpError
 
@@ -20,6 +20,7 @@ _COMMANDS = {
     "replay": _replay,
     "score": _score,
     "show": _show,
+    "convert": _convert,
     "dataset": _dataset,
     "gtp": _gtp,
     "match": _match,
