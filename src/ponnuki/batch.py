@@ -159,12 +159,13 @@ class Batch:
         planes, *rest = arrays.values()
         return out, (encodings.as_bytes(planes), *rest)
 
-    def sample(self, *, eyes: bool = True) -> NDArray[np.intp]:
+    def sample(self, *, eyes: bool = True, passes: bool = True) -> NDArray[np.intp]:
         """Return an action for each game, uniform over its legal ones, the pass included.
 
-        `eyes=False` leaves out the mover's own eyes. A finished row gets a pass.
+        `eyes=False` leaves out the mover's own eyes, and `passes=False` leaves out the pass unless nothing
+        else is left. A finished row gets a pass.
         """
-        return self._core.sample(bool(eyes))
+        return self._core.sample(bool(eyes), bool(passes))
 
     def board(self, i: SupportsIndex) -> Board:
         """Return a copy of the game in row `i`."""

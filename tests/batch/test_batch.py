@@ -224,3 +224,10 @@ def test_a_count_that_cannot_fit_in_memory(go):
         pytest.skip("the size of memory is unknown here")
     with pytest.raises(ValueError, match="count of 1000000000 needs about"):
         go.Batch(10**9)
+
+
+def test_sampling_can_keep_the_pass_for_last(go):
+    batch = go.Batch(200, (1, 3), seed=0)
+    assert set(batch.sample(passes=False).tolist()) == {0, 1, 2}
+    batch.step([1] * 200)
+    assert set(batch.sample(passes=False).tolist()) == {3}

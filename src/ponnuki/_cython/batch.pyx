@@ -147,12 +147,12 @@ cdef class BatchCore:
         finally:
             self.leave()
 
-    def sample(self, bint eyes):
+    def sample(self, bint eyes, bint passes):
         actions = np.empty(self.table.count, np.intp)
         cdef Py_ssize_t[::1] chosen = actions
         self.enter()
         try:
-            self.table.keeps_eyes = eyes
+            self.table.keeps_eyes, self.table.keeps_passes = eyes, passes
             self.run(sample_rows)
             self.table.stream += self.table.count
             memcpy(&chosen[0], self.table.actions, self.table.count * sizeof(Py_ssize_t))

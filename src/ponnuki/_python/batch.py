@@ -85,10 +85,11 @@ class BatchCore:
                 self._report_position(row, game, out)
             self._rows = after
 
-    def sample(self, eyes: bool) -> Array:
+    def sample(self, eyes: bool, passes: bool) -> Array:
         with self._lock():
+            end = None if passes else -1
             choices = [
-                np.flatnonzero(game.legal_mask(eyes)).tolist() or [game.area] for game, _ in self._rows
+                np.flatnonzero(game.legal_mask(eyes)[:end]).tolist() or [game.area] for game, _ in self._rows
             ]
             actions = [legal[mix(self._stream + row) % len(legal)] for row, legal in enumerate(choices)]
             self._stream = (self._stream + len(actions)) & WORD

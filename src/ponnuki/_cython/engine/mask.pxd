@@ -88,9 +88,9 @@ cdef inline int count_points(const uint8_t* mask, int area) noexcept nogil:
     return count
 
 
-cdef inline int choose_action(const uint8_t* mask, int area, uint64_t random) noexcept nogil:
-    """Return a random one of the points in a mask, or the pass, which always counts."""
-    cdef int action = 0, to_skip = random % (count_points(mask, area) + 1)
+cdef inline int choose_action(const uint8_t* mask, int area, bint passes, uint64_t random) noexcept nogil:
+    """Return a random one of the points in a mask, or the pass. Without `passes`, that is a last resort."""
+    cdef int action = 0, to_skip = random % max(count_points(mask, area) + passes, 1)
     while action + 8 <= area and count_ones(mask + action) <= to_skip:
         to_skip -= count_ones(mask + action)
         action += 8

@@ -75,7 +75,7 @@ cdef struct Table:
     # These are for one call.
     Py_ssize_t* actions
     long refusals
-    bint keeps_eyes
+    bint keeps_eyes, keeps_passes
     uint64_t stream
     Outputs outputs
     # The rest is the table's own.
@@ -312,4 +312,4 @@ cdef inline void sample_rows(void* context, int thread, long first, long end) no
     cdef long row
     for row in range(first, end):
         write_mask(game_in(table, row), table.keeps_eyes, mask)
-        table.actions[row] = choose_action(mask, table.form.area, mix(table.stream + row))
+        table.actions[row] = choose_action(mask, table.form.area, table.keeps_passes, mix(table.stream + row))
