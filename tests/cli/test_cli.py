@@ -76,6 +76,16 @@ def test_dataset(go, cli, jobs):
         True,
     )
     assert next(go.dataset.read("data"))["planes"].shape == (3, 18, 5, 5)
+    status, out, err = cli("dataset", "records", "-o", "packed", "--packed", "--jobs", jobs)
+    assert (status, out, "bad.sgf" in err) == (0, "packed: games 1, positions 3, files skipped 1\n", True)
+    assert len(go.dataset.open("packed")) == 3
+
+
+def test_dataset_counts_the_games_with_no_result(cli, tmp_path):
+    (tmp_path / "three.sgf").write_text("(;B[aa])(;RE[B+R];B[aa])(;RE[Void];B[aa])")
+    assert "2 of 3 games name no result" in cli("dataset", "three.sgf", "-o", "data", "--packed")[2]
+    status, _, err = cli("dataset", "three.sgf", "-o", "other", "--packed", "--history", "2")
+    assert (status, "--history is for shards" in err) == (1, True)
 
 
 @pytest.mark.parametrize(

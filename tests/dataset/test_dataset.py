@@ -7,24 +7,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, naive_planes, random_board, run_python
+from helpers import SAMPLES, naive_planes, run_python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
-
-
-@pytest.fixture
-def records(go, tmp_path):
-    """Enough files for three tasks, of two sizes, with a collection, a bad file and one that is cut off."""
-    folder, rng = tmp_path / "records", np.random.default_rng(0)
-    (folder / "deep").mkdir(parents=True)
-    for number in range(140):
-        board = random_board(go, rng, (3, 4) if number % 10 else 3, 5)
-        go.sgf.dump(board, folder / f"{number:03}.sgf", RE=["B+R", "W+1", "0", None][number % 4])
-    (folder / "deep" / "two.SGF").write_text("(;SZ[3]RE[W+R];W[aa];W[bb])(;SZ[3];B[cc])(;SZ[99])")
-    (folder / "cut.sgf").write_text("(;SZ[3];B[aa]")
-    (folder / "bad.sgf").write_text("nonsense")
-    (folder / "notes.txt").write_text("not a record")
-    return folder
 
 
 def contents(go, folder):
@@ -40,6 +25,7 @@ def test_every_row_matches_its_source(go, records, tmp_path):
         ("bad.sgf", 0),
         ("two.SGF", 2),
     ]
+    assert manifest["games_without_result"] == 37
     assert ["cut.sgf" in warning for warning in manifest["warnings"]] == [True]
     seen = set()
     for shard in go.dataset.read(tmp_path / "data"):
@@ -93,7 +79,7 @@ def test_a_process_pool_gives_the_same_shards(go, records, tmp_path):
     assert contents(go, tmp_path / "pool") == contents(go, tmp_path / "serial")
 
 
-def test_a_dask_cluster_gives_the_same_shards(go, records, tmp_path):
+def test_a_dask_cluster_gives_the_same_data(go, records, tmp_path):
     distributed = pytest.importorskip("distributed")
     local = {
         "host": "127.0.0.1",
@@ -105,6 +91,8 @@ def test_a_dask_cluster_gives_the_same_shards(go, records, tmp_path):
         distributed.Client(cluster) as client,
     ):
         go.dataset.build(records, tmp_path / "dask", executor=client.get_executor())
+        packed = go.dataset.pack(records, tmp_path / "dask-packed", executor=client.get_executor())
+    assert packed == go.dataset.pack(records, tmp_path / "packed")  # which has the files' CRCs
     go.dataset.build(records, tmp_path / "serial")
     assert contents(go, tmp_path / "dask") == contents(go, tmp_path / "serial")
 

@@ -14,7 +14,7 @@ ENGINE = """verdicts caches random sides cells flood chains liberties barred und
     outcome footprints ladder_board ladders ladder_memo
     pass_alive quick_board tactics tactical playouts planes
     katago_history katago observer pool table
-    tree puct halving grove forest"""
+    tree puct halving grove forest packed hints replayer"""
 # A module may import only from its own entry and those before it.
 ORDER = [
     *["_version", "_support", "coordinates", "errors", "rules", "symmetry", "_game"],
@@ -33,6 +33,7 @@ ORDER = [
             "batch",
             "search",
             "scanner",
+            "packed",
             "core",
         )
     ],

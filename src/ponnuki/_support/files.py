@@ -82,8 +82,11 @@ def open_regular(path: FilePath, flags: int) -> int:
 
 
 @contextlib.contextmanager
-def written_atomically(path: FilePath) -> Iterator[BinaryIO]:
-    """Yield a file that takes the place of `path` once the block has succeeded."""
+def written_atomically(path: FilePath, is_durable: bool = True) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` once the block has succeeded.
+
+    Unless `is_durable`, it does not wait for the disk, so a power cut can leave it damaged.
+    """
     if os.path.exists(path) and not os.path.isfile(path):
         # A pipe or a device cannot be replaced.
         with open(path, "wb") as stream:
@@ -94,8 +97,8 @@ def written_atomically(path: FilePath) -> Iterator[BinaryIO]:
     try:
         with open(draft, "xb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if is_durable:
+                sync(file)
         if target.exists():
             shutil.copymode(target, draft)
         os.replace(draft, target)
@@ -105,3 +108,9 @@ def written_atomically(path: FilePath) -> Iterator[BinaryIO]:
         raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sync(file: BinaryIO) -> None:
+    """Wait until what was written is on the disk."""
+    file.flush()
+    os.fsync(file.fileno())

@@ -1,6 +1,10 @@
-"""Training data from game records: compressed `.npz` shards and a manifest."""
+"""Training data from game records and self-play: packed games to shuffle, or compressed `.npz` shards."""
 
-from ponnuki.dataset._build import build
-from ponnuki.dataset._folder import read
+from ponnuki.dataset._pack import pack
+from ponnuki.dataset._positions import Positions
+from ponnuki.dataset._positions import open as open
+from ponnuki.dataset._shards import build, read
+from ponnuki.dataset._writer import Writer
 
-__all__ = ["build", "read"]
+# `open` is left out, so that `import *` does not hide the built-in.
+__all__ = ["Positions", "Writer", "build", "pack", "read"]

@@ -1,28 +1,25 @@
-"""The files of a data set: their names, and how they are written and read."""
+"""The notes in a data set's folder: their names, and how they are written and read."""
 
 from __future__ import annotations
 
 import json
-import zipfile
-import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from ponnuki._support import files
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, FilePath
+    from ponnuki._support.types import FilePath
 
-FORMAT = 1
+FORMAT = 1  # of shards
+PACKED_FORMAT = 1
 MANIFEST = "manifest.json"
 RECEIPTS = ".receipts"  # the build's inputs, and a file for each finished task, so that it can resume
+CLAIM = Path(RECEIPTS, "build.json")
 
 
-def write_json(path: Path, content: object) -> None:
-    with files.written_atomically(path) as file:
+def write_json(path: Path, content: object, is_durable: bool = True) -> None:
+    with files.written_atomically(path, is_durable) as file:
         file.write(json.dumps(content, indent=1).encode() + b"\n")
 
 
@@ -44,36 +41,27 @@ def _fits(content: object, form: Any) -> bool:
     return isinstance(content, form)
 
 
-def write_shard(path: Path, arrays: dict[str, Array]) -> None:
-    # What np.savez_compressed writes, but at the quickest level and with no date in it.
-    with (
-        files.written_atomically(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
-
-
-def read(folder: FilePath) -> Iterator[dict[str, Array]]:
-    """Yield the arrays of each shard of a finished data set, by name."""
+def read_manifest(folder: FilePath, form: dict[str, Any], is_packed: bool) -> dict[str, Any]:
+    """Return the manifest of a finished data set of this kind, or raise."""
     path = Path(folder, MANIFEST)
     if not Path(folder).is_dir():
         raise FileNotFoundError(f"there is no folder {folder}")
     manifest = read_json(path, {"format": int})
-    if manifest is not None and manifest["format"] > FORMAT:
-        raise ValueError(f"{path} has format {manifest['format']}, and this ponnuki reads up to {FORMAT}")
-    if manifest is None or not _fits(manifest, {"shards": [{"file": str}]}):
+    if manifest is not None:
+        if ("packed" in manifest) != is_packed:
+            kind = "shards, for dataset.read" if is_packed else "packed games, for dataset.open"
+            raise ValueError(f"{folder} holds {kind}")
+        check_format(path, manifest["format"], PACKED_FORMAT if is_packed else FORMAT)
+    if manifest is None or not _fits(manifest, form):
         raise ValueError(f"{path} is missing or damaged; if the build was interrupted, run it again")
-    for shard in manifest["shards"]:
-        yield _read_shard(Path(folder, Path(shard["file"]).name))
+    return manifest
 
 
-def _read_shard(path: Path) -> dict[str, Array]:
-    try:
-        with open(path, "rb") as file, np.load(file) as arrays:
-            return dict(arrays)
-    except FileNotFoundError:
-        raise FileNotFoundError(f"{path} is missing; run the build again") from None
-    except (EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"{path} is damaged ({error}); delete it, and run the build again") from None
+def check_format(path: Path, number: int, newest: int) -> None:
+    if number > newest:
+        raise ValueError(f"{path} has format {number}, and this ponnuki reads up to {newest}")
+
+
+def holds_data(folder: Path) -> bool:
+    patterns = (MANIFEST, "shard-*.npz", "shard-*.part", "[0-9]*x*[0-9].games", "[0-9]*x*[0-9].index")
+    return any(any(folder.glob(pattern)) for pattern in patterns)

@@ -1,4 +1,4 @@
-"""Plans a build, hands out its tasks, and gathers the manifest."""
+"""What `build` and `pack` share: claiming a folder, handing out tasks, and gathering their receipts."""
 
 from __future__ import annotations
 
@@ -8,47 +8,74 @@ import dataclasses
 import hashlib
 import os
 import re
-from collections.abc import Callable, Generator, Iterable
+import zlib
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ponnuki._game import encodings
 from ponnuki._support import checks
 from ponnuki._support.files import find_records, listed
 from ponnuki.dataset import _folder
 from ponnuki.dataset._lock import locked
-from ponnuki.dataset._task import RECEIPT, Options, Task, run
+from ponnuki.dataset._task import RECEIPT, ShardWriter, Task, run
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
 _FILES_A_TASK = 64
 _TASKS_IN_FLIGHT = 1024
-_CLAIM = Path(_folder.RECEIPTS, "build.json")
-_OWN_FILE = re.compile(r"shard-\d{6,}-\d{3,}\.npz|\.shard-.*\.tmp")
+_OWN_FILE = re.compile(r"shard-\d{6,}-\d{3,}\.(?:npz|part)|\.shard-.*\.tmp")
 
 
-def build(
+@dataclasses.dataclass
+class Job:
+    folder: Path
+    tasks: list[Task]
+    executor: concurrent.futures.Executor | None
+    progress: Callable[[int, int], object] | None
+
+    def report(self, pending_files: int) -> None:
+        if self.progress is not None:
+            total = ((len(self.tasks) - 1) * _FILES_A_TASK) + len(self.tasks[-1].files)
+            self.progress(total - pending_files, total)
+
+    def run(self) -> dict[str, Any]:
+        """Do the tasks that are not done, and return the totals of all their receipts."""
+        pending = [task for task in self.tasks if _receipt_of(task) is None]
+        if pending:
+            self.withdraw_manifest()
+        for task in pending:
+            task.receipt_path.unlink(missing_ok=True)
+        left = sum(len(task.files) for task in pending)
+        self.report(left)
+        with contextlib.closing(_run_all(pending, self.executor)) as finished:
+            for task in finished:
+                left -= len(task.files)
+                self.report(left)
+        return _gather(self.tasks)
+
+    def withdraw_manifest(self) -> None:
+        """A manifest vouches for a whole data set, so there is none while that changes."""
+        (self.folder / _folder.MANIFEST).unlink(missing_ok=True)
+
+    def finish(self, manifest: dict[str, Any], keeping: Collection[str]) -> None:
+        """Write the manifest, and delete all shards but those named."""
+        _folder.write_json(self.folder / _folder.MANIFEST, manifest)
+        for path in self.folder.iterdir():
+            if _OWN_FILE.fullmatch(path.name) and path.name not in keeping:
+                path.unlink()
+
+
+@contextlib.contextmanager
+def claimed(
     paths: FilePath | Iterable[FilePath],
     folder: FilePath,
-    *,
-    encoding: str = "alphazero",
-    executor: concurrent.futures.Executor | None = None,
-    history: int = 8,
-    channels_last: bool = False,
-    shard_size: int = 16_384,
-    progress: Callable[[int, int], object] | None = None,
-) -> dict[str, Any]:
-    """Turn SGF files and folders into shards of at most `shard_size` positions, and return the manifest.
-
-    Bad files are skipped and listed there. Running it again does only the work that is missing or whose
-    files have changed. An `executor`'s workers must see the same files. `progress(done, total)` counts files.
-    A folder that holds other data, or in which another build is running, is refused with ValueError.
-    """
-    encodings.get(encoding, history, bool, channels_last)
-    options = Options(
-        encoding, int(history), bool(channels_last), checks.integer("shard_size", shard_size, 1)
-    )
+    settings: dict[str, Any],
+    writer_for: Callable[[Task], ShardWriter],
+    executor: concurrent.futures.Executor | None,
+    progress: Callable[[int, int], object] | None,
+) -> Iterator[Job]:
+    """Hold a folder for a job with these settings, and plan its tasks."""
     roots = listed(paths)
     files = find_records(roots)
     if not any(os.path.lexists(file) for file in files):
@@ -56,59 +83,29 @@ def build(
         raise ValueError(f"the input must hold at least one SGF file, but {cause}")
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {checks.show(executor)}")
+    if progress is not None and not callable(progress):
+        raise TypeError(f"progress must be a function of two counts, not {checks.show(progress)}")
     target = Path(folder).absolute()
-    claim = {
-        "settings": {"format": _folder.FORMAT, **dataclasses.asdict(options)},
-        "sources": [os.path.abspath(file) for file in files],
-    }
+    claim = {"settings": settings, "sources": [os.path.abspath(file) for file in files]}
     # Checked first so that a refused folder gets no lock file, and again once it cannot change.
     _check_claim(target, claim, roots)
     with locked(target):
         _check_claim(target, claim, roots)
-        _folder.write_json(target / _CLAIM, claim)
-        return _fill(target, files, options, executor, progress or (lambda done, total: None))
-
-
-def _fill(
-    target: Path,
-    files: list[Path],
-    options: Options,
-    executor: concurrent.futures.Executor | None,
-    report: Callable[[int, int], object],
-) -> dict[str, Any]:
-    tasks = [
-        _plan(number, files[start : start + _FILES_A_TASK], target, options)
-        for number, start in enumerate(range(0, len(files), _FILES_A_TASK))
-    ]
-    pending = [task for task in tasks if _receipt_of(task) is None]
-    done = len(files) - sum(len(task.files) for task in pending)
-    if pending:
-        # A manifest vouches for a whole data set, so there is none while shards change.
-        (target / _folder.MANIFEST).unlink(missing_ok=True)
-    for task in pending:
-        task.receipt_path.unlink(missing_ok=True)
-    report(done, len(files))
-    with contextlib.closing(_run_all(pending, executor)) as finished:
-        for task in finished:
-            done += len(task.files)
-            report(done, len(files))
-
-    manifest = _gather(tasks, options)
-    _folder.write_json(target / _folder.MANIFEST, manifest)
-    in_use = {shard["file"] for shard in manifest["shards"]}
-    for path in target.iterdir():
-        if _OWN_FILE.fullmatch(path.name) and path.name not in in_use:
-            path.unlink()
-    return manifest
+        _folder.write_json(target / _folder.CLAIM, claim)
+        tasks = [
+            _plan(number, files[start : start + _FILES_A_TASK], target, writer_for)
+            for number, start in enumerate(range(0, len(files), _FILES_A_TASK))
+        ]
+        yield Job(target, tasks, executor, progress)
 
 
 def _check_claim(folder: Path, claim: dict[str, Any], roots: list[Path]) -> None:
     """Refuse a folder that holds data which this build would destroy."""
-    if not ((folder / _folder.MANIFEST).exists() or any(folder.glob("shard-*.npz"))):
+    if not _folder.holds_data(folder):
         return
-    found = _folder.read_json(folder / _CLAIM, {"settings": dict, "sources": [str]})
+    found = _folder.read_json(folder / _folder.CLAIM, {"settings": dict, "sources": [str]})
     if found is None or not found["sources"]:
-        problem = f"shards or a manifest that this build cannot resume, for {_CLAIM} is missing or damaged"
+        problem = f"data that this build cannot resume, for {_folder.CLAIM} is missing or damaged"
     elif found["settings"] != claim["settings"]:
         problem = f"a data set with other options, {found['settings']}"
     else:
@@ -126,7 +123,7 @@ def _were_deleted(dropped: set[str], roots: list[Path]) -> bool:
     return not any(os.path.exists(file) or file.startswith(vanished) for file in dropped)
 
 
-def _plan(number: int, files: list[Path], folder: Path, options: Options) -> Task:
+def _plan(number: int, files: list[Path], folder: Path, writer_for: Callable[[Task], ShardWriter]) -> Task:
     fingerprint = hashlib.sha256()
     for file in files:
         try:
@@ -136,7 +133,7 @@ def _plan(number: int, files: list[Path], folder: Path, options: Options) -> Tas
             version = None
         fingerprint.update(ascii((str(file), version)).encode())
     names = [(str(file), str(file.absolute())) for file in files]
-    return Task(number, names, fingerprint.hexdigest(), str(folder), options)
+    return Task(number, names, fingerprint.hexdigest(), str(folder), writer_for)
 
 
 def _receipt_of(task: Task) -> dict[str, Any] | None:
@@ -144,9 +141,14 @@ def _receipt_of(task: Task) -> dict[str, Any] | None:
     receipt = _folder.read_json(task.receipt_path, RECEIPT)
     if receipt is None or receipt["fingerprint"] != task.fingerprint:
         return None
-    sizes = {Path(task.folder, shard["file"]): shard["bytes"] for shard in receipt["shards"]}
-    is_whole = all(os.path.isfile(path) and os.path.getsize(path) == size for path, size in sizes.items())
+    is_whole = all(_is_whole(Path(task.folder, shard["file"]), shard) for shard in receipt["shards"])
     return receipt if is_whole else None
+
+
+def _is_whole(path: Path, shard: dict[str, Any]) -> bool:
+    if not (os.path.isfile(path) and os.path.getsize(path) == shard["bytes"]):
+        return False
+    return "crc32" not in shard or zlib.crc32(path.read_bytes()) == shard["crc32"]
 
 
 def _run_all(tasks: list[Task], executor: concurrent.futures.Executor | None) -> Generator[Task, None, None]:
@@ -172,8 +174,14 @@ def _run_all(tasks: list[Task], executor: concurrent.futures.Executor | None) ->
         concurrent.futures.wait([future for future in running if not future.cancel()])
 
 
-def _gather(tasks: list[Task], options: Options) -> dict[str, Any]:
-    totals: dict[str, Any] = {"games": 0, "shards": [], "skipped": [], "warnings": []}
+def _gather(tasks: list[Task]) -> dict[str, Any]:
+    totals: dict[str, Any] = {
+        "games": 0,
+        "games_without_result": 0,
+        "shards": [],
+        "skipped": [],
+        "warnings": [],
+    }
     for task in tasks:
         receipt = _receipt_of(task)
         if receipt is None:
@@ -184,4 +192,4 @@ def _gather(tasks: list[Task], options: Options) -> dict[str, Any]:
         for name in totals:
             totals[name] += receipt[name]
     positions = sum(shard["positions"] for shard in totals["shards"])
-    return {"format": _folder.FORMAT, **dataclasses.asdict(options), "positions": positions, **totals}
+    return {"positions": positions, **totals}

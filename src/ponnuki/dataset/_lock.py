@@ -1,4 +1,4 @@
-"""Keeps two builds out of one folder. The system holds the lock, so it ends with its process."""
+"""Lets one build or writer into a folder. The system holds the lock, so it ends with its process."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import contextlib
 import errno
 import os
 import sys
+import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import BinaryIO
 
 from ponnuki.dataset import _folder
 
+_SECONDS_BETWEEN_TRIES = 0.005
 _held: set[BinaryIO] = set()
 
 
@@ -31,17 +33,19 @@ else:
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold a data set's folder for the length of a block. Raises ValueError if another build has it."""
+def locked(folder: Path, waits: bool = False) -> Iterator[None]:
+    """Hold a data set's folder for the length of a block. If another has it, wait or raise ValueError."""
     path = folder / _folder.RECEIPTS / "lock"
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(path, "ab", buffering=0) as file:
         _held.add(file)
         try:
-            if not _try_to_lock(file.fileno(), folder):
-                raise ValueError(
-                    f"another build is running in {folder}; wait for it, or choose another folder"
-                )
+            while not _try_to_lock(file.fileno(), folder):
+                if not waits:
+                    raise ValueError(
+                        f"another build is running in {folder}; wait for it, or choose another folder"
+                    )
+                time.sleep(_SECONDS_BETWEEN_TRIES)
             yield
         finally:
             _held.discard(file)
@@ -57,6 +61,6 @@ def _try_to_lock(descriptor: int, folder: Path) -> bool:
     except OSError as error:
         if error.errno in (errno.EACCES, errno.EAGAIN):
             return False
-        message = f"{folder} cannot be locked ({error.strerror}), so run only one build in it at a time"
+        message = f"{folder} cannot be locked ({error.strerror}), so use one build or writer at a time"
         warnings.warn(message, RuntimeWarning, stacklevel=1)
     return True

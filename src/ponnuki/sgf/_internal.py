@@ -3,6 +3,14 @@
 from ponnuki.sgf._containers import NoRecordsError
 from ponnuki.sgf._game import breaches_of, main_line_of, warnings_of
 from ponnuki.sgf._reader import entries
-from ponnuki.sgf._values import write_rules
+from ponnuki.sgf._values import read_score, write_rules
 
-__all__ = ["NoRecordsError", "breaches_of", "entries", "main_line_of", "warnings_of", "write_rules"]
+__all__ = [
+    "NoRecordsError",
+    "breaches_of",
+    "entries",
+    "main_line_of",
+    "read_score",
+    "warnings_of",
+    "write_rules",
+]

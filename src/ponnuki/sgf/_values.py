@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 import re
 import string
 from typing import TYPE_CHECKING
@@ -29,6 +30,9 @@ _RULE_SPELLINGS = {
 }
 _RULE_NAMES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS", "aga-button": "AGA-Button"}
 _MOVE_COUNT = r"(?:\D{0,9}[0-9]+\s*(?:手|수|moves)\D{0,9}?)?"
+_MARGIN = re.compile(
+    r"[BW]\s*\+\s*([0-9]{1,5}(?:[.,][0-9]{1,9})?)(?:\s*(?:points?|pts?|目|집))?", re.IGNORECASE
+)
 _WINNERS = {
     BLACK: re.compile(rf"{_MOVE_COUNT}(?<![a-z])(?:b|black)\s*(?:\+|wins|won)|.*[黒黑흑][^白백]*[勝胜승]"),
     WHITE: re.compile(rf"{_MOVE_COUNT}(?<![a-z])(?:w|white)\s*(?:\+|wins|won)|.*[白백][^黒黑흑]*[勝胜승]"),
@@ -118,6 +122,16 @@ def write_rules(rules: Rules) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
+def read_score(result: str | None, winner: int | None) -> float:
+    """Return Black's lead in points, or NaN if the result has none."""
+    match = _MARGIN.fullmatch(result or "")
+    if winner is None or (winner and not match):
+        return math.nan
+    margin = float(match[1].replace(",", ".")) if match else 0.0
+    is_in_stones = margin % 0.5 == 0.25  # no game is won by a quarter of a point
+    return math.nan if winner and not margin else winner * margin * (2 if is_in_stones else 1)
+
+
 def read_winner(result: str) -> int | None:
     text = result.lower()
     return next((winner for winner, pattern in _WINNERS.items() if pattern.match(text)), None)

@@ -1,0 +1,74 @@
+"""One shuffled pass over a data set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self, SupportsIndex
+
+import numpy as np
+
+from ponnuki._support import checks
+from ponnuki.dataset._shuffle import Shuffle
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Array
+
+_DRAWN_AT_ONCE = 8192  # positions; for fewer, the time goes into calling NumPy
+
+
+class Epoch:
+    """An iterator over minibatches, which `Positions.batches` makes.
+
+    It also has a length, and `epoch[i]` is its i-th minibatch, so a torch DataLoader can share it out.
+    """
+
+    def __init__(
+        self,
+        read: Callable[[Array, Array], dict[str, Array]],
+        positions: range,
+        batch_size: int,
+        symmetries: int,
+        key: int,
+        share: slice,
+    ) -> None:
+        self._read, self._positions, self._batch_size = read, positions, batch_size
+        self._symmetries, self._key, self._shuffle = symmetries, key, Shuffle(len(positions), key)
+        self._starts, self._taken = range(0, len(positions), batch_size)[share], 0
+        self._block_size = batch_size * max(_DRAWN_AT_ONCE // batch_size, 1)
+        self._block: tuple[int, Array, Array] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Epoch of {len(self)} minibatches of {self._batch_size}>"
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, number: SupportsIndex) -> dict[str, Array]:
+        place = checks.index("a minibatch's number", number)
+        if not -len(self) <= place < len(self):
+            raise IndexError(f"there is no minibatch {checks.show(place)} in an epoch of {len(self)}")
+        block_number, offset = divmod(self._starts[place], self._block_size)
+        block = self._block
+        if block is None or block[0] != block_number:
+            block = self._block = (block_number, *self._draw(block_number))
+        rows = slice(offset, offset + self._batch_size)
+        return self._read(block[1][rows], block[2][rows])
+
+    def _draw(self, block_number: int) -> tuple[Array, Array]:
+        """Return a block's positions and their symmetries."""
+        start = block_number * self._block_size
+        places = self._shuffle.span(start, min(start + self._block_size, len(self._positions)))
+        rng = np.random.default_rng([self._key, block_number + 1])
+        return self._positions.start + places, rng.integers(
+            self._symmetries, size=len(places), dtype=np.uint8
+        )
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> dict[str, Array]:
+        if self._taken == len(self):
+            raise StopIteration
+        batch = self[self._taken]
+        self._taken += 1
+        return batch

@@ -1,0 +1,177 @@
+"""Appends games of self-play to a packed data set."""
+
+from __future__ import annotations
+
+import collections
+import math
+import numbers
+import os
+import threading
+import weakref
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+
+import numpy as np
+
+from ponnuki import _internal
+from ponnuki._support import checks
+from ponnuki.board import Board
+from ponnuki.dataset import _folder, _store
+from ponnuki.dataset._lock import locked
+from ponnuki.dataset._records import Records, record_of
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Array, ArrayLike, FilePath, Shape
+
+SELF_PLAY = "self-play"
+_MANIFEST = {"format": _folder.PACKED_FORMAT, "packed": SELF_PLAY}
+_LARGEST_SCORE = 1e30
+
+
+class Writer:
+    """Appends finished games to a folder, for `open`. Any number of writers and readers can share one.
+
+    Games reach the folder at every `flush_every`-th, at `flush` and at `close`, which a `with` block calls.
+    """
+
+    def __init__(self, folder: FilePath, *, flush_every: SupportsIndex = 32) -> None:
+        self._flush_every = checks.integer("flush_every", flush_every, 1)
+        self._folder = Path(folder).absolute()
+        _check_folder(self._folder)
+        with locked(self._folder, waits=True):
+            if not _check_folder(self._folder):
+                _folder.write_json(self._folder / _folder.MANIFEST, _MANIFEST)
+        self._held = _Held(self._folder)
+        self._closer = weakref.finalize(self, self._held.flush)
+
+    def __repr__(self) -> str:
+        return f"<Writer to {str(self._folder)!r}>"
+
+    def append(
+        self,
+        board: Board,
+        policies: Iterable[ArrayLike | None] | None = None,
+        *,
+        winner: SupportsIndex | None = None,
+        score: float | None = None,
+    ) -> None:
+        """Add a game, with the search's policy for each of its moves, or None for a move that had none.
+
+        Its outcome is `board.score()`, unless you give another `score`, or only a `winner`: BLACK, WHITE or
+        0 for a draw. A game that is not over, as after a resignation, needs one of those.
+        """
+        if not self._closer.alive:
+            raise ValueError("this Writer is closed")
+        if not isinstance(board, Board):
+            raise TypeError(f"board must be a Board, not {checks.show(board)}")
+        game = board.copy()
+        weights = None if policies is None else _read_policies(policies, game)
+        outcome = _read_outcome(game, winner, score)
+        if not game.move_count:
+            return
+        blank = _internal.blank_board(game.shape, game.rules, game.komi, game.handicap)
+        record = record_of(blank, _internal.events_of(game), game.move_count, *outcome, weights)
+        if self._held.add(game.shape, game.move_count, record) >= self._flush_every:
+            self.flush()
+
+    def flush(self) -> None:
+        """Put the games so far on the disk, where the next `open` finds them."""
+        self._held.flush()
+
+    def close(self) -> None:
+        """Flush, and take no more games."""
+        self.flush()
+        self._closer.detach()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("a Writer cannot be pickled or copied; make one in each process")
+
+
+class _Held:
+    """The games that wait for a flush. They are kept apart so that they can outlive their Writer."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._owner = folder, 0
+        self._adopt()
+
+    def _adopt(self) -> None:
+        """A forked child starts with none, or its parent's games would be written twice."""
+        if self._owner != os.getpid():
+            self._games: dict[Shape, Records] = collections.defaultdict(Records)
+            self._lock, self._owner = threading.Lock(), os.getpid()
+
+    def add(self, shape: Shape, moves: int, record: bytes) -> int:
+        """Return the number of games that now wait."""
+        self._adopt()
+        with self._lock:
+            self._games[shape].add(moves, record)
+            return sum(len(records.moves) for records in self._games.values())
+
+    def flush(self) -> None:
+        self._adopt()
+        with self._lock:
+            for shape, records in list(self._games.items()):
+                if not _check_folder(self._folder):
+                    raise FileNotFoundError(f"{self._folder / _folder.MANIFEST} has been deleted")
+                with locked(self._folder, waits=True):
+                    _store.append(self._folder, shape, [(records.sizes(), records.data())])
+                    del self._games[shape]
+
+
+def _check_folder(folder: Path) -> bool:
+    """Tell whether writers have the folder already. Refuse one that holds anything else."""
+    if not (_folder.holds_data(folder) or (folder / _folder.CLAIM).exists()):
+        return False
+    manifest = _folder.read_json(folder / _folder.MANIFEST, {"format": int, "packed": str})
+    if manifest is None or manifest["packed"] != SELF_PLAY:
+        raise ValueError(f"{folder} holds a data set that is not a Writer's, or whose manifest is damaged")
+    _folder.check_format(folder / _folder.MANIFEST, manifest["format"], _folder.PACKED_FORMAT)
+    return True
+
+
+def _read_policies(policies: Iterable[ArrayLike | None], board: Board) -> Array:
+    if not isinstance(policies, Iterable):
+        raise TypeError(f"policies must be an array or a list, not {checks.show(policies)}")
+    rows, actions = list(policies), board.pass_action + 1
+    if len(rows) != board.move_count:
+        raise ValueError(f"policies must have a row for each of {board.move_count} moves, not {len(rows)}")
+    weights = np.zeros((len(rows), actions), np.float32)
+    with np.errstate(over="ignore"):
+        for move, policy in enumerate(rows):
+            if policy is None:
+                continue
+            row = np.asarray(policy)
+            if row.shape != (actions,) or row.dtype.kind not in "biuf":
+                found = f"{row.dtype} of shape {row.shape}"
+                raise ValueError(f"policies[{move}] must be {actions} numbers, the pass last, not {found}")
+            weights[move] = row
+    is_sound = (np.isfinite(weights) & (weights >= 0)).all(axis=1)
+    if not is_sound.all():
+        raise ValueError(f"policies[{is_sound.argmin()}] must be finite and not negative")
+    return weights
+
+
+def _read_outcome(board: Board, winner: SupportsIndex | None, score: float | None) -> tuple[int, float]:
+    """Return the winner, and the score or NaN."""
+    side = None if winner is None else checks.integer("winner", winner, -1, 1)
+    if score is None:
+        if side is not None:
+            return side, math.nan if side else 0.0
+        if not board.is_over:
+            raise ValueError("the game is not over, so its winner or its score must be given")
+        score = board.score()
+    elif isinstance(score, bool) or not isinstance(score, numbers.Real):
+        raise TypeError(f"score must be a number, not {checks.show(score)}")
+    if not abs(score) < _LARGEST_SCORE:
+        raise ValueError(f"score must be a finite number of points, not {checks.show(score)}")
+    sign = int(score > 0) - int(score < 0)
+    if side not in (None, sign):
+        raise ValueError(f"winner is {side}, but the score, which is Black's lead, is {score}")
+    return sign, float(score)

@@ -1,0 +1,147 @@
+import math
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import play, random_board, run_python
+
+# Writes games for ever, and says when each has been flushed. Komi and score say whose it is, and which.
+ENDLESS = """
+import itertools, sys, ponnuki
+board = ponnuki.Board(3, komi=int(sys.argv[2]))
+board.play(4), board.play(0)
+writer = ponnuki.dataset.Writer(sys.argv[1], flush_every=3)
+for number in itertools.count(1):
+    writer.append(board, [[number] * 10] * 2, score=number)
+    if number % 3 == 0:
+        print(number, flush=True)
+"""
+
+
+def test_games_come_back_with_their_policies_and_outcomes(go, tmp_path):
+    finished = play(go.Board(3, "aga", komi=0.5, handicap=[0, 8]), "wB2 bpass wpass")
+    resigned = go.Board.from_array(np.eye(3, dtype=np.int8), go.WHITE)
+    resigned.play(1)
+    policies = np.random.default_rng(0).random((3, 10), np.float32) * (np.arange(10) % 3 == 0)
+    with go.dataset.Writer(tmp_path) as writer:
+        writer.append(finished, policies)
+        writer.append(finished, [None, policies[1].tolist(), None], score=-2)
+        writer.append(resigned, winner=go.WHITE)
+        writer.append(resigned, winner=0)
+        writer.append(go.Board(3), winner=0)
+    data = go.dataset.open(tmp_path, encoding="katago")
+    found, nothing = data[:], [0] * 10
+    assert found["policy"].tolist() == [*policies.tolist(), nothing, policies[1].tolist(), *[nothing] * 3]
+    assert np.array_equal(found["score"], [finished.score()] * 3 + [-2] * 3 + [math.nan, 0], equal_nan=True)
+    assert found["outcome"].tolist() == [finished.winner * player for player in (-1, 1, -1)] + [
+        1,
+        -1,
+        1,
+        1,
+        0,
+    ]
+    assert (data.games, found["outcome_known"].all()) == (4, True)
+    for board, row in (finished, 2), (finished, 1), (finished, 0), (resigned, 6):
+        assert board.undo() == found["action"][row]
+        assert np.array_equal(found["planes"][row], board.observe("katago"))
+        assert np.array_equal(found["globals"][row], board.observe_globals())
+
+
+def test_a_starting_ko_the_largest_board_and_sparse_policies(go, tmp_path):
+    ko = go.Board.from_array([[0, 1, -1, 0], [1, 0, 1, -1], [0, 1, -1, 0]], go.WHITE, ko_point=5)
+    large = go.Board(250, "japanese")
+    masks = ko.legal_mask(), large.legal_mask()
+    ko.play(0 if masks[0][0] else 3), large.play(62499)
+    with go.dataset.Writer(tmp_path) as writer:
+        writer.append(ko, winner=1)
+        writer.append(large, [np.arange(62501) > 62498], winner=1)
+    assert not masks[0][5]
+    for board, mask in zip((ko, large), masks, strict=True):
+        assert np.array_equal(go.dataset.open(tmp_path, size=board.shape)[0]["legal_mask"], mask)
+    assert np.flatnonzero(go.dataset.open(tmp_path, size=250)[0]["policy"]).tolist() == [62499, 62500]
+    assert (tmp_path / "250x250.games").stat().st_size < 100
+
+
+def test_a_reader_sees_what_was_flushed_before_it_opened(go, tmp_path):
+    board, first = (
+        random_board(go, np.random.default_rng(0), 3, 2),
+        go.dataset.Writer(tmp_path, flush_every=2),
+    )
+    second, empty = go.dataset.Writer(tmp_path), go.dataset.open(tmp_path, size=3)
+    assert (len(empty), list(empty.batches(4, seed=0)), empty[:]["planes"].shape) == (0, [], (0, 17, 3, 3))
+    second.append(board, score=4)
+    for score in (1, 2, 3):
+        first.append(board, score=score)
+    early = go.dataset.open(tmp_path)
+    first.close()
+    del second  # as a file does, it flushes when it is dropped
+    assert [data[::2]["score"].tolist() for data in (early, go.dataset.open(tmp_path))] == [
+        [1, 2],
+        [1, 2, 3, 4],
+    ]
+    with pytest.raises(ValueError, match="closed"):
+        first.append(board, score=1)
+    with pytest.raises(TypeError, match="each process"):
+        pickle.dumps(first)
+
+
+def test_writers_share_a_folder_with_a_reader_and_lose_no_flushed_game_when_killed(go, tmp_path):
+    command, flushed = [sys.executable, "-c", ENDLESS, str(tmp_path)], {}
+    writers = [subprocess.Popen([*command, str(komi)], stdout=subprocess.PIPE) for komi in range(2)]
+    try:
+        for _ in range(10):
+            flushed = {komi: int(writer.stdout.readline()) for komi, writer in enumerate(writers)}
+            newest = go.dataset.open(tmp_path)[-6:]
+            assert np.array_equal(newest["policy"][:, 0], newest["score"])
+    finally:
+        for writer in writers:
+            writer.kill(), writer.communicate()
+    for path in tmp_path.glob("3x3.*"):  # what a kill in the middle of a flush leaves
+        path.write_bytes(path.read_bytes() + b"half a game")
+    with go.dataset.Writer(tmp_path) as writer:
+        writer.append(play(go.Board(3, komi=2), "bA1 wB2"), score=1)
+    found = go.dataset.open(tmp_path)[::2]
+    for komi, least in {**flushed, 2: 1}.items():
+        scores = found["score"][found["komi"] == komi].tolist()
+        assert scores == list(range(1, max(len(scores), least) + 1))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_does_not_write_its_parent_s_games_again(go, tmp_path):
+    script = """
+import os, sys, ponnuki
+board, writer = ponnuki.Board(3), ponnuki.dataset.Writer(sys.argv[1])
+board.play(4)
+writer.append(board, score=1)
+if os.fork():
+    os.wait()
+else:
+    writer.append(board, score=2)
+"""
+    assert run_python("-c", script, tmp_path).returncode == 0
+    assert go.dataset.open(tmp_path)[:]["score"].tolist() == [2, 1]
+
+
+def test_bad_games_are_refused_and_leave_no_trace(go, tmp_path):
+    board, row = play(go.Board(3), "bA1"), [0.1] * 10
+    with go.dataset.Writer(tmp_path) as writer:
+        for error, cause, policies, options in [
+            (ValueError, "not over", None, {}),
+            (ValueError, "each of 1 moves, not 2", [row, row], {"winner": 1}),
+            (ValueError, r"policies\[0\] must be 10 numbers", [row[1:]], {"winner": 1}),
+            (ValueError, "must be 10 numbers", [["a"] * 10], {"winner": 1}),
+            *[(ValueError, "finite and not", [[bad] * 10], {"winner": 1}) for bad in (-1, math.nan, 1e99)],
+            (TypeError, "policies", 3, {"winner": 1}),
+            (ValueError, "winner", None, {"winner": 2}),
+            (ValueError, "Black's lead", None, {"winner": -1, "score": 3}),
+            (ValueError, "finite", None, {"score": math.nan}),
+            (TypeError, "score", None, {"score": "B+3"}),
+        ]:
+            with pytest.raises(error, match=cause):
+                writer.append(board, policies, **options)
+        with pytest.raises(TypeError, match="Board"):
+            writer.append(board.stones)
+    assert len(go.dataset.open(tmp_path)) == 0
