@@ -1,4 +1,7 @@
-"""Go as a PettingZoo or Gymnasium environment. Each needs the extra of that name."""
+"""Go as a PettingZoo or Gymnasium environment. Each needs the extra of that name.
+
+Importing this module registers Gymnasium's ids, such as "ponnuki/Go9x9-v0".
+"""
 
 from __future__ import annotations
 
@@ -11,12 +14,14 @@ from ponnuki.envs._game import EnvGame
 from ponnuki.rules import DEFAULT, Rules
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Move, Size
+    from ponnuki._support.types import ArrayLike, Move, Size
+    from ponnuki.batch import Timestep
     from ponnuki.board import Board
     from ponnuki.envs._gymnasium import GoEnv
     from ponnuki.envs._pettingzoo import GoAECEnv
+    from ponnuki.envs._vector import GoVectorEnv
 
-__all__ = ["gymnasium_env", "pettingzoo_env"]
+__all__ = ["gymnasium_env", "pettingzoo_env", "vector_env"]
 
 
 def pettingzoo_env(
@@ -41,17 +46,61 @@ def gymnasium_env(
     player: int = BLACK,
     illegal: Literal["raise", "lose"] = "raise",
     render_mode: str | None = None,
+    last_pass: bool = False,
     **options: Any,
 ) -> GoEnv:
     """Return an environment in which the agent is `player`, and `opponent(board)` answers each move.
 
     With no opponent, that is a random legal stone outside its own eyes. `info["action_mask"]` has the legal
-    actions; another one raises, or loses the game. The `options` are those of `pettingzoo_env`, with
-    channels first by default.
+    actions; another one raises, or loses the game. A finished game's mask is all False, or with `last_pass`
+    allows the pass. The `options` are those of `pettingzoo_env`, with channels first by default.
     """
     with _needing("gymnasium"):
         from ponnuki.envs._gymnasium import GoEnv
-    return GoEnv(EnvGame(size, rules, **options), opponent, player, illegal, render_mode)
+    return GoEnv(EnvGame(size, rules, **options), opponent, player, illegal, render_mode, last_pass)
+
+
+def vector_env(
+    count: int,
+    size: Size = 19,
+    opponent: Callable[[Board], Move] | None = None,
+    rules: Rules | str = DEFAULT,
+    *,
+    batch_opponent: Callable[[Timestep], ArrayLike] | None = None,
+    player: int = BLACK,
+    illegal: Literal["raise", "lose"] = "raise",
+    threads: int = 1,
+    render_mode: str | None = None,
+    **options: Any,
+) -> GoVectorEnv:
+    """Return a Gymnasium VectorEnv of `count` games like `gymnasium_env`'s, on one `Batch`.
+
+    `batch_opponent(timestep)` answers in every row at once, in place of `opponent`. The step after a game's
+    end ignores that row's action and starts a new game; until then its mask allows only the pass.
+    """
+    with _needing("gymnasium"):
+        from ponnuki.envs._vector import GoVectorEnv
+    game = EnvGame(size, rules, **options)
+    return GoVectorEnv(count, game, opponent, batch_opponent, player, illegal, threads, render_mode)
+
+
+def _make(**options: Any) -> GoEnv:
+    """Whatever is made by an id may be put in a vector environment."""
+    return gymnasium_env(**{"last_pass": True, **options})
+
+
+def _make_vec(num_envs: int, **options: Any) -> GoVectorEnv:
+    return vector_env(num_envs, **options)
+
+
+def _register() -> None:
+    import gymnasium
+
+    for name, size in {"Go": 19, "Go9x9": 9, "Go13x13": 13, "Go19x19": 19}.items():
+        if (env_id := f"ponnuki/{name}-v0") not in gymnasium.registry:
+            gymnasium.register(
+                env_id, f"{__name__}:_make", vector_entry_point=f"{__name__}:_make_vec", kwargs={"size": size}
+            )
 
 
 @contextlib.contextmanager
@@ -60,3 +109,7 @@ def _needing(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(f"this environment needs the {extra} extra: pip install {extra}") from error
+
+
+with contextlib.suppress(ImportError):
+    _register()

@@ -1,4 +1,4 @@
-"""What both environments share: a board, its planes, its result and its pictures."""
+"""What the environments share: a board, its planes, its result and its pictures."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ import numpy as np
 from ponnuki import _internal
 from ponnuki._game import encodings
 from ponnuki._support import checks, pickles
+from ponnuki.batch import Batch
 from ponnuki.board import Board
 from ponnuki.envs._picture import draw
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, DTypeLike, MaxMoves, Size
+    from ponnuki._support.types import Array, DTypeLike, MaxMoves, Seed, Size
     from ponnuki.rules import Rules
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -45,6 +46,24 @@ class EnvGame:
         self.plane_shape, self.dtype = recipe.shape_for(self.board.shape), recipe.dtype
         self.has_globals = recipe.has_globals
         self._plane_options = encoding, recipe.history, recipe.dtype.name, recipe.channels_last
+
+    def batch(self, count: int, threads: int, seed: Seed) -> Batch:
+        """Return a batch with this game's rules and planes, whose rows wait at the end of a game."""
+        encoding, history, dtype, channels_last = self._plane_options
+        return Batch(
+            count,
+            self.start.shape,
+            self.start.rules,
+            komi=self.start.komi,
+            encoding=encoding,
+            history=history,
+            dtype=dtype,
+            channels_last=channels_last,
+            max_moves=_internal.max_moves(self.start),
+            autoreset=False,
+            threads=threads,
+            seed=seed,
+        )
 
     def restart(self) -> None:
         self.board = self.start.copy()

@@ -20,6 +20,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
     """Go for one agent against a fixed opponent. `envs.gymnasium_env` makes one."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+    _allows_last_pass = False  # for a pickle that has no such attribute
 
     def __init__(
         self,
@@ -28,6 +29,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
         player: int,
         illegal: str,
         render_mode: str | None,
+        last_pass: bool = False,
     ) -> None:
         if opponent is not None and not callable(opponent):
             raise TypeError(f"opponent must be a function of a Board, or None, not {checks.show(opponent)}")
@@ -36,7 +38,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
         self.render_mode = checked_render_mode(render_mode)
         self.action_space = gymnasium.spaces.Discrete(game.board.pass_action + 1)
         self.observation_space = gymnasium.spaces.Box(0, 1, game.plane_shape, game.dtype.type)
-        self._is_running = False
+        self._is_running, self._allows_last_pass = False, bool(last_pass)
 
     @property
     def board(self) -> Board:
@@ -45,7 +47,9 @@ class GoEnv(gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> Mask:
         """Return the legal actions, under the name that maskable algorithms look for."""
-        return self._game.board.legal_mask()
+        mask = self._game.board.legal_mask()
+        mask[-1] |= self._allows_last_pass
+        return mask
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -71,6 +75,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
         if self.render_mode == "human":
             self.render()
         info |= game.extras(self._player)
+        info["action_mask"][-1] |= self._allows_last_pass
         return game.planes(self._player), reward, not self._is_running, game.is_truncated, info
 
     def _answered(self, board: Board) -> Board:

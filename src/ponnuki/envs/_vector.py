@@ -1,0 +1,185 @@
+"""The Gymnasium vector environment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+
+from ponnuki._support import checks
+from ponnuki.batch import Timestep
+from ponnuki.coordinates import to_action
+from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
+from ponnuki.errors import IllegalMoveError
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Array, ArrayLike, Mask, Move
+    from ponnuki.board import Board
+
+
+class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """Many games of Go for one agent against a fixed opponent. `envs.vector_env` makes one."""
+
+    metadata = {  # noqa: RUF012
+        "render_modes": RENDER_MODES,
+        "render_fps": 2,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        count: int,
+        game: EnvGame,
+        opponent: Callable[[Board], Move] | None,
+        batch_opponent: Callable[[Timestep], ArrayLike] | None,
+        player: int,
+        illegal: str,
+        threads: int,
+        render_mode: str | None,
+    ) -> None:
+        for name, function in ("opponent", opponent), ("batch_opponent", batch_opponent):
+            if function is not None and not callable(function):
+                raise TypeError(f"{name} must be a function, or None, not {checks.show(function)}")
+        if opponent is not None and batch_opponent is not None:
+            raise ValueError("opponent and batch_opponent must not both be given")
+        self._opponent, self._batch_opponent, self._player = opponent, batch_opponent, checks.player(player)
+        self._illegal_loses = checks.choice("illegal", illegal, ("raise", "lose")) == "lose"
+        self._game, self._threads, self._pass = game, threads, game.start.pass_action
+        self._batch = game.batch(count, threads, None)
+        self.num_envs, self.render_mode = len(self._batch), checked_render_mode(render_mode)
+        self.single_action_space = gymnasium.spaces.Discrete(self._pass + 1)
+        self.single_observation_space = gymnasium.spaces.Box(0, 1, game.plane_shape, game.dtype.type)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self._is_running, self._opponent_view = False, self._batch.reset([])
+        self._masks = self._opponent_view.legal_mask.copy()
+        self._ended: dict[int, Board] = {}  # the games that the next step replaces, by row
+
+    def board(self, i: int) -> Board:
+        """Return a copy of the game in row `i`."""
+        running = self._batch.board(i)
+        return self._ended.get(int(i), running).copy()
+
+    def action_masks(self) -> Mask:
+        """Return the legal actions, under the name that maskable algorithms look for."""
+        return self._masks.copy()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        if options and "reset_mask" in options:
+            raise ValueError("reset_mask is not supported: each row restarts by itself, a step after its end")
+        super().reset(seed=seed)
+        self._is_running, self._ended = False, {}
+        self._batch = self._game.batch(self.num_envs, self._threads, self.np_random)
+        self._restart(range(self.num_envs))
+        seen = self._batch.reset([])
+        if self._game.start.player != self._player:
+            seen = self._batch.step(self._answers(seen))
+        self._is_running = True
+        return seen.observation, self._info(seen)
+
+    def step(self, actions: ArrayLike) -> tuple[Array, Array, Mask, Mask, dict[str, Any]]:
+        if not self._is_running:
+            raise gymnasium.error.ResetNeeded("call reset() to start the games")
+        moves, forfeits = self._read(actions)
+        batch, restarting, agent_opens = (
+            self._batch,
+            list(self._ended),
+            self._game.start.player == self._player,
+        )
+        between = batch.step(moves, self._opponent_view)
+        self._is_running = False  # if the opponent fails, the games are left halfway through a step
+        if restarting and not agent_opens:
+            self._restart(restarting)
+            between = batch.reset([])
+        seen = batch.step(self._answers(between, [*forfeits, *(restarting if agent_opens else ())]))
+        if restarting and agent_opens:
+            self._restart(restarting)
+            seen = batch.reset([])
+        self._is_running = True
+
+        self._ended = {row: batch.board(row) for row in np.flatnonzero(seen.terminated).tolist()}
+        for row, (board, _) in forfeits.items():
+            self._ended[row] = board
+            seen.terminated[row], seen.truncated[row], seen.score[row] = True, False, np.nan
+        for row, board in self._ended.items():
+            self._show_end(seen, row, board)
+        is_scored = ~np.isnan(seen.score)
+        rewards = np.where(is_scored, np.sign(seen.score) * self._player, 0.0)
+        rewards[list(forfeits)] = -1
+        info = self._info(seen)
+        if is_scored.any():
+            info["score"], info["_score"] = np.where(is_scored, seen.score, 0.0), is_scored
+        for row, (_, reason) in forfeits.items():
+            self._add_info(info, {"illegal": reason}, row)
+        if self.render_mode == "human":
+            self.render()
+        return seen.observation, rewards, seen.terminated, seen.truncated, info
+
+    def _read(self, actions: ArrayLike) -> tuple[Array, dict[int, tuple[Board, str]]]:
+        """Return the moves for the batch, and the game and the reason for each that forfeits."""
+        if np.shape(actions) != (self.num_envs,):
+            raise ValueError(f"actions must have shape ({self.num_envs},), not {np.shape(actions)}")
+        moves, forfeits = checks.integers("actions", actions, self._pass), {}
+        moves[list(self._ended)] = self._pass
+        is_legal = self._masks[np.arange(self.num_envs), moves]
+        for row in np.flatnonzero(~is_legal).tolist() if self._illegal_loses else ():
+            board = self._batch.board(row)
+            try:
+                board.play(moves[row])
+            except IllegalMoveError as error:
+                forfeits[row], moves[row] = (board, error.reason), self._pass
+        return moves, forfeits
+
+    def _restart(self, rows: range | list[int]) -> None:
+        for row in rows:
+            self._batch.set_board(row, self._game.start)
+
+    def _answers(self, timestep: Timestep, idle: list[int] | None = None) -> ArrayLike:
+        """Return the opponent's actions. The games in the `idle` rows no longer matter."""
+        if self._opponent is None and self._batch_opponent is None:
+            return self._batch.sample(eyes=False, passes=False)
+        is_waiting = ~timestep.terminated
+        is_waiting[idle or []] = False
+        answers = np.full(self.num_envs, self._pass)
+        if self._batch_opponent is not None:
+            timestep.legal_mask[:, -1] = True
+            chosen = checks.integers("the opponent's actions", self._batch_opponent(timestep), self._pass)
+            if chosen.shape != answers.shape:
+                raise ValueError(
+                    f"the opponent's actions must have shape {answers.shape}, not {chosen.shape}"
+                )
+            answers[is_waiting] = chosen[is_waiting]
+        elif self._opponent is not None:
+            for row in np.flatnonzero(is_waiting).tolist():
+                answers[row] = to_action(self._opponent(self._batch.board(row)), self._game.start.shape)
+        return answers
+
+    def _show_end(self, seen: Timestep, row: int, board: Board) -> None:
+        """The last position is shown from the agent's side, whoever ended the game, and allows a pass."""
+        self._game.board = board
+        seen.observation[row] = self._game.planes(self._player)
+        seen.legal_mask[row] = np.arange(self._pass + 1) == self._pass
+        if seen.globals is not None:
+            seen.globals[row] = self._game.extras(self._player)["globals"]
+
+    def _info(self, seen: Timestep) -> dict[str, Any]:
+        self._masks = seen.legal_mask
+        info = {"action_mask": seen.legal_mask.astype(np.int8), "_action_mask": np.ones(self.num_envs, bool)}
+        if seen.globals is not None:
+            info |= {"globals": seen.globals, "_globals": np.ones(self.num_envs, bool)}
+        return info
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        frames = []
+        for row in range(self.num_envs):
+            self._game.board = self.board(row)
+            frames.append(self._game.render(self.render_mode))
+        return None if self.render_mode == "human" else tuple(frames)
