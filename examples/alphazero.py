@@ -5,9 +5,10 @@ It needs torch. Now and then the network plays the same search without one, and 
 """
 
 import argparse
-import collections
+import itertools
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,14 @@ import torch
 from torch import nn
 
 import ponnuki
+from ponnuki import dataset
 from ponnuki.search import Leaves, Search
 
 Evaluator = Callable[[Leaves], tuple[Any, Any]]
 HISTORY, WIDTH, BLOCKS = 2, 32, 3
 GAMES, SIMULATIONS = 128, 16
+MOVES_A_ROUND, STEPS_A_ROUND, BATCH_SIZE = 8, 16, 256
+WINDOW = 40_000  # the newest positions, which are the ones to learn from
 
 
 def layer(inputs: int) -> Any:
@@ -70,13 +74,48 @@ def win_rate(evaluate: Evaluator, blank: ponnuki.Board, games: int = 32) -> floa
     return wins / (2 * games)
 
 
-def learn(network: Network, optimizer: Any, planes: Any, policy: Any, outcome: Any) -> None:
-    logits, values = network.train()(torch.from_numpy(planes))
-    policy_loss = nn.functional.cross_entropy(logits, torch.from_numpy(policy))
+def self_play(evaluate: Evaluator, blank: ponnuki.Board, writer: dataset.Writer) -> Iterator[None]:
+    """Make a move in every game at each step, and write down those that end."""
+    search = new_search([blank] * GAMES, 0)
+    policies: list[list[Any]] = [[] for _ in range(GAMES)]
+    while True:
+        result = search.run(evaluate, SIMULATIONS)
+        for row, is_over in enumerate(search.advance(result.action)):
+            policies[row].append(result.policy[row])
+            if is_over:
+                writer.append(search.board(row), policies[row])
+                search.set_board(row, blank)
+                policies[row] = []
+        yield
+
+
+def learn(network: Network, optimizer: Any, batch: dict[str, Any]) -> None:
+    planes, policy, outcome = (torch.from_numpy(batch[name]) for name in ("planes", "policy", "outcome"))
+    logits, values = network.train()(planes)
+    loss = nn.functional.cross_entropy(logits, policy) + nn.functional.mse_loss(values, outcome.float())
     optimizer.zero_grad()
-    (policy_loss + nn.functional.mse_loss(values, torch.from_numpy(outcome).float())).backward()
+    loss.backward()
     optimizer.step()
     network.eval()
+
+
+def train(blank: ponnuki.Board, folder: str, minutes: float, tests: int) -> None:
+    torch.manual_seed(0)
+    network, rng, started = Network().eval(), np.random.default_rng(0), time.monotonic()
+    optimizer = torch.optim.AdamW(network.parameters(), 3e-3)
+    with dataset.Writer(folder) as writer:
+        moves = self_play(network.evaluate, blank, writer)
+        for test in range(tests + 1):
+            while time.monotonic() - started < 60 * minutes * (test / tests):
+                for _ in range(MOVES_A_ROUND):
+                    next(moves)
+                replay = dataset.open(folder, history=HISTORY, dtype=np.float32, size=blank.shape)
+                epoch = replay.batches(BATCH_SIZE, seed=rng, newest=WINDOW)
+                for batch in itertools.islice(epoch, STEPS_A_ROUND):
+                    learn(network, optimizer, batch)
+            games = dataset.open(folder, size=blank.shape).games
+            spent, share = (time.monotonic() - started) / 60, win_rate(network.evaluate, blank)
+            print(f"{spent:4.1f} minutes, {games:5} games: the network wins {share:.0%}", flush=True)
 
 
 def main() -> None:
@@ -85,45 +124,11 @@ def main() -> None:
     parser.add_argument("--komi", type=float, default=7.5)
     parser.add_argument("--minutes", type=float, default=8)
     parser.add_argument("--tests", type=int, default=8, help="how many times to measure the network")
+    parser.add_argument("--games", metavar="FOLDER", help="where to keep the games (default: nowhere)")
     arguments = parser.parse_args()
-
-    torch.manual_seed(0)
-    network = Network().eval()
-    optimizer = torch.optim.AdamW(network.parameters(), 3e-3)
     blank = ponnuki.Board(arguments.size, komi=arguments.komi, max_moves="auto")
-    search, started, games = new_search([blank] * GAMES, 0), time.monotonic(), 0
-    policies: list[list[Any]] = [[] for _ in range(GAMES)]
-    replay: collections.deque[Any] = collections.deque(maxlen=40000)
-    rng = np.random.default_rng(0)
-    for test in range(arguments.tests + 1):
-        while time.monotonic() - started < 60 * arguments.minutes * test / arguments.tests:
-            result = search.run(network.evaluate, SIMULATIONS)
-            for row, is_over in enumerate(search.advance(result.action)):
-                policies[row].append(result.policy[row])
-                if is_over:
-                    board = search.board(row)
-                    winner = board.winner
-                    for policy in reversed(policies[row]):
-                        board.undo()
-                        replay.append(
-                            (board.observe(history=HISTORY, dtype=np.float32), policy, winner * board.player)
-                        )
-                    search.set_board(row, blank)
-                    policies[row], games = [], games + 1
-            for _ in range(2 if len(replay) > 1000 else 0):
-                planes, policy, outcome = map(
-                    np.array, zip(*[replay[i] for i in rng.integers(len(replay), size=256)])
-                )
-                ks = rng.integers(8, size=256)
-                learn(
-                    network,
-                    optimizer,
-                    ponnuki.symmetry.planes(planes, ks),
-                    ponnuki.symmetry.policy(policy, ks, arguments.size),
-                    outcome,
-                )
-        minutes, share = (time.monotonic() - started) / 60, win_rate(network.evaluate, blank)
-        print(f"{minutes:4.1f} minutes, {games:5} games: the network wins {share:.0%}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        train(blank, arguments.games or scratch, arguments.minutes, max(arguments.tests, 1))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def sessions_of(page):
     """Group a page's examples by the optional package that they need, which then skips only its own."""
     sessions = {}
     for block in re.findall(r"(?s)```pycon\n(.*?)```", page.read_text("utf-8")):
-        needed = next((name for name in ("numba", "pettingzoo", "torch") if name in block), None)
+        needed = next((name for name in ("numba", "pettingzoo", "gymnasium", "torch") if name in block), None)
         sessions.setdefault(needed, []).append(block)
     return [
         pytest.param(page, needed, "\n".join(blocks), id=f"{page.name}-{needed}")
@@ -75,6 +75,16 @@ def test_self_play(go, tmp_path):
     assert (planes.shape[1:], policy.shape, set(outcome)) == ((17, 5, 5), (len(planes), 26), {1, -1})
     assert np.allclose(policy.sum(axis=1), 1)
     assert not policy[:, :25][(planes[:, 0] | planes[:, 1]).reshape(-1, 25)].any()
+
+
+def test_alphazero(compiled, tmp_path):
+    pytest.importorskip("torch")
+    options = ["--size", 3, "--minutes", 0.05, "--tests", 1, "--games", tmp_path]
+    result = run_python(ROOT / "examples" / "alphazero.py", *options)
+    assert len(re.findall(r"the network wins \d+%", result.stdout)) == 2, result.stderr
+    games = compiled.dataset.open(tmp_path)[:]
+    assert np.allclose(games["policy"].sum(axis=1), 1, atol=1e-4)
+    assert not games["policy"][~games["legal_mask"]].any()
 
 
 def test_the_commands_in_the_manual(go, tmp_path):
