@@ -10,6 +10,8 @@ from benchmarks import (
     batches,
     boards,
     calls,
+    datasets,
+    environments,
     games,
     katago,
     memory,
@@ -27,6 +29,8 @@ SUITES = {
     "search": search,
     "katago": katago,
     "records": records,
+    "datasets": datasets,
+    "environments": environments,
 }
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -15,8 +15,8 @@ import numpy as np
 
 import ponnuki
 from benchmarks.batches import script
+from benchmarks.datasets import BATCH_SIZE, LARGE, pack_copies, write_records
 from benchmarks.games import Game
-from benchmarks.records import write_records
 from benchmarks.search import free_evaluator, mid_games
 
 
@@ -104,6 +104,26 @@ def dataset_peak(games: list[Game], times: int) -> str:
     return f"{resident('VmHWM') / 1e6:.0f} MB at the peak"
 
 
+def packed_size(games: list[Game]) -> str:
+    with tempfile.TemporaryDirectory() as records, tempfile.TemporaryDirectory() as output:
+        moves = write_records(games, Path(records))
+        ponnuki.dataset.pack(records, output)
+        size = sum(path.stat().st_size for path in Path(output).rglob("*") if path.is_file())
+    return f"{size / moves:.1f} bytes a position"
+
+
+def long_epoch(games: list[Game]) -> str:
+    """The mapped files are the system's cache, which it takes back as it needs."""
+    with tempfile.TemporaryDirectory() as folder:
+        epoch = ponnuki.dataset.open(pack_copies(games, Path(folder), LARGE)).batches(BATCH_SIZE, seed=0)
+        for _ in range(100):
+            next(epoch)
+        before = resident("RssAnon")
+        for _ in epoch:
+            pass
+        return f"{(resident('RssAnon') - before) / 1000:+.0f} kB, besides the mapped files"
+
+
 def run(games: list[Game]) -> Iterator[tuple[str, str]]:
     jobs: dict[str, tuple[Any, ...]] = {
         "retained copies of a 19x19 `Board`": (retained_copies,),
@@ -116,6 +136,8 @@ def run(games: list[Game]) -> Iterator[tuple[str, str]]:
         "a 19x19 `Search`": (search_nodes,),
         "growth over 3,000 games of one `Search`": (many_searched_games,),
         **{f"`dataset.build`, {times * len(games):,} games": (dataset_peak, times) for times in (1, 10)},
+        "a packed data set, on disk": (packed_size,),
+        "growth over an epoch of ten million positions": (long_epoch,),
     }
     for title, (measure, *arguments) in jobs.items() if Path("/proc/self/status").exists() else ():
         # A fresh process has no freed memory to hide growth in.

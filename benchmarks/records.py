@@ -1,12 +1,10 @@
-"""Reading and replaying SGF, beside sgfmill, and building data sets."""
+"""Reading, replaying and writing SGF, beside sgfmill."""
 
 from __future__ import annotations
 
 import dataclasses
 import re
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import ponnuki
@@ -70,32 +68,8 @@ def writers(games: list[Game]) -> list[Contestant | None]:
     return [ours, theirs if peer("sgfmill") else None]
 
 
-def write_records(games: list[Game], folder: Path) -> int:
-    """Return the number of moves written."""
-    for number, game in enumerate(games):
-        (folder / f"{number:05}.sgf").write_bytes(game.sgf)
-    return sum(len(ponnuki.sgf.loads(game.sgf).moves) for game in games)
-
-
-def building(name: str, games: list[Game], folder: Path) -> Contestant:
-    folder.mkdir()
-    moves = write_records(games, folder)
-
-    def run() -> Any:
-        with tempfile.TemporaryDirectory() as output:
-            return ponnuki.dataset.build(folder, output)
-
-    return Contestant(name, run, moves, lambda manifest: manifest["positions"] == moves)
-
-
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     full = games[19]
     yield race("SGF read and replay", "game", readers(full))
     yield race("SGF read and replay, annotated", "game", readers([annotated(game) for game in full[::4]]))
     yield race("SGF from a `Board`", "game", writers(full))
-    with tempfile.TemporaryDirectory() as folder:
-        large, small = (
-            building(OURS, full * 10, Path(folder, "a")),
-            building("itself on a tenth", full, Path(folder, "b")),
-        )
-        yield race(f"`dataset.build`, {10 * len(full):,} games", "position", [large, small])
