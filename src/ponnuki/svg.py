@@ -25,6 +25,7 @@ _NOTE_HEIGHT, _NOTE_CHARACTER = 16, 6.5
 _WOOD = "#e3bb6b"
 _FILLS = {BLACK: "#161616", WHITE: "#f8f8f4"}
 _INKS = {BLACK: _FILLS[WHITE], WHITE: _FILLS[BLACK], EMPTY: _FILLS[BLACK]}  # by what is under them
+_OTHER_SPACES = str.maketrans("\xa0\u3000", "  ")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 # Each path starts from the middle of its point.
 _MARKS = {
@@ -76,12 +77,14 @@ class _View:
 def render(figure: Figure, overlays: Overlays, crop: tuple[Move, Move] | None) -> str:
     stones, view = figure.stones, _View(figure.stones.shape, crop)
     labels = {**figure.numbers, **_by_point("labels", overlays.labels, stones.shape)}
-    marks = _by_point("marks", overlays.marks, stones.shape)
+    given_marks = _by_point("marks", overlays.marks, stones.shape)
+    kinds = {point: checks.choice("a mark", kind, _MARKS) for point, kind in given_marks.items()}
+    marks = {point: kind for point, kind in kinds.items() if point not in labels}  # or neither is legible
     width, board_height = ((2 * _MARGIN) + ((len(side) - 1) * _CELL) for side in (view.cols, view.rows))
+    in_view = {stones.size, *view.shown(figure.notes.values())}
     # Underscores keep each note on one line.
-    notes = textwrap.wrap(
-        ", ".join(note.replace(" ", "_") for note in figure.notes), int(width / _NOTE_CHARACTER)
-    )
+    unbroken = [note.replace(" ", "_") for note, action in figure.notes.items() if action in in_view]
+    notes = textwrap.wrap(", ".join(unbroken), int(width / _NOTE_CHARACTER))
     height = board_height + (_NOTE_HEIGHT * len(notes)) + (6 * bool(notes))
     scale = min(1, _WIDEST / max(width, board_height))
     parts = [
@@ -140,13 +143,13 @@ def _grid(view: _View) -> Iterator[str]:
 
 
 def _mark(kind: str, point: int, under: int, view: _View) -> str:
-    (x, y), path = view.center(point), _MARKS[checks.choice("a mark", kind, _MARKS)]
+    (x, y), path = view.center(point), _MARKS[kind]
     style = f'stroke="{_INKS[under]}" stroke-width="1.6" fill="{"none" if under else _WOOD}"'
     return f'<path class="mark {kind}" d="M{x} {y}{path}" {style}/>'
 
 
 def _label(value: object, point: int, under: int, view: _View) -> str:
-    text, (x, y) = printable(value), view.center(point)
+    text, (x, y) = printable(str(value).translate(_OTHER_SPACES)), view.center(point)
     size = max(6, min(13, 30 // max(len(text), 1)))
     clearing = "" if under else view.circle(point, 9, f'fill="{_WOOD}"')
     style = f'x="{x}" y="{y + (0.36 * size):.1f}" font-size="{size}" fill="{_INKS[under]}"'

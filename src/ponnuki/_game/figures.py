@@ -14,16 +14,17 @@ if TYPE_CHECKING:
 class Figure(NamedTuple):
     stones: Stones
     numbers: dict[int, str]  # by action
-    notes: list[str]  # for the moves that could not be drawn
+    notes: dict[str, int]  # for the moves that could not be drawn, with their actions
 
 
 def figure(before: Stones, moves: list[tuple[int, int]], first_number: int) -> Figure:
-    drawn = Figure(before.copy(), {}, [])
+    drawn = Figure(before.copy(), {}, {})
     for number, (player, action) in enumerate(moves, first_number):
         if action == before.size:
-            drawn.notes.append(f"{number} passes")
+            drawn.notes[f"{number} passes"] = action
         elif drawn.stones.flat[action]:
-            drawn.notes.append(f"{number} at {drawn.numbers.get(action) or to_vertex(action, before.shape)}")
+            place = drawn.numbers.get(action) or to_vertex(action, before.shape)
+            drawn.notes[f"{number} at {place}"] = action
         else:
             drawn.stones.flat[action], drawn.numbers[action] = player, str(number)
     return drawn
