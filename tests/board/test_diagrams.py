@@ -62,3 +62,15 @@ def test_show_numbers_moves(go, tmp_path, capsys):
     assert main(["show", str(tmp_path / "a.sgf"), "--moves", "1-50", "--svg", str(tmp_path / "a.svg")]) == 0
     assert "2  X3  O8  X7  O4   .\n1   .  X5  O6   .   .\n9 passes, 11 at 7\n" in capsys.readouterr().out
     assert (tmp_path / "a.svg").read_text() == board.to_svg(numbers=True)
+
+
+def test_a_crop_hides_the_notes_of_points_outside_it(go):
+    svg = play(go.Board(5), KO).to_svg(numbers=True, crop=("D4", "E5"))
+    assert drawn(svg, "note") == ["9 passes"]
+
+
+def test_a_view_is_inherited_and_a_label_hides_a_mark(go):
+    game = go.sgf.loads("(;SZ[5]AB[ee]VW[aa:bb];TR[aa]LB[aa:a\u3000b];VW[])")
+    _, inheriting, cleared = (node.to_svg() for node in game.walk())
+    assert (len(drawn(inheriting, "stone")), len(drawn(cleared, "stone"))) == (0, 1)
+    assert (drawn(inheriting, "label"), drawn(inheriting, "mark")) == (["a b"], [])

@@ -143,3 +143,52 @@ def test_copies_have_trees_of_their_own(go):
         assert twin.moves == [(1, 24)]
         twin.root.children[0].remove()
         assert (len(twin.moves), len(game.moves), game.root.children[0].board().move_count) == (3, 1, 1)
+
+
+def test_a_move_follows_a_raw_change_of_size(go):
+    game = go.sgf.Game(19)
+    game.root.board()
+    game.root.properties["SZ"] = ["9"]
+    game.root.add_move("A1")
+    assert (game.shape, game.moves) == ((9, 9), [(1, 72)])
+
+
+def test_reading_an_attribute_does_not_edit_the_tree(go):
+    game = go.sgf.loads("(;SZ[9]HA[2](;B[aa])(;W[bb]))")
+    game.root.children[1].promote()
+    assert (game.board(0).stones == game.root.board().stones).all()
+    assert (game.root.board().stones.sum(), "AB" in game.root) == (2, False)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda root: root.children[1].promote(),
+        lambda root: root.children[0].remove(),
+        lambda root: root.__delitem__("SZ"),
+    ],
+)
+def test_a_change_that_would_spoil_the_main_line_changes_nothing(go, change):
+    game = go.sgf.loads("(;SZ[25](;B[xx])(;B[ZZ]))")
+    before = go.sgf.dumps(game)
+    with pytest.raises(go.sgf.SgfError, match="not a point"):
+        change(game.root)
+    assert (go.sgf.dumps(game), game.root.children[0].move) == (before, game.moves[0])
+
+
+def test_black_is_to_move_within_a_handicap_of_moves(go):
+    game = go.sgf.loads("(;SZ[9]HA[3];B[aa];B[bb];B[cc];W[dd])")
+    assert [node.board().player for node in game.walk()] == [1, 1, 1, -1, 1]
+
+
+def test_a_property_can_be_set_to_a_list(go):
+    root = go.sgf.Game(9).root
+    root["TR"] = ["aa", "bb"]
+    assert root.points("TR") == [0, 10]
+    with pytest.raises(TypeError, match=r"\(player, action\), not None"):
+        root.add_move(None)
+
+
+def test_a_komi_that_would_be_read_in_other_units_is_warned_of(go):
+    with pytest.warns(go.sgf.SgfWarning, match="read back as 7.5"):
+        go.sgf.dumps(go.Board(9, "japanese", komi=3.75), AP="mine")

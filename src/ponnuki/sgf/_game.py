@@ -50,7 +50,7 @@ class Game:
     """One game: a tree of nodes, and what its main line says. `load` reads one, and this makes an empty one.
 
     The arguments are as for `Board`. The methods of its nodes keep its attributes up to date, but raw edits
-    to their `properties` and `children` change only what `dumps` writes, until `refresh`.
+    to their `properties` and `children` are sure to reach only what `dumps` writes, until `refresh`.
     """
 
     shape = _Fact[tuple[int, int]]("`(rows, cols)`.")
@@ -178,7 +178,6 @@ class Game:
             self._record = Record.of(items, fields["source"], [])
             if fields["root"] is not None:
                 self.root = fields["root"]
-                self._record.add_implied_stones()
 
 
 def _positions(

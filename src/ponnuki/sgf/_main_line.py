@@ -33,11 +33,15 @@ _MOVES_TO_VOUCH = 20  # for stones that a record leaves out, none of these may b
 
 
 class MainLine:
-    """`implied` are the handicap stones that the record leaves out, as values of `AB`."""
+    """`implied` are the handicap stones that the record leaves out, as values of `AB`.
+
+    `placing_moves` counts the opening moves that are a handicap.
+    """
 
     def __init__(self, nodes: Nodes, doubts: list[str]) -> None:
         self.nodes, self._doubts = nodes, doubts
         self.implied: list[str] = []
+        self.placing_moves = 0
         words: list[str] = []
         for node in nodes:  # the information belongs in the root, but some programs put it further down
             if isinstance(node, dict):
@@ -95,7 +99,7 @@ class MainLine:
             return
         if count != self.handicap:
             self._doubts.append(f"Black opens with {count} moves, which are read as a handicap")
-        self.handicap = count
+        self.handicap = self.placing_moves = count
         for index in reversed(np.flatnonzero(events.are_moves(opening))[1:count].tolist()):
             if events.unpack(packed[(start + index) - 1])[0] != events.TURN:
                 packed.insert(start + index, _BLACKS_TURN)

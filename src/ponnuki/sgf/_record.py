@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ponnuki import _internal
 from ponnuki._game import events
+from ponnuki._support.constants import BLACK
 from ponnuki.sgf import _items, _tree
 from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._main_line import TELLING, MainLine, Nodes
@@ -29,6 +30,7 @@ class Record:
         self._line, self._is_stale = MainLine(nodes, doubts), False
         self._read_items = read_items
         self.built_root: Node | None = None
+        self._root_as_read: Nodes = []
         # For the last node asked about, and the branch points above it, oldest first. So a walk is linear.
         self._boards: dict[Node, Board] = {}
 
@@ -45,6 +47,7 @@ class Record:
 
     @property
     def shape(self) -> Shape:
+        """A change that keeps the boards keeps the shape, so the line need not be read again for it."""
         return (self._line if self._boards else self.line).shape
 
     @property
@@ -52,7 +55,9 @@ class Record:
         if self.built_root is None:
             self.built_root = _tree.build(self._read_items(), self)
             self._read_items = list  # lets go of the text
-            self.add_implied_stones()
+            if self._line.implied:
+                self.built_root.properties.setdefault("AB", self._line.implied.copy())
+            self._root_as_read = _snapshot([self.built_root.properties])
         return self.built_root
 
     @root.setter
@@ -60,10 +65,6 @@ class Record:
         _tree.adopt(root, self)
         self.built_root = root
         self.forget_boards()
-
-    def add_implied_stones(self) -> None:
-        if self._line.implied and "AB" not in self.root:
-            self.root.properties["AB"] = self._line.implied.copy()
 
     def stored_items(self) -> list[Item]:
         """Return the items from which `line` can be read again, and the tree too if it is not built."""
@@ -85,8 +86,22 @@ class Record:
             if len(nodes) > MOST_ITEMS:
                 raise SgfError(TOO_MANY)
         self._line = MainLine(_snapshot([node.properties for node in nodes]), doubts)
-        self.doubts, self._is_stale = doubts, False
-        self.add_implied_stones()
+        self.doubts, self._is_stale, self._root_as_read = doubts, False, self._line.nodes[:1]
+
+    def take_in_root(self) -> None:
+        """Read raw edits to the root now, or a move would be spelled for a board that is no more."""
+        if self._root_as_read != _snapshot([self.root.properties]):
+            self._read_line()
+            self.forget_boards()
+
+    def read_or_undo(self, undo: Callable[[], object]) -> None:
+        """Read the main line after a change that may have spoiled it."""
+        try:
+            self._read_line()
+        except SgfError:
+            undo()
+            raise
+        self.forget_boards()
 
     def note_change(self, keeps_boards: bool = False) -> None:
         self._is_stale = True
@@ -112,13 +127,21 @@ class Record:
             if unplayed and len(known.children) < 2:
                 del self._boards[known]
         play = Play(board.shape, [], board.move_count)
+        if known is None and self.line.implied and "AB" not in self.root:
+            play.add_node({"AB": self.line.implied})
         for step in reversed(unplayed):
             play.add_node(step.properties)
             if step is node or len(step.children) > 1:
                 _internal.apply_events(board, events.array(play.events))
                 del play.events[:]
                 self._boards[step] = board.copy()
+        if self._is_placing_handicap(board):
+            board.player = BLACK
         return board
+
+    def _is_placing_handicap(self, board: Board) -> bool:
+        is_early = 0 < board.move_count < board.handicap and board.move_count < self.line.placing_moves
+        return is_early and all(player == BLACK for player, _ in board.moves)
 
 
 def _snapshot(nodes: list[Properties]) -> Nodes:

@@ -24,7 +24,7 @@ _PICKLE_FORMAT = 1
 
 
 class Node:
-    """One node of a record. `node["C"]` gets a property's first value, or sets its only one."""
+    """One node of a record. `node["C"]` gets a property's first value, or sets its only one or a list."""
 
     __slots__ = {
         "_record": None,
@@ -42,14 +42,16 @@ class Node:
     def __getitem__(self, name: str) -> str:
         return self.properties[name][0]
 
-    def __setitem__(self, name: str, value: str) -> None:
-        self.properties[name] = [value]
+    def __setitem__(self, name: str, value: str | list[str]) -> None:
+        self.properties[name] = value.copy() if isinstance(value, list) else [value]
         if name in TELLING and self._record is not None:
             self._record.forget_boards()
 
     def __delitem__(self, name: str) -> None:
-        del self.properties[name]
-        if name in TELLING and self._record is not None:
+        values = self.properties.pop(name)
+        if name == "SZ" and self._record is not None:
+            self._record.read_or_undo(lambda: self.properties.update(SZ=values))
+        elif name in TELLING and self._record is not None:
             self._record.note_change()
 
     def __contains__(self, name: str) -> bool:
@@ -109,7 +111,10 @@ class Node:
     def to_svg(self, **options: Any) -> str:
         """Return a picture of `board()` with this node's markup. The options are those of `Board.to_svg`."""
         board = self.board()
-        return board.to_svg(**{**_markup.svg_options(self.properties, board.shape), **options})
+        # A view holds until a later node sets or clears it.
+        view = next((node.properties["VW"] for node in reversed(line_to(self)) if "VW" in node), [])
+        markup = _markup.svg_options({**self.properties, "VW": view}, board.shape)
+        return board.to_svg(**{**markup, **options})
 
     def _repr_svg_(self) -> str | None:
         return None if self._record is None else self.to_svg()
@@ -126,7 +131,10 @@ class Node:
         """Add moves one after another, as `add_move` does, and return the last node. A bad one adds none."""
         if isinstance(moves, str) or not isinstance(moves, Iterable):
             raise TypeError(f"moves must be a list of moves, not {checks.show(moves)}")
-        record, board = self._own_record(), self.board()
+        record = self._own_record()
+        record.take_in_root()
+        board = self.board()
+        # There a move can change the handicap or who starts, and so every board.
         is_in_opening = board.move_count <= board.handicap + 1
         node = self
         for properties in [_played(board, move) for move in moves]:
@@ -135,23 +143,32 @@ class Node:
         return node
 
     def promote(self) -> None:
-        """Make the line through this node the main line."""
+        """Make the line through this node the main line. One that cannot be read raises SgfError."""
         record, steps, node = self._own_record(), [], self
         while node.parent is not None:
             steps.append((node.parent.children, node._place()))
             node = node.parent
+
+        def undo() -> None:
+            for siblings, place in steps:
+                siblings.insert(place, siblings.pop(0))
+
         for siblings, place in steps:
             siblings.insert(0, siblings.pop(place))
-        record.note_change()
+        record.read_or_undo(undo)
 
     def remove(self) -> None:
         """Take this node, and all that follows it, out of the game."""
         record = self._own_record()
         if self.parent is None:
             raise ValueError("the root cannot be removed")
-        del self.parent.children[self._place()]
+        siblings, place = self.parent.children, self._place()
+        del siblings[place]
+        if place == 0 and siblings:  # a variation may have become the main line
+            record.read_or_undo(lambda: siblings.insert(0, self))
+        elif place == 0:
+            record.note_change()
         adopt(self, None)
-        record.note_change()
 
     def _place(self) -> int:
         if self.parent is None or self not in self.parent.children:
@@ -177,9 +194,11 @@ class Node:
 def _played(board: Board, move: Any) -> Properties:
     """Play a move, and return its node's properties."""
     player = board.player
-    if isinstance(move, tuple | list):
-        if len(move) != 2:
-            raise ValueError(f"move must be an action, a vertex or (player, action), not {checks.show(move)}")
+    is_pair = isinstance(move, tuple | list)
+    if not (len(move) == 2 if is_pair else isinstance(move, str | SupportsIndex)):
+        error = ValueError if is_pair else TypeError
+        raise error(f"move must be an action, a vertex or (player, action), not {checks.show(move)}")
+    if is_pair:
         player, move = checks.player(move[0], "the player in (player, action)"), move[1]
     action = to_action(move, board.shape)
     board.resume()

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import bisect
+import io
 import itertools
 import numbers
+import os
 import re
+import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -15,7 +18,7 @@ from ponnuki._support import checks, files
 from ponnuki.board import Board
 from ponnuki.sgf import _history, _items, _tree, _values
 from ponnuki.sgf._containers import MOST_BYTES
-from ponnuki.sgf._errors import SgfError
+from ponnuki.sgf._errors import SgfError, SgfWarning
 from ponnuki.sgf._game import Game
 from ponnuki.sgf._main_line import TELLING, MainLine
 from ponnuki.sgf._play import SET_UP
@@ -53,11 +56,18 @@ def dumps(game_or_board: Writable | Iterable[Writable], /, **root_properties: ob
     return text
 
 
-def dump(game_or_board: Writable | Iterable[Writable], path: FilePath, /, **root_properties: object) -> None:
-    """Write what `dumps` returns to a file, in UTF-8. The file is replaced whole or not at all."""
+def dump(
+    game_or_board: Writable | Iterable[Writable], path: FilePath | IO[bytes], /, **root_properties: object
+) -> None:
+    """Write what `dumps` returns to an open binary file, or to a path: that whole or not at all."""
     data = dumps(game_or_board, **root_properties).encode()
-    with files.written_atomically(path) as file:
-        file.write(data)
+    if isinstance(path, str | bytes | os.PathLike):
+        with files.written_atomically(path) as file:
+            file.write(data)
+    elif hasattr(path, "write") and not isinstance(path, io.TextIOBase):
+        path.write(data)
+    else:
+        raise TypeError(f"path must be a path, or a file open in binary mode, not {checks.show(path)}")
 
 
 def _pieces_of(game: object, given: Properties) -> list[str]:
@@ -80,7 +90,10 @@ def _spell_board(board: Board, given: Properties) -> list[str]:
     assert isinstance(root, dict)
     root = _with_given(root, board.shape, given) if given else root
     if not TELLING.isdisjoint(given):
-        _check_readable([root])
+        komi = _check_readable([root]).komi
+        if "KM" not in given and komi != board.komi:
+            message = f"with this AP or RU, a komi of {board.komi:g} is read back as {komi:g}"
+            warnings.warn(message, SgfWarning, stacklevel=5)
     pieces, moves = ["(", _spell(root)], _history.spellings_by_event(board.shape)
     for part in parts:
         pieces += [_spell(part)] if isinstance(part, dict) else map(moves.__getitem__, part)
@@ -109,9 +122,9 @@ def _with_given(root: Properties, shape: Shape, given: Properties) -> Properties
     return _tidy({**fixed, **root, **fixed, **given}, shape)
 
 
-def _check_readable(main_line: list[Properties]) -> None:
+def _check_readable(main_line: list[Properties]) -> MainLine:
     try:
-        MainLine([*main_line], [])
+        return MainLine([*main_line], [])
     except SgfError as error:
         raise SgfError(f"this game could not be read back, so it is not written: {error}") from None
 
