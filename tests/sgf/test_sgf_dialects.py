@@ -69,7 +69,12 @@ def test_a_handicap_by_gtp_s_play(go):
             (f"RU[Chinese]KM[{value}]", komi, "")
             for value, komi in [(350, 7), (750, 7.5), (-2.75, -5.5), (3.5, 3.5)]
         ],
-        *[("KO[6.5]", 6.5, ""), ("KO[]", None, ""), ("KO[6.5]KM[7]", 7, ""), ("KM[6.25]", 6.25, "")],
+        *[
+            ("KO[6.5]", 6.5, ""),
+            ("KO[]", None, ""),
+            ("KO[6.5]KM[7]", 7, ""),
+            ("KM[6.25]", 6.25, "other units"),
+        ],
         *[("AP[ponnuki]KM[3.75]", 3.75, ""), ("RU[koSIMPLEscoreAREAtaxNONEsui0]KM[300]", 300, "")],
         *[
             ("KM[50]", 50, "other units"),
@@ -250,3 +255,70 @@ def test_real_files_in_other_formats(go, data):
         }
         assert ({**expected, **found}, warned) == ({**found, **expected}, "")
         assert "\ufffd" not in go.sgf.dumps(game)
+
+
+@pytest.mark.parametrize(
+    ("text", "moves", "warning"),
+    [
+        (";B[aa];W[bb](;B[cc])(;B[dd]))", 3, "lost its first"),
+        ("PB[x]PW[y];B[aa];W[bb])", 2, "lost its first"),
+        ("Game 1 ;B[aa];W[bb](;B[cc])", 1, "moves come before"),
+        ("(;B[aa]C[(foo [3k]) hi];W[bb])", 2, "no backslash"),
+        ("(;B[aa]C[Bob [3k] Ann [2d] hi];W[bb])", 2, "no backslash"),
+    ],
+)
+def test_no_move_is_lost_in_silence(go, text, moves, warning):
+    game, warned = read(go, text)
+    assert (len(game.moves), warning in warned) == (moves, True)
+
+
+@pytest.mark.parametrize(
+    "text", ["(;SZ[9];B[aa](;W[bb]RN[1])(;W[cc]))", "(;SZ[9](;RN[1];B[aa];W[bb])(;B[ee]))"]
+)
+def test_a_sound_tree_with_rn_keeps_its_main_line(go, text):
+    game, warned = read(go, text)
+    assert (game.moves, warned) == ([(1, 0), (-1, 10)], "")
+
+
+def test_a_bad_game_says_when_it_hides_others(go):
+    with pytest.raises(go.sgf.SgfError, match="the games after it are not read"):
+        list(go.sgf.loads_all("(;SZ[9];B[zz])(;SZ[9];B[aa])"))
+    with pytest.raises(go.sgf.SgfError, match=r"board$"):
+        list(go.sgf.loads_all("(;SZ[9];B[aa])(;SZ[9];B[zz])"))
+
+
+def test_joined_files_keep_a_charset_each(go):
+    names = {"Shift_JIS": "井山裕太", "EUC-KR": "이세돌", "UTF-8": "柯洁"}
+    data = b"\n".join(f"(;GM[1]CA[{codec}]PB[{name}];B[aa])".encode(codec) for codec, name in names.items())
+    assert [game.root["PB"] for game in go.sgf.loads_all(data)] == list(names.values())
+
+
+def test_text_that_is_lost_in_decoding_is_warned_of(go):
+    assert "is lost" in read(go, "(;PB[a]C[b])".encode("utf-16").replace(b"b\0", b"\0\xd8"))[1]
+    assert read(go, "(;PB[\ufffd])".encode())[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("information", "warning"),
+    [
+        ("KM[6.3]", "other units"),
+        ("KM[63]", "other units"),
+        ("KM[0]KO[6.5]", "KO names another"),
+        ("KM[0]RE[b+2.5]", "half point"),
+        ("KM[0]RE[黒3目半勝ち]", "half point"),
+        ("KO[abc]", "KO is 'abc'"),
+    ],
+)
+def test_a_doubtful_komi_is_warned_of(go, information, warning):
+    assert warning in read(go, f"(;{information};B[aa])")[1]
+
+
+@pytest.mark.parametrize("record", [GIB, NGF])
+def test_joined_gib_and_ngf_records_are_refused(go, record):
+    with pytest.raises(go.sgf.SgfError, match="end to end"):
+        go.sgf.loads(record + record)
+
+
+def test_a_gib_with_a_move_missing_is_warned_of(go):
+    text = "\\HS\n\\HE\n\\GS\nSTO 0 2 1 3 3\nSTO 0 4 1 5 5\n\\GE\n"
+    assert "may be missing" in read(go, text)[1]

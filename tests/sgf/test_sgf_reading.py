@@ -153,7 +153,8 @@ def test_unicode_files(go, charset):
 
 
 def test_a_damaged_character_loses_nothing_else(go):
-    game = go.sgf.loads(codecs.BOM_UTF8 + "(;PB[黒石]PW[白石".encode()[:-1] + b"];B[aa])")
+    with pytest.warns(go.sgf.SgfWarning, match="is lost"):
+        game = go.sgf.loads(codecs.BOM_UTF8 + "(;PB[黒石]PW[白石".encode()[:-1] + b"];B[aa])")
     assert (game.root["PB"], game.moves) == ("黒石", [(1, 0)])
 
 

@@ -27,7 +27,7 @@ def test_it_agrees_or_gives_up(compiled):
     for text in mutants(20_000):
         found, skimmed = whole.scan(text, 0), skimmer.scan(text, 0)
         assert (found is None) == (skimmed is None)
-        if found is None:
+        if found is None or sgf._parser._scan_if_sound(text, 0, False) is None:
             continue
         accepted += 1
         assert (*found, []) == sgf._scanner.scan(text, 0)

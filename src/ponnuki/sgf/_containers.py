@@ -27,9 +27,11 @@ _KINDS = {
     b"Rar!": "RAR",
     b"\x28\xb5\x2f\xfd": "Zstandard",
 }
+_UNPACKED = ("gzip", "bz2", "lzma", "tar", "zip")
 _MAGICS = tuple(_KINDS)
 _TAR_CHECKSUM = re.compile(rb"[ 0-7]{6}[\0 0-7][\0 ]")
 _RECORD_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\(\s*;|\\HS)")
+_NGF_MOVE = re.compile(rb"[\r\n]PMAB[BW][A-Z]{4}")
 TOO_LARGE = f"a file may have at most {MOST_BYTES // 2**20} MiB; split this collection"
 
 
@@ -55,6 +57,10 @@ def kind_of(head: bytes) -> str | None:
         return next(kind for magic, kind in _KINDS.items() if head.startswith(magic))
     has_header = head[99:100] == b"\0" or head[257:262] == b"ustar"
     return "tar" if has_header and _TAR_CHECKSUM.match(head, 148) else None
+
+
+def _may_hold_records(head: bytes) -> bool:
+    return bool(_RECORD_START.match(head) or _NGF_MOVE.search(head)) or kind_of(head) in _UNPACKED
 
 
 class _Budget:
@@ -111,7 +117,7 @@ def _documents(stream: IO[bytes], size: int, member: str, budget: _Budget, depth
         head = stream.read(HEAD_BYTES)
         while 0 < len(head) < HEAD_BYTES and (more := stream.read(HEAD_BYTES - len(head))):
             head += more
-        if member and not (files.is_record_name(member) or _RECORD_START.match(head)):
+        if member and not (files.is_record_name(member) or _may_hold_records(head)):
             return
         kind, source = kind_of(head), _Metered(head, stream, budget, depth == 0)
         if kind is None:

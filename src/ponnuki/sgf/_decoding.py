@@ -30,6 +30,7 @@ _ALIASES = {
     "iso88591": "latin-1",
     "koi8r": "koi8_r",
 }
+_BETWEEN_GAMES = re.compile(rb"(?<=\))(?=\s*+\(\s*+;\s*+(?:GM|FF|CA|SZ|AP)\[)")
 _RISKY_PAIR = re.compile(rb"[\x80-\xff][\\\]]")
 _WIDE_CHARACTER = re.compile("[\u0800-\U0010ffff]")
 
@@ -51,7 +52,14 @@ def decode(data: bytes, encoding: str | None) -> str:
         return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
     if data.startswith(codecs.BOM_UTF8):
         return _guess(data.removeprefix(codecs.BOM_UTF8), "utf-8")
-    return _guess(data, _declared_codec(data))
+    return "".join([_guess(part, _declared_codec(part)) for part in _parts_by_charset(data)])
+
+
+def _parts_by_charset(data: bytes) -> list[bytes]:
+    """Files that were joined end to end keep a charset each."""
+    labels = {label.lower() for label in _DECLARATION.findall(data)}
+    is_mixed = len(labels) > 1 and _decoded(data, "utf-8") is None
+    return _BETWEEN_GAMES.split(data) if is_mixed else [data]
 
 
 def _guess(data: bytes, declared: str | None) -> str:

@@ -58,7 +58,8 @@ def _read(words: tuple[str, ...]) -> Facts:
         doubts.append(f"HA is {checks.show(stones)}, which is not a count, and is ignored")
         stones = "0"
     # Sina writes the komi as KO, which elsewhere is empty.
-    komi = read_komi(first("KM") or information.get("KO", [""])[0], information, area, doubts)
+    name, text = ("KM", text) if (text := first("KM")) else ("KO", information.get("KO", [""])[0])
+    komi = read_komi(name, text, information, area, doubts)
     rules, winner = (
         _values.read_rules(first("RU")[:_LONGEST_TEXT]),
         _values.read_winner(result[:_LONGEST_TEXT]),

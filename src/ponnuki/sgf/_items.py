@@ -24,22 +24,30 @@ def tidied(items: list[Item], doubts: list[str]) -> list[Item]:
     game: list[Item] = []
     diagrams: list[Item] = []
     depth = 0  # within a diagram
+    level = trunk_nodes = 0  # in the game
+    are_in_place = True
     for index, item in enumerate(items):
-        if depth or (index > 1 and item == "(" and DIAGRAM in items[index + 1]):
+        if depth or (index > 1 and item == "(" and _starts_diagram(items[index + 1])):
             diagrams.append(item)
             depth += (item == "(") - (item == ")")
+            are_in_place = are_in_place and level == 1
         else:
             game.append(item)
+            level += (item == "(") - (item == ")")
+            trunk_nodes += level == 1 and isinstance(item, dict)
     if any(first == ")" and isinstance(second, dict) for first, second in itertools.pairwise(game)):
         doubts.append(
             "nodes follow a variation without a '(' of their own, and are read as another variation"
         )
-    if not diagrams or len(game) <= 3 or not isinstance(game[1], dict):
+    if not diagrams or (are_in_place and trunk_nodes == 1) or not isinstance(game[1], dict):
         return items
-    moved = [*game[:2], "(", *game[2:], *diagrams, ")"]
-    if items[2] != "(" or items[-1 - len(diagrams) : -1] != diagrams or DIAGRAM in items[3]:
-        doubts.append("diagrams, which start with RN, are read as variations from the root")
-    return moved
+    doubts.append("diagrams, which start with RN, are read as variations from the root")
+    opening, root, *rest = game
+    return [opening, root, "(", *rest, *diagrams, ")"]
+
+
+def _starts_diagram(item: Item) -> bool:
+    return isinstance(item, dict) and next(iter(item), None) == DIAGRAM
 
 
 def from_pickle(stored: Any) -> list[Item]:

@@ -17,6 +17,7 @@ _GIB_RESULTS = {"0": "B+", "1": "W+", "3": "B+R", "4": "W+R", "7": "B+T", "8": "
 _GIB_NAME = re.compile(r"(.*?)\s?\(([^()]*)\)")
 _NGF_MOVE = re.compile(r"(?m)^PM[A-Za-z]{2}([BW])([A-Za-z])([A-Za-z])")
 _NGF_NO_MOVES = re.compile(r".*\n[0-9]{1,2}\s*\n(?:.*\n){3}(?:-?[0-9.]+\s*\n){3}(?:.*\n){3}0\s*\Z")
+_NGF_NUMBERS = 26 * 26
 _NGF_LINES = ["title", "size", "W", "B", "site", "handicap", "", "komi", "date", "", "result", "moves"]
 _OLD_NGF_LINES = ["title", "first", "second", "", "", "date", "size", "handicap", "", "komi", "moves"]
 _DATE = re.compile(r"([0-9]{4})\D{0,2}?([0-9]{1,2})\D{0,2}?([0-9]{1,2})(?![0-9])")
@@ -28,7 +29,8 @@ def read_other_format(text: str, doubts: list[str]) -> list[Item] | None:
     if _GIB.match(head):
         return _read_gib(_lines_of(text), doubts)
     move = _NGF_MOVE.search(head)
-    if "(;" not in head[: move.start() if move else None] and (move or _NGF_NO_MOVES.match(head)):
+    has_sgf = re.search(r"\(\s*+;", head[: move.start() if move else None])
+    if not has_sgf and (move or _NGF_NO_MOVES.match(head)):
         return _read_ngf(_lines_of(text), doubts)
     return None
 
@@ -70,11 +72,17 @@ def _move(color: str, col: int, row: int, size: int, line_number: int) -> Proper
 
 
 def _read_gib(lines: list[str], doubts: list[str]) -> list[Item]:
+    if lines.count("\\GS") > 1:
+        raise SgfError("this file holds several GIB records, end to end; split it")
     fields = {match[1]: match[2].strip() for match in map(_GIB_FIELD.match, lines) if match}
     moves: list[Properties] = []
-    stones = 0
+    stones, serial = 0, None
     for line_number, line in enumerate(lines, 1):
         kind, *words = line.split() or [""]
+        if kind in ("STO", "SKI") and len(words) >= 2:
+            before, serial = serial, _number(f"count in line {line_number}", words[1])
+            if before is not None and serial > before + 1:
+                doubts.append(f"line {line_number}: the moves' numbers jump, so some may be missing")
         if kind == "INI" and len(words) >= 3:
             stones = int(_number("handicap", words[2]))
         elif kind == "STO":
@@ -116,8 +124,13 @@ def _read_ngf(lines: list[str], doubts: list[str]) -> list[Item]:
     names = _OLD_NGF_LINES if is_old else _NGF_LINES
     if len(lines) < len(names) or any(map(_NGF_MOVE.match, lines[: len(names)])):
         raise SgfError(f"this NGF record must have {len(names)} lines before its moves")
+    # Moves are numbered in two letters, which come round again only in a very long game.
+    if sum(line.startswith("PMAB") for line in lines) > 1 + (len(lines) // _NGF_NUMBERS):
+        raise SgfError("this file holds several NGF records, end to end; split it")
     header = {name: line[2 * is_old :] for name, line in zip(names, lines, strict=False)}
-    size, stones, komi = (_number(name, header[name]) for name in ("size", "handicap", "komi"))
+    size, stones, komi = (
+        _number(f"{name} of this NGF record", header[name]) for name in ("size", "handicap", "komi")
+    )
     if stones == 0 and komi.is_integer():
         komi += 0.5  # an even game's is written without it
     facts = {"KM": _history.write_number(komi), "GN": header["title"], "DT": _date(header["date"])}

@@ -14,12 +14,13 @@ from ponnuki.sgf._main_line import TELLING
 from ponnuki.sgf._other_formats import read_other_format
 from ponnuki.sgf._play import BRIEF
 from ponnuki.sgf._record import Record
-from ponnuki.sgf._scanner import MOST_ITEMS, Item
+from ponnuki.sgf._scanner import LOOSE_BRACKET, MOST_ITEMS, STRAY_MOVE, Item
 
 if TYPE_CHECKING or BACKEND == "cython":
     from ponnuki._cython.scanner import Scanner
 
-_STRAY_MOVE = re.compile(r";\s*+[BW]\s*+\[")
+_ROOT = re.compile(r"\(\s*+;?\s*+(?:GM|FF|SZ|CA|AP|PB|PW|EV)\[")
+_GARBLED = "some text is not in the charset that was chosen, and is lost; give the encoding"
 
 
 @functools.cache
@@ -31,9 +32,10 @@ def _compiled(skims: bool) -> Scanner:
 
 def _scan_if_sound(text: str, start: int, skims: bool) -> tuple[list[Any], int] | None:
     try:
-        return _compiled(skims).scan(text, start) if BACKEND == "cython" else None
+        sound = _compiled(skims).scan(text, start) if BACKEND == "cython" else None
     except OverflowError:
         raise SgfError(_scanner.TOO_MANY) from None
+    return None if sound is None or LOOSE_BRACKET.match(text, sound[1]) else sound
 
 
 def scan_whole(text: str, start: int) -> _scanner.Scanned:
@@ -56,11 +58,14 @@ def _read_game(text: str, start: int, source: str) -> tuple[Record, int]:
     return Record.of(items, source, doubts), end
 
 
-def records(text: str, source: str) -> Iterator[Record]:
-    """Yield each game. An error names the source, and the game if it is not the first."""
-    name, count = source, 1
+def records(text: str, source: str, is_garbled: bool = False) -> Iterator[Record]:
+    """Yield each game. An error names the source, and the game if it is not the first.
+
+    `is_garbled` says that each U+FFFD in the text stands for bytes that could not be decoded.
+    """
+    name, count, start = source, 1, None
     try:
-        doubts: list[str] = []
+        doubts = [_GARBLED] if is_garbled else []
         if text[:1] != "(" and (items := read_other_format(text, doubts)):
             yield Record.of(items, source, doubts)
             return
@@ -69,14 +74,20 @@ def records(text: str, source: str) -> Iterator[Record]:
             raise SgfError(_why_no_game(text))
         while start is not None:
             record, end = _read_game(text, start, name)
+            if count == 1 and STRAY_MOVE.search(text, 0, start):
+                record.doubts.insert(0, "moves come before the game's first '(', and are ignored")
+            if is_garbled and text.find("\ufffd", start, end) >= 0:
+                record.doubts.append(_GARBLED)
             start = _scanner.find_game(text, end)
-            if _STRAY_MOVE.search(text, end, len(text) if start is None else start):
+            if STRAY_MOVE.search(text, end, len(text) if start is None else start):
                 record.doubts.insert(0, "moves follow the game's closing ')', and are ignored")
             yield record
             count += 1
             name = f"{source}, game {count}"
     except SgfError as error:
-        raise SgfError(f"{name}: {error}") from None
+        has_more = start is not None and _ROOT.search(text, start + 1)
+        loss = "; the games after it are not read" if has_more else ""
+        raise SgfError(f"{name}: {error}{loss}") from None
 
 
 def _why_no_game(text: str) -> str:

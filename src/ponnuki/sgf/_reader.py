@@ -66,23 +66,21 @@ def _games_in_data(data: bytes | str, encoding: str | None) -> Iterator[Game]:
         return _games_in_file(io.BytesIO(data), encoding)
     if len(data) > _containers.MOST_BYTES:
         raise SgfError(f"{_NO_NAME}: {_containers.TOO_LARGE}")
-    return map(
-        game_of, records(data if isinstance(data, str) else _decoded(data, _NO_NAME, encoding), _NO_NAME)
-    )
-
-
-def _decoded(data: bytes, source: str, encoding: str | None) -> str:
-    try:
-        return decode(data, encoding)
-    except SgfError as error:
-        raise SgfError(f"{source}: {error}") from None
+    if isinstance(data, str):
+        return map(game_of, records(data, _NO_NAME))
+    return _games_in(Document("", data), _NO_NAME, encoding)
 
 
 def _games_in(document: Document, source: str, encoding: str | None) -> Iterator[Game]:
     name = source + document.member
     if document.error is not None:
         raise SgfError(f"{name}: {document.error}")
-    return map(game_of, records(_decoded(document.data, name, encoding), name))
+    try:
+        text = decode(document.data, encoding)
+    except SgfError as error:
+        raise SgfError(f"{name}: {error}") from None
+    is_garbled = encoding is None and "\ufffd" in text and "\ufffd".encode() not in document.data
+    return map(game_of, records(text, name, is_garbled))
 
 
 def _games_in_file(path: FilePath | IO[bytes], encoding: str | None) -> Generator[Game, None, None]:
@@ -101,7 +99,7 @@ def _documents_in(path: FilePath | IO[bytes], allows_pipe: bool) -> Iterator[Doc
         if isinstance(path, str | bytes | os.PathLike):
             with open(path, "rb", buffering=0, opener=None if allows_pipe else files.open_regular) as file:
                 yield from _containers.documents(file, os.fstat(file.fileno()).st_size)
-        elif hasattr(path, "read") and not isinstance(path, io.TextIOBase):
+        elif hasattr(path, "read") and not isinstance(path.read(0), str):
             yield from _containers.documents(path)
         else:
             raise TypeError(f"path must be a path, or a file open in binary mode, not {checks.show(path)}")
@@ -117,14 +115,14 @@ class Entry(NamedTuple):
     found: Game | OSError | SgfError
 
 
-def entries(path: FilePath, *, allows_pipe: bool = True) -> Iterator[Entry]:
+def entries(path: FilePath, *, allows_pipe: bool = True, encoding: str | None = None) -> Iterator[Entry]:
     """Yield all that a file holds, past any bad members. Warnings are left to the caller."""
     source = _name_of(path)
     try:
         for document in _documents_in(path, allows_pipe):
             count = 0
             try:
-                for game in _games_in(document, source, None):
+                for game in _games_in(document, source, encoding):
                     yield Entry(document.member, count, game)
                     count += 1
             except SgfError as error:

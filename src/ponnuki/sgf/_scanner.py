@@ -21,6 +21,9 @@ Item: TypeAlias = str | Properties
 # With no ';' it must go on with a property, as in "(SZ[" or "(GaMe[", and not with prose, as in "(Lee [9p]".
 _START = re.compile(r"\(\s*+(?:;|(?:[BCW]|(?:[A-Z][a-z]{0,9}){2,3})\[)|;\s*+(?:GM|FF)\[")
 _BARE_START = re.compile(r"[\s\ufeff]*+(;\s*+[A-Z]{2}\[|(?:GM|FF|SZ|CA)\[)")
+_ANY_PROPERTY = re.compile(r"[\s\ufeff]*+(;?\s*+[A-Z]{1,2}\[)")
+STRAY_MOVE = re.compile(r";\s*+[BW]\s*+\[")
+LOOSE_BRACKET = re.compile(r"[^(\[\]]*+\]")  # after a game's ')', which may then be part of a value
 _VALUE = r"\[([^\]\\]*+(?:\\.[^\]\\]*+)*+)\]"
 # Matching always succeeds, so that scanning stays linear.
 _TOKEN = re.compile(rf"[\s\0\ufeff]*+(?:([A-Za-z]*+)\s*+{_VALUE}|(.|\Z))", re.DOTALL)
@@ -87,9 +90,14 @@ class ComposedValue(str):
 
 def find_game(text: str, after: int) -> int | None:
     """Return where the next game starts, which is not at a "(" if it has lost that."""
-    if after == 0 and text[:1] != "(" and (bare := _BARE_START.match(text)):
+    may_be_bare = after == 0 and text[:1] != "("
+    if may_be_bare and (bare := _BARE_START.match(text)):
         return bare.start(1)
     start = _START.search(text, after)
+    before = len(text) if start is None else start.start()
+    # A heading can look like a property, but moves do not follow it.
+    if may_be_bare and (bare := _ANY_PROPERTY.match(text)) and STRAY_MOVE.search(text, 0, before):
+        return bare.start(1)
     return None if start is None else start.start()
 
 
@@ -129,6 +137,13 @@ def scan(text: str, start: int) -> Scanned:
     return _Scan(text, start).run()
 
 
+def _is_a_word(token: re.Match[str]) -> bool:
+    """Tell whether a property's name is more like prose, as in "says[" and "Ann ["."""
+    name = token[1]
+    is_spaced = token.string[token.end(1)].isspace()
+    return name[:1].islower() or (is_spaced and name.istitle() and len(name) > 1)
+
+
 class _Scan:
     def __init__(self, text: str, start: int) -> None:
         self._text, self._at, self._depth = text, start, 0
@@ -147,7 +162,7 @@ class _Scan:
             name, value, mark = token.groups()
             if value is not None and (name or self._name):
                 values += 1
-                if not (name[:1].islower() and self._has_open_bracket() and self._lengthen_value()):
+                if not (_is_a_word(token) and self._has_open_bracket() and self._lengthen_value()):
                     self._take_value(name, token)
             elif mark in (";", "(", ")"):
                 marks, self._at = marks + 1, token.end()
@@ -162,7 +177,7 @@ class _Scan:
                 self._get_past(token.start(1 if mark is None else 3))
             if marks > MOST_ITEMS or values > MOST_ITEMS:
                 raise SgfError(TOO_MANY)
-            if self._depth == 0:
+            if self._depth == 0 and not self._reopen_value():
                 break
         return Scanned(self._items or ["(", {}, ")"], self._at, list(self._doubts.values()))
 
@@ -187,6 +202,11 @@ class _Scan:
     def _has_open_bracket(self) -> bool:
         spelling = self._text[self._last.start : self._last.end] if self._last else ""
         return spelling.count("[") > spelling.count("]")
+
+    def _reopen_value(self) -> bool:
+        """Take back the game's ")" if it stood in a value, as in `C[(Ann [3k]) wins]`."""
+        is_in_value = self._has_open_bracket() and LOOSE_BRACKET.match(self._text, self._at) is not None
+        return is_in_value and self._lengthen_value()
 
     def _lengthen_value(self) -> bool:
         """Take the last value's "]" as text, if a later one can end it without swallowing a property."""
