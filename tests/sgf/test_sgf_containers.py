@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import tarfile
+import tempfile
 import zipfile
 
 import pytest
@@ -117,5 +118,37 @@ def test_convert(go, tmp_path, capsys, output):
     text = "".join(path.read_text("utf-8") for path in written)
     assert all(piece in text for piece in ("井山", "이세돌", "KM[7.5]", "AB[dp][pd]"))
     assert (len(list(go.sgf.loads_all(text))), len(list(tmp_path.iterdir()))) == (5, 2)
-    main(["convert", str(target), "-o", str(target)])
+    assert main(["convert", str(target), "-o", str(target)]) == 1
+    assert "choose another output" in capsys.readouterr().err
     assert text == "".join(path.read_text("utf-8") for path in written)
+
+
+def test_convert_loses_nothing(go, tmp_path, capsys):
+    from ponnuki.cli import main
+
+    good, bad, old = (tmp_path / name for name in ("good.sgf", "bad.sgf", "old.sgf"))
+    good.write_bytes("(;PB[Ω](;KM[375];B[aa])(;KM[0.5];B[bb]))".encode("iso8859-7"))
+    bad.write_text("hello")
+    old.write_text("kept")
+    assert main(["convert", str(good), str(bad), "-o", str(old)]) == 1
+    assert main(["convert", str(good), "-o", str(tmp_path / "new.sgf.gz")]) == 1
+    assert (old.read_text(), len(list(tmp_path.iterdir()))) == ("kept", 3)
+    assert main(["convert", str(good), "-o", "-", "--encoding", "iso8859-7"]) == 0
+    assert "PB[Ω](;KM[7.5];B[aa])(;KM[0.5];B[bb])" in capsys.readouterr().out
+
+
+def test_a_member_is_known_by_its_content(go):
+    members = {"inner": zipped({"a.sgf": b"(;B[aa])"}), "game.txt": b"(;B[bb])", "notes.txt": b"hello"}
+    assert len(list(go.sgf.loads_all(tarred(members)))) == 2
+
+
+def test_open_files_must_be_binary(go, tmp_path):
+    with tempfile.TemporaryFile() as file:
+        go.sgf.dump(go.Board(9), file)
+        file.seek(0)
+        assert go.sgf.load(file).shape == (9, 9)
+    with (
+        tempfile.NamedTemporaryFile("w+", dir=tmp_path) as file,
+        pytest.raises(TypeError, match="binary mode"),
+    ):
+        go.sgf.load(file)

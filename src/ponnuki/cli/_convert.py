@@ -13,6 +13,7 @@ from ponnuki import sgf
 from ponnuki._support import files
 from ponnuki.cli._common import say
 from ponnuki.cli._records import each_game
+from ponnuki.sgf._internal import write_number
 
 SUMMARY = "Write SGF, GIB and NGF records, from files, folders and archives, as SGF in UTF-8."
 EXAMPLES = """
@@ -30,39 +31,52 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="OUT",
-        help="a .sgf file for all the games, or a folder for a file each (default: standard output)",
+        help="a .sgf file for all the games, or a folder for a file each (default, or -: standard output)",
+    )
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="the inputs' charset (default: declared or guessed)"
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
     output: Path | None = arguments.output
     failures: list[str] = []
-    games = each_game(arguments.paths, lambda path, error: failures.append(path))
+    games = each_game(arguments.paths, lambda path, error: failures.append(path), arguments.encoding)
     texts = ((path, _standard_text(game)) for path, _, game in games)
-    if output is None:
+    if output is None or str(output) == "-":
         for _, text in texts:
             sys.stdout.buffer.write(
                 (text.translate(_CONTROL_CHARACTERS) if sys.stdout.isatty() else text).encode()
             )
     else:
-        is_one_file = output.suffix.lower() == ".sgf" and not output.is_dir()
-        count = (
-            _write_one_file(texts, output, arguments.paths) if is_one_file else _write_folder(texts, output)
-        )
+        inputs = [path for path in files.find_records(arguments.paths) if path.exists()]
+        if output.suffix.lower() == ".sgf" and not output.is_dir():
+            count = _write_one_file(texts, output, inputs, failures)
+        else:
+            count = _write_folder(texts, output, inputs)
         say(f"{output}: games {count}, files skipped {len(failures)}")
     return 1 if failures else 0
 
 
 def _standard_text(game: sgf.Game) -> str:
     """Write the komi and the handicap as they were understood, so that other programs need not."""
-    understood = {"KM": game.komi, "HA": game.handicap or None}
-    return sgf.dumps(game, **{name: value for name, value in understood.items() if value is not None})
+    main_line = [game.root]
+    while main_line[-1].children:
+        main_line.append(main_line[-1].children[0])
+    for name, number in {"KM": game.komi, "HA": game.handicap or None}.items():
+        if number is not None:
+            # It stays where it stood, since another branch may have its own.
+            holder = next((node for node in main_line if name in node), game.root)
+            holder[name] = write_number(number)
+    return sgf.dumps(game)
 
 
-def _write_one_file(texts: Iterator[tuple[str, str]], output: Path, inputs: list[str]) -> int:
-    if output.exists() and any(
-        path.exists() and output.samefile(path) for path in files.find_records(inputs)
-    ):
+def _write_one_file(
+    texts: Iterator[tuple[str, str]], output: Path, inputs: list[Path], failures: list[str]
+) -> int:
+    """`failures` grows as `texts` is read. If it does, a file that was there before is kept."""
+    is_replaced = output.is_file()
+    if is_replaced and any(map(output.samefile, inputs)):
         raise ValueError(f"{output} is one of the inputs; choose another output")
     first, count = next(texts, None), 0
     if first is not None:
@@ -70,11 +84,18 @@ def _write_one_file(texts: Iterator[tuple[str, str]], output: Path, inputs: list
             for _, text in itertools.chain([first], texts):
                 file.write(text.encode())
                 count += 1
+            if failures and is_replaced:
+                raise ValueError(f"{output} is left as it was, since not every input could be read")
     return count
 
 
-def _write_folder(texts: Iterable[tuple[str, str]], folder: Path) -> int:
+def _write_folder(texts: Iterable[tuple[str, str]], folder: Path, inputs: list[Path]) -> int:
     """No file is replaced, and a member's name cannot lead out of the folder."""
+    if files.is_record_name(folder.name) and not folder.is_dir():
+        raise ValueError(f"{folder} cannot be written: the output is a .sgf file or a folder")
+    homes = {path.parent for path in inputs if path.suffix.lower() == ".sgf"}
+    if folder.is_dir() and any(map(folder.samefile, homes)):
+        raise ValueError(f"{folder} holds SGF inputs, and would have each twice; choose another output")
     folder.mkdir(parents=True, exist_ok=True)
     serials: dict[str, Iterator[int]] = {}
     count = 0

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def each_game(
-    paths: list[str], on_failure: Callable[[str, str], object]
+    paths: list[str], on_failure: Callable[[str, str], object], encoding: str | None = None
 ) -> Iterator[tuple[str, int, sgf.Game]]:
     """Yield each game's path and number. Warnings and failures are reported, the latter to the caller too."""
     records, named = files.find_records(paths), set(map(Path, paths))
@@ -30,7 +30,7 @@ def each_game(
         raise ValueError(f"there are no .sgf files, or other records, in {', '.join(paths)}")
     with progress("file") as report:
         for done, path in enumerate(records, 1):
-            for member, index, found in entries(path, allows_pipe=path in named):
+            for member, index, found in entries(path, allows_pipe=path in named, encoding=encoding):
                 if isinstance(found, sgf.Game):
                     yield f"{path}{member}", index + 1, found
                     for warning in warnings_of(found):

@@ -2,6 +2,7 @@
 
 from ponnuki.sgf._containers import NoRecordsError
 from ponnuki.sgf._game import breaches_of, main_line_of, warnings_of
+from ponnuki.sgf._history import write_number
 from ponnuki.sgf._reader import entries
 from ponnuki.sgf._values import read_score, write_rules
 
@@ -12,5 +13,6 @@ __all__ = [
     "main_line_of",
     "read_score",
     "warnings_of",
+    "write_number",
     "write_rules",
 ]
