@@ -70,7 +70,9 @@ def _open_record(words: Array, moves: int) -> _Record:
     _expect(head.moves == moves and sealed <= len(words))
     _unsealed(words[:sealed])
     stored = (words[_HEAD_WORDS:events_end] & packed.EVENT_BITS).tolist()
-    return _Record(head, stored, words[events_end:sealed].tolist(), words[sealed:])
+    policy_ends = words[events_end:sealed].tolist()
+    _expect(len(words) - sealed == (policy_ends[-1] if policy_ends else 0))
+    return _Record(head, stored, policy_ends, words[sealed:])
 
 
 class _Replay:

@@ -105,6 +105,9 @@ cdef inline bint open_record(const Store* store, const Place* place, Record* rec
     record.events, record.event_count = head + HEAD_WORDS, events
     record.policy_ends = record.events + events if flags & HAS_POLICIES else NULL
     record.policies, record.policy_words = head + sealed, place.length - sealed
+    # An index that points at the wrong game gives it the wrong length.
+    if record.policy_words != (little(record.policy_ends[moves - 1]) if flags & HAS_POLICIES else 0):
+        return False
     record.rules = MoveRules(flags & 3, (flags & ALLOWS_SUICIDE) != 0, (flags & HAS_BUTTON) != 0, LLONG_MAX)
     record.scoring = ScoreRules(
         (flags & COUNTS_AREA) != 0, (flags >> TAX_SHIFT) & 3, (flags & HAS_FRIENDLY_PASS) != 0
