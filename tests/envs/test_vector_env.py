@@ -127,3 +127,17 @@ def test_a_single_environment_s_last_mask_stays_empty_unless_asked(go):
     env = go.envs.gymnasium_env(3, max_moves=2)
     env.reset()
     assert not env.step(4)[-1]["action_mask"].any()
+
+
+def test_any_integer_will_do_for_a_finished_row(go):
+    def passes(timestep):
+        return np.where(timestep.terminated, -1, 9)
+
+    envs = go.envs.vector_env(2, 3, batch_opponent=passes, max_moves=3)
+    envs.reset(seed=0)
+    assert envs.step([9, 0])[2].tolist() == [True, False]
+    assert envs.step([-1, 1])[2].tolist() == [False, True]
+    with pytest.raises(ValueError, match="actions"):
+        envs.step([-1, 1])
+    with pytest.raises(TypeError, match="one integer for all the rows"):
+        envs.reset(seed=[1, 2])

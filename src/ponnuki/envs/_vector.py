@@ -73,7 +73,9 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     ) -> tuple[Array, dict[str, Any]]:
         if options and "reset_mask" in options:
             raise ValueError("reset_mask is not supported: each row restarts by itself, a step after its end")
-        super().reset(seed=seed)
+        super().reset(
+            seed=None if seed is None else checks.index("seed", seed, "one integer for all the rows")
+        )
         self._is_running, self._ended = False, {}
         self._batch = self._game.batch(self.num_envs, self._threads, self.np_random)
         self._restart(range(self.num_envs))
@@ -87,22 +89,7 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         if not self._is_running:
             raise gymnasium.error.ResetNeeded("call reset() to start the games")
         moves, forfeits = self._read(actions)
-        batch, restarting, agent_opens = (
-            self._batch,
-            list(self._ended),
-            self._game.start.player == self._player,
-        )
-        between = batch.step(moves, self._opponent_view)
-        self._is_running = False  # if the opponent fails, the games are left halfway through a step
-        if restarting and not agent_opens:
-            self._restart(restarting)
-            between = batch.reset([])
-        seen = batch.step(self._answers(between, [*forfeits, *(restarting if agent_opens else ())]))
-        if restarting and agent_opens:
-            self._restart(restarting)
-            seen = batch.reset([])
-        self._is_running = True
-
+        seen, batch = self._play_round(moves, list(forfeits)), self._batch
         self._ended = {row: batch.board(row) for row in np.flatnonzero(seen.terminated).tolist()}
         for row, (board, _) in forfeits.items():
             self._ended[row] = board
@@ -121,12 +108,26 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             self.render()
         return seen.observation, rewards, seen.terminated, seen.truncated, info
 
+    def _play_round(self, moves: Array, forfeited: list[int]) -> Timestep:
+        """Play the agent's moves and the answers. A new game starts where its first mover has the turn."""
+        batch, restarting = self._batch, list(self._ended)
+        agent_opens = self._game.start.player == self._player
+        between = batch.step(moves, self._opponent_view)
+        self._is_running = False  # if the opponent fails, the games are left halfway through a step
+        if restarting and not agent_opens:
+            self._restart(restarting)
+            between = batch.reset([])  # resets nothing, and shows the games
+        idle = [*forfeited, *restarting] if agent_opens else forfeited
+        seen = batch.step(self._answers(between, idle))
+        if restarting and agent_opens:
+            self._restart(restarting)
+            seen = batch.reset([])
+        self._is_running = True
+        return seen
+
     def _read(self, actions: ArrayLike) -> tuple[Array, dict[int, tuple[Board, str]]]:
         """Return the moves for the batch, and the game and the reason for each that forfeits."""
-        if np.shape(actions) != (self.num_envs,):
-            raise ValueError(f"actions must have shape ({self.num_envs},), not {np.shape(actions)}")
-        moves, forfeits = checks.integers("actions", actions, self._pass), {}
-        moves[list(self._ended)] = self._pass
+        moves, forfeits = self._one_a_row("actions", actions, list(self._ended)), {}
         is_legal = self._masks[np.arange(self.num_envs), moves]
         for row in np.flatnonzero(~is_legal).tolist() if self._illegal_loses else ():
             board = self._batch.board(row)
@@ -135,6 +136,18 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             except IllegalMoveError as error:
                 forfeits[row], moves[row] = (board, error.reason), self._pass
         return moves, forfeits
+
+    def _one_a_row(self, name: str, actions: ArrayLike, ignored: list[int] | Mask) -> Array:
+        """Return the actions with a pass in the ignored rows, where any integer will do."""
+        if np.shape(actions) != (self.num_envs,):
+            raise ValueError(f"{name} must have shape ({self.num_envs},), not {np.shape(actions)}")
+        numbers = np.asarray(actions)
+        if numbers.dtype.kind in "iu" and not checks.hides_a_bool(actions):
+            actions = numbers = numbers.copy()
+            numbers[ignored] = 0
+        moves = checks.integers(name, actions, self._pass)
+        moves[ignored] = self._pass
+        return moves
 
     def _restart(self, rows: range | list[int]) -> None:
         for row in rows:
@@ -146,16 +159,11 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             return self._batch.sample(eyes=False, passes=False)
         is_waiting = ~timestep.terminated
         is_waiting[idle or []] = False
-        answers = np.full(self.num_envs, self._pass)
         if self._batch_opponent is not None:
             timestep.legal_mask[:, -1] = True
-            chosen = checks.integers("the opponent's actions", self._batch_opponent(timestep), self._pass)
-            if chosen.shape != answers.shape:
-                raise ValueError(
-                    f"the opponent's actions must have shape {answers.shape}, not {chosen.shape}"
-                )
-            answers[is_waiting] = chosen[is_waiting]
-        elif self._opponent is not None:
+            return self._one_a_row("the opponent's actions", self._batch_opponent(timestep), ~is_waiting)
+        answers = np.full(self.num_envs, self._pass)
+        if self._opponent is not None:
             for row in np.flatnonzero(is_waiting).tolist():
                 answers[row] = to_action(self._opponent(self._batch.board(row)), self._game.start.shape)
         return answers
