@@ -3,6 +3,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -145,3 +146,112 @@ def test_bad_games_are_refused_and_leave_no_trace(go, tmp_path):
         with pytest.raises(TypeError, match="Board"):
             writer.append(board.stones)
     assert len(go.dataset.open(tmp_path)) == 0
+
+
+def one_move(go, size=3):
+    board = go.Board(size)
+    board.play(0)
+    return board
+
+
+@pytest.mark.parametrize("is_written", [False, True])
+def test_an_interrupted_flush_writes_each_game_once(go, tmp_path, monkeypatch, is_written):
+    append = go.dataset._store.append
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        if is_written:
+            append(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(go.dataset._store, "append", interrupted)
+    with pytest.raises(KeyboardInterrupt), go.dataset.Writer(tmp_path, flush_every=1) as writer:
+        writer.append(one_move(go), winner=1)
+    assert go.dataset.open(tmp_path).games == 1
+
+
+def test_a_finalizer_or_a_handler_can_interrupt_a_flush(go, tmp_path, monkeypatch):
+    append, writer, dropped = (
+        go.dataset._store.append,
+        go.dataset.Writer(tmp_path),
+        [go.dataset.Writer(tmp_path)],
+    )
+
+    def interrupted(*arguments):
+        monkeypatch.undo()
+        dropped.clear()
+        writer.append(one_move(go), score=3)
+        writer.close()
+        return append(*arguments)
+
+    writer.append(one_move(go), score=1)
+    dropped[0].append(one_move(go), score=2)
+    monkeypatch.setattr(go.dataset._store, "append", interrupted)
+    flushing = threading.Thread(target=writer.flush, daemon=True)
+    flushing.start()
+    flushing.join(30)
+    assert go.dataset.open(tmp_path)[:]["score"].tolist() == [1, 2, 3]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_a_worker_flushes_as_it_ends(go, tmp_path):
+    code = f"""
+import multiprocessing, ponnuki
+board = ponnuki.Board(3)
+board.play(0)
+writers = [ponnuki.dataset.Writer({str(tmp_path)!r})]
+def work():
+    writers.append(ponnuki.dataset.Writer({str(tmp_path)!r}))
+    for writer in writers:
+        writer.append(board, winner=1)
+worker = multiprocessing.get_context("fork").Process(target=work)
+worker.start()
+worker.join()
+"""
+    run_python("-c", code, check=True)
+    assert go.dataset.open(tmp_path).games == 2
+
+
+def test_one_damaged_size_does_not_hold_up_another(go, tmp_path):
+    writer = go.dataset.Writer(tmp_path)
+    writer.append(one_move(go), winner=1)
+    writer.flush()
+    assert len(go.dataset.open(tmp_path, size=5)) == 0
+    stored = (tmp_path / "3x3.games").read_bytes()
+    (tmp_path / "3x3.games").write_bytes(b"")
+    for size in 2, 3, 5:
+        writer.append(one_move(go, size), winner=1)
+    with pytest.raises(ValueError, match="has been cut"):
+        writer.flush()
+    assert [go.dataset.open(tmp_path, size=size).games for size in (2, 5)] == [1, 1]
+    (tmp_path / "3x3.games").write_bytes(stored)
+    writer.close()
+    assert go.dataset.open(tmp_path, size=3).games == 2
+
+
+@pytest.mark.parametrize("policies", [None, [np.ones(10)]])
+def test_an_index_that_points_at_another_game_is_refused(go, tmp_path, policies):
+    with go.dataset.Writer(tmp_path) as writer:
+        for score in range(4):
+            writer.append(one_move(go), policies, score=score)
+    with open(tmp_path / "3x3.index", "r+b") as index:
+        index.seek(48 + (2 * 16) + 8)
+        index.write(bytes(8))
+    with pytest.raises(ValueError, match="damaged"):
+        go.dataset.open(tmp_path)[2]
+
+
+def test_healthy_data_is_not_called_damaged(go, tmp_path):
+    records, packed, played = tmp_path / "records", tmp_path / "packed", tmp_path / "played"
+    records.mkdir()
+    (records / "b.sgf").write_text("(;SZ[3];B[aa])")
+    go.dataset.pack(records, packed)
+    stored = pickle.dumps(go.dataset.open(packed))
+    (records / "a.sgf").write_text("(;SZ[3];B[aa];W[bb])")
+    go.dataset.pack(records, packed)
+    with pytest.raises(ValueError, match="packed again"):
+        pickle.loads(stored)
+    with go.dataset.Writer(played) as writer:
+        writer.append(one_move(go), winner=1)
+    with pytest.raises(ValueError, match=r"a Writer's games; choose another folder$"):
+        go.dataset.pack(records, played)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self, SupportsIndex
+from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Array
 
 _DRAWN_AT_ONCE = 8192  # positions; for fewer, the time goes into calling NumPy
+
+
+class _Block(NamedTuple):
+    number: int
+    positions: Array
+    symmetries: Array
 
 
 class Epoch:
@@ -35,7 +41,7 @@ class Epoch:
         self._symmetries, self._key, self._shuffle = symmetries, key, Shuffle(len(positions), key)
         self._starts, self._taken = range(0, len(positions), batch_size)[share], 0
         self._block_size = batch_size * max(_DRAWN_AT_ONCE // batch_size, 1)
-        self._block: tuple[int, Array, Array] | None = None
+        self._block: _Block | None = None
 
     def __repr__(self) -> str:
         return f"<Epoch of {len(self)} minibatches of {self._batch_size}>"
@@ -49,19 +55,17 @@ class Epoch:
             raise IndexError(f"there is no minibatch {checks.show(place)} in an epoch of {len(self)}")
         block_number, offset = divmod(self._starts[place], self._block_size)
         block = self._block
-        if block is None or block[0] != block_number:
-            block = self._block = (block_number, *self._draw(block_number))
+        if block is None or block.number != block_number:
+            block = self._block = self._draw(block_number)
         rows = slice(offset, offset + self._batch_size)
-        return self._read(block[1][rows], block[2][rows])
+        return self._read(block.positions[rows], block.symmetries[rows])
 
-    def _draw(self, block_number: int) -> tuple[Array, Array]:
-        """Return a block's positions and their symmetries."""
+    def _draw(self, block_number: int) -> _Block:
         start = block_number * self._block_size
         places = self._shuffle.span(start, min(start + self._block_size, len(self._positions)))
         rng = np.random.default_rng([self._key, block_number + 1])
-        return self._positions.start + places, rng.integers(
-            self._symmetries, size=len(places), dtype=np.uint8
-        )
+        symmetries = rng.integers(self._symmetries, size=len(places), dtype=np.uint8)
+        return _Block(block_number, self._positions.start + places, symmetries)
 
     def __iter__(self) -> Self:
         return self

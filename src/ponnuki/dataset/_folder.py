@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
 FORMAT = 1  # of shards
+SELF_PLAY = "self-play"  # what a Writer's manifest has as "packed"
 PACKED_FORMAT = 1
 MANIFEST = "manifest.json"
 RECEIPTS = ".receipts"  # the build's inputs, and a file for each finished task, so that it can resume

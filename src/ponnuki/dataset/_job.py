@@ -104,6 +104,9 @@ def _check_claim(folder: Path, claim: dict[str, Any], roots: list[Path]) -> None
     if not _folder.holds_data(folder):
         return
     found = _folder.read_json(folder / _folder.CLAIM, {"settings": dict, "sources": [str]})
+    manifest = _folder.read_json(folder / _folder.MANIFEST, {"packed": str})
+    if manifest is not None and manifest["packed"] == _folder.SELF_PLAY:
+        raise ValueError(f"{folder} holds a Writer's games; choose another folder")
     if found is None or not found["sources"]:
         problem = f"data that this build cannot resume, for {_folder.CLAIM} is missing or damaged"
     elif found["settings"] != claim["settings"]:

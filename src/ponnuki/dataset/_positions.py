@@ -16,7 +16,6 @@ from ponnuki._game import encodings
 from ponnuki._support import checks, pickles, seeds
 from ponnuki.dataset import _folder, _store
 from ponnuki.dataset._epoch import Epoch
-from ponnuki.dataset._writer import SELF_PLAY
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, FilePath, Seed, Shape, Size
@@ -52,11 +51,11 @@ def open(
     recipe = encodings.get(encoding, history, dtype, channels_last)
     wanted = None if size is None else checks.shape(size)
     manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
-    path, has_policies = Path(folder).absolute(), manifest["packed"] == SELF_PLAY
+    path, has_policies = Path(folder).absolute(), manifest["packed"] == _folder.SELF_PLAY
     shapes = _store.shapes_in(path)
     if not has_policies:
         _check_against_manifest(path, manifest, shapes)
-    if not shapes:
+    if not shapes or (has_policies and wanted and wanted not in shapes):  # a writer may bring it yet
         return Positions(path, wanted or (19, 19), _store.Counts(), recipe, has_policies)
     names = ", ".join(f"{rows}x{cols}" for rows, cols in shapes)
     if not wanted and len(shapes) > 1:
@@ -214,9 +213,13 @@ class Positions:
             counts = _store.Counts(*(checks.integer("counts", count) for count in fields["counts"]))
             recipe = encodings.get(*fields["encoding"])
         manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
-        if counts.games and _store.read_counts(folder, shape).games < counts.games:
+        has_policies = manifest["packed"] == _folder.SELF_PLAY
+        now = _store.read_counts(folder, shape) if counts.games else counts
+        if now.games < counts.games:
             raise ValueError(f"{folder} has fewer games than when it was pickled")
-        Positions.__init__(self, folder.absolute(), shape, counts, recipe, manifest["packed"] == SELF_PLAY)
+        if now != counts and not has_policies:
+            raise ValueError(f"{folder} has been packed again since this was pickled; open it again")
+        Positions.__init__(self, folder.absolute(), shape, counts, recipe, has_policies)
 
 
 def _numbers_in(index: Any, length: int) -> Array:

@@ -96,6 +96,11 @@ def read_counts(folder: Path, shape: Shape) -> Counts:
     raise damaged(path, "its header is wrong")
 
 
+def count_games(folder: Path, shape: Shape) -> int:
+    """Return 0 for a size that has no index yet."""
+    return read_counts(folder, shape).games if paths_of(folder, shape)[0].exists() else 0
+
+
 def append(folder: Path, shape: Shape, pieces: Iterable[tuple[Array, bytes]]) -> Counts:
     """Add all of these games or none. Each piece is as `Records` gives it. The caller holds the lock."""
     index_path, games_path = paths_of(folder, shape)

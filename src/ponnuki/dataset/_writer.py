@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import collections
 import math
 import numbers
-import os
-import threading
 import weakref
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,15 +14,15 @@ import numpy as np
 from ponnuki import _internal
 from ponnuki._support import checks
 from ponnuki.board import Board
-from ponnuki.dataset import _folder, _store
+from ponnuki.dataset import _folder
+from ponnuki.dataset._held import Held, in_turn
 from ponnuki.dataset._lock import locked
-from ponnuki.dataset._records import Records, record_of
+from ponnuki.dataset._records import record_of
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, ArrayLike, FilePath, Shape
+    from ponnuki._support.types import Array, ArrayLike, FilePath
 
-SELF_PLAY = "self-play"
-_MANIFEST = {"format": _folder.PACKED_FORMAT, "packed": SELF_PLAY}
+_MANIFEST = {"format": _folder.PACKED_FORMAT, "packed": _folder.SELF_PLAY}
 _LARGEST_SCORE = 1e30
 
 
@@ -36,14 +33,17 @@ class Writer:
     """
 
     def __init__(self, folder: FilePath, *, flush_every: SupportsIndex = 32) -> None:
-        self._flush_every = checks.integer("flush_every", flush_every, 1)
+        most_held = checks.integer("flush_every", flush_every, 1)
         self._folder = Path(folder).absolute()
         _check_folder(self._folder)
+        in_turn(self._claim_folder)
+        self._held = Held(self._folder, most_held, _check_folder)
+        self._closer = weakref.finalize(self, self._held.flush)
+
+    def _claim_folder(self) -> None:
         with locked(self._folder, waits=True):
             if not _check_folder(self._folder):
                 _folder.write_json(self._folder / _folder.MANIFEST, _MANIFEST)
-        self._held = _Held(self._folder)
-        self._closer = weakref.finalize(self, self._held.flush)
 
     def __repr__(self) -> str:
         return f"<Writer to {str(self._folder)!r}>"
@@ -72,8 +72,7 @@ class Writer:
             return
         blank = _internal.blank_board(game.shape, game.rules, game.komi, game.handicap)
         record = record_of(blank, _internal.events_of(game), game.move_count, *outcome, weights)
-        if self._held.add(game.shape, game.move_count, record) >= self._flush_every:
-            self.flush()
+        self._held.add(game.shape, game.move_count, record)
 
     def flush(self) -> None:
         """Put the games so far on the disk, where the next `open` finds them."""
@@ -94,43 +93,12 @@ class Writer:
         raise TypeError("a Writer cannot be pickled or copied; make one in each process")
 
 
-class _Held:
-    """The games that wait for a flush. They are kept apart so that they can outlive their Writer."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._owner = folder, 0
-        self._adopt()
-
-    def _adopt(self) -> None:
-        """A forked child starts with none, or its parent's games would be written twice."""
-        if self._owner != os.getpid():
-            self._games: dict[Shape, Records] = collections.defaultdict(Records)
-            self._lock, self._owner = threading.Lock(), os.getpid()
-
-    def add(self, shape: Shape, moves: int, record: bytes) -> int:
-        """Return the number of games that now wait."""
-        self._adopt()
-        with self._lock:
-            self._games[shape].add(moves, record)
-            return sum(len(records.moves) for records in self._games.values())
-
-    def flush(self) -> None:
-        self._adopt()
-        with self._lock:
-            for shape, records in list(self._games.items()):
-                if not _check_folder(self._folder):
-                    raise FileNotFoundError(f"{self._folder / _folder.MANIFEST} has been deleted")
-                with locked(self._folder, waits=True):
-                    _store.append(self._folder, shape, [(records.sizes(), records.data())])
-                    del self._games[shape]
-
-
 def _check_folder(folder: Path) -> bool:
     """Tell whether writers have the folder already. Refuse one that holds anything else."""
     if not (_folder.holds_data(folder) or (folder / _folder.CLAIM).exists()):
         return False
     manifest = _folder.read_json(folder / _folder.MANIFEST, {"format": int, "packed": str})
-    if manifest is None or manifest["packed"] != SELF_PLAY:
+    if manifest is None or manifest["packed"] != _folder.SELF_PLAY:
         raise ValueError(f"{folder} holds a data set that is not a Writer's, or whose manifest is damaged")
     _folder.check_format(folder / _folder.MANIFEST, manifest["format"], _folder.PACKED_FORMAT)
     return True
