@@ -106,7 +106,7 @@ def test_dataset_counts_the_games_with_no_result(cli, tmp_path):
 )
 def test_user_errors(cli, arguments, status, message):
     found, out, err = cli(*arguments.split())
-    assert (found, out, message in err) == (status, "", True)
+    assert (found, out, message in err.replace("\\", "/")) == (status, "", True)
 
 
 def test_the_engine_beats_a_random_player_with_either_colour(compiled, capsys, tmp_path):
@@ -133,7 +133,8 @@ def test_whole_games_against_gnugo(go, cli, gnugo):
 )
 def test_forfeits(go, cli, genmove, results):
     script = f"import os, time, ponnuki; ponnuki.gtp.serve(lambda board, clock: {genmove})"
-    games, timeout = ("1", "4") if results == "+T" else ("2", "60")
+    short = "20" if sys.platform == "win32" else "4"  # seconds, in which the engines must also start
+    games, timeout = ("1", short) if results == "+T" else ("2", "60")
     status, out, _ = cli(
         "match", RANDOM, shlex.join([sys.executable, "-c", script]), "--games", games, "--timeout", timeout
     )

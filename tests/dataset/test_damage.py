@@ -60,7 +60,8 @@ def test_a_file_that_is_cut_while_it_is_open(go, folder, name):
 
 
 def test_a_pack_that_has_lost_a_size_or_is_too_new(go, tmp_path):
-    folder = shutil.copytree(SAMPLES / "packed-format-1" / "records", tmp_path / "data")
+    sample = SAMPLES / "packed-format-1" / "records"
+    folder = shutil.copytree(sample, tmp_path / "data", copy_function=shutil.copyfile)
     for path in folder.glob("5x5.*"):
         path.unlink()
     with pytest.raises(ValueError, match="not those that manifest.json lists"):

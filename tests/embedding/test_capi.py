@@ -7,7 +7,7 @@ import shutil
 
 import numpy as np
 import pytest
-from conftest import using
+from backends import using
 from helpers import ROOT, random_board, run_python
 
 pytest.importorskip("Cython")

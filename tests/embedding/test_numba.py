@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import using
+from backends import using
 from helpers import run_python
 
 numba = pytest.importorskip("numba")
