@@ -1,5 +1,6 @@
 """Runs every test on each backend, in one process."""
 
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -28,6 +29,23 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--thorough", action="store_true", help="run the exhaustive and random tests at full size"
+    )
+
+
+def pytest_collection_finish():
+    """The collector need not walk pytest's own objects again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def effort(request):
+    """Chooses between a test's quick size and its full one."""
+    return lambda quick, full: full if request.config.getoption("--thorough") else quick
 
 
 def _backend_fixture(name, backends):

@@ -38,7 +38,7 @@ jobs:
       matrix:
         command:
           - scripts/lint.sh
-          - python -m pytest -n auto
+          - python -m pytest -n auto --thorough
           - scripts/check-build.sh sanitize
           - scripts/check-build.sh plain
     runs-on: ubuntu-latest

@@ -142,10 +142,10 @@ def test_any_position_against_the_reference(go, seed):
         *[((3, 3), 12675), ((3, 4), 321689)],
     ],
 )
-def test_published_counts_of_legal_positions(go, shape, count):
+def test_published_counts_of_legal_positions(go, effort, shape, count):
     """Tromp and Farnebäck's counts. Every legal position can be reached without a capture."""
-    if go.BACKEND == "python" and count > 20_000:
-        pytest.skip("too slow for the fallback")
+    if count > 20_000 and effort(True, go.BACKEND == "python"):
+        pytest.skip("needs the compiled core, and --thorough")
     layer, total = [np.zeros(shape, np.int8)], 0
     while layer:
         total += len(layer)

@@ -76,7 +76,8 @@ def ladder(side):
 
 
 @pytest.mark.parametrize("side", [9, 19, 250])
-def test_a_ladder_across_the_board_and_its_breaker(go, side):
+def test_a_ladder_across_the_board_and_its_breaker(go, effort, side):
+    side = min(side, effort(60, side)) if go.BACKEND == "python" else side
     stones = ladder(side)
     assert go.Board.from_array(stones).ladders()[1, 1]
     stones[side - 3, side - 3] = -1

@@ -82,14 +82,14 @@ def test_play_undo_copy_and_pickle(go):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_backends_agree_on_unchecked_events(use_backend, seed):
+def test_the_backends_agree_on_unchecked_events(use_backend, effort, seed):
     """Records can hold anything: set-up in mid-game, stones onto stones, chains with no liberties."""
 
     def observations(go):
         rng, events = np.random.default_rng(seed), go._game.events
         ko = ["simple", "positional", "situational"][seed % 3]
         board = go.Board((2 + seed % 4, 4), go.Rules(ko, suicide=seed > 5))
-        for _ in range(300):
+        for _ in range(effort(100, 300)):
             roll, point, color = rng.random(), int(rng.integers(board.pass_action)), int(rng.choice([1, -1]))
             board.resume()
             if roll < 0.25 and board.move_count:
@@ -134,12 +134,12 @@ def test_masks_at_the_edges_of_vectors(go_with_kernels, shape):
 
 @pytest.mark.parametrize("ko", ["positional", "situational"])
 @pytest.mark.parametrize("shape", [(2, 3), (3, 3), (9, 9)])
-def test_the_backends_agree_long_after_every_point_was_used(use_backend, shape, ko):
+def test_the_backends_agree_long_after_every_point_was_used(use_backend, effort, shape, ko):
     """No recent move is then an anchor for superko, and undo splits large chains."""
 
     def masks(go):
         rng, board = np.random.default_rng(0), go.Board(shape, go.Rules(ko, suicide=True))
-        for turn in range(2500):
+        for turn in range(effort(800, 2500)):
             board.resume()
             yield board.legal_mask().tolist()
             board.play(rng.choice(board.legal_actions()))

@@ -99,8 +99,8 @@ def perft(board, depth):
         (19, False, [362, 130683, 47046242]),
     ],
 )
-def test_perft(go, size, suicide, counts):
-    affordable = [count for count in counts if go.BACKEND == "cython" or count < 200_000]
+def test_perft(go, effort, size, suicide, counts):
+    affordable = [count for count in counts if go.BACKEND == "cython" or count < effort(10_000, 200_000)]
     board = go.Board(size, go.Rules(suicide=suicide))
     assert [perft(board, depth + 1) for depth in range(len(affordable))] == affordable
 

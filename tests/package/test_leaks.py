@@ -10,8 +10,6 @@ import numpy as np
 import pytest
 from helpers import random_board
 
-REPEATS = 400
-
 
 def heap_bytes():
     """Return what malloc has handed out, where the C library tells."""
@@ -97,7 +95,8 @@ def calls(go, board, stones):
 
 
 @pytest.mark.parametrize("size", [9, 33])
-def test_nothing_leaks(compiled, size):
+def test_nothing_leaks(compiled, effort, size):
+    count = effort(150, 400)
     board = random_board(compiled, np.random.default_rng(0), size, 64)
     stones = board.stones
 
@@ -110,5 +109,5 @@ def test_nothing_leaks(compiled, size):
 
     for number, call in enumerate(calls(compiled, board, stones)):
         # Caches fill once, but a leak grows every time.
-        usages = [usage_after(call, repeats) for repeats in (20, REPEATS, REPEATS)]
-        assert (np.diff(usages, axis=0).min(axis=0) < REPEATS // 2).all(), (number, usages)
+        usages = [usage_after(call, repeats) for repeats in (20, count, count)]
+        assert (np.diff(usages, axis=0).min(axis=0) < count // 2).all(), (number, usages)

@@ -227,7 +227,8 @@ def test_collections(go, tmp_path):
         next(games)
 
 
-def test_limits(go, tmp_path):
+def test_limits(go, effort, monkeypatch, tmp_path):
+    monkeypatch.setattr(go.sgf._scanner, "MOST_ITEMS", effort(1000, go.sgf._scanner.MOST_ITEMS))
     with (tmp_path / "huge.sgf").open("wb") as file:
         file.truncate(2**28 + 1)
     with pytest.raises(go.sgf.SgfError, match="at most 256 MiB"):
@@ -284,13 +285,13 @@ PIECES += [
 ]
 
 
-def test_mutations_raise_only_sgf_error(go):
+def test_mutations_raise_only_sgf_error(go, effort):
     original = "(;CA[UTF-8]HA[2]KM[5]RE[B+R]PB[黒]".encode() + KO[2:-1].encode() + b"(;B[aa]C[\\]])(;B[]))"
     edit = st.tuples(
         st.integers(0, len(original)), st.integers(0, 4), st.sampled_from(PIECES) | st.binary(max_size=3)
     )
 
-    @settings(max_examples=1000)
+    @settings(max_examples=effort(300, 1000))
     @given(st.lists(edit, min_size=1, max_size=3))
     def check(edits):
         data = original
