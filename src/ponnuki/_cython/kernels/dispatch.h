@@ -7,6 +7,7 @@
 #include <string.h>
 
 #if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
+/* Never compare two of these outside AVX2 code: where registers are narrower, GCC goes a byte at a time. */
 #define PN_VECTOR __attribute__((vector_size(PN_BLOCK)))
 #define PN_INLINE static inline __attribute__((always_inline, unused))
 #define PN_UNROLL_19 _Pragma("GCC unroll 19")

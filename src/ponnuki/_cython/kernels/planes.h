@@ -5,15 +5,7 @@
 
 #include "dispatch.h"
 
-#if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
 typedef uint64_t pn_word PN_VECTOR;
-typedef int8_t pn_bytes PN_VECTOR;
-/* Vector shifts share a pipe with stores, so comparing is quicker. */
-#define PN_BIT_OF(word, bit) ((pn_word)((((pn_bytes)(word) & (int8_t)(1 << (bit))) == 0) + 1))
-#else
-typedef uint64_t pn_word;
-#define PN_BIT_OF(word, bit) (((word) >> (bit)) & PN_ONES)
-#endif
 
 /* As encodings.Channel. A trail's lanes alternate: Black's, White's, then each one's eight older moves. */
 typedef struct { int32_t sources, lane, bit, invert; } pn_channel;
@@ -30,7 +22,7 @@ PN_INLINE void pn_expand_word(uint8_t *out, const uint8_t *first, const uint8_t 
     pn_word word = {0}, other;
     if (sources > 0) memcpy(&word, first, sizeof word);
     if (sources > 1) memcpy(&other, second, sizeof other), word ^= other;
-    word = PN_BIT_OF(word, bit) ^ invert;
+    word = ((word >> bit) & PN_ONES) ^ invert;
     memcpy(out, &word, sizeof word);
 }
 

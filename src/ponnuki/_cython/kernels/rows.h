@@ -8,20 +8,10 @@
 #define PN_WIDEST_REACH 256 /* LONGEST_SIDE in engine/verdicts.pxd, in whole blocks */
 #define PN_FILLED 7 /* the bits of a cell that say black, white or wall */
 
-#if defined(__GNUC__) && !defined(PONNUKI_PLAIN_C)
-typedef uint8_t pn_cells PN_VECTOR;
-
-PN_INLINE void pn_select_block(const uint8_t *cells, uint8_t bits, uint8_t if_any, uint8_t if_none, uint8_t *out) {
-    pn_cells block;
-    memcpy(&block, cells, PN_BLOCK);
-    block = ((pn_cells)((block & bits) == 0) & (uint8_t)(if_any ^ if_none)) ^ if_any;
-    memcpy(out, &block, PN_BLOCK);
-}
-#else
-PN_INLINE void pn_select_block(const uint8_t *cells, uint8_t bits, uint8_t if_any, uint8_t if_none, uint8_t *out) {
+PN_INLINE void pn_select_block(const uint8_t *cells, uint8_t bits, uint8_t if_any, uint8_t if_none,
+                               uint8_t *__restrict out) {
     for (int at = 0; at < PN_BLOCK; at++) out[at] = (cells[at] & bits) ? if_any : if_none;
 }
-#endif
 
 /* Copies a board to plain rows, with `if_any` for a cell that has any of `bits` and `if_none` for the rest.
    `cells` is the first point. A row goes out in whole blocks, which run on into the next row before that is
