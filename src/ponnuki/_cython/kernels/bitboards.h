@@ -75,18 +75,25 @@ PN_BITBOARD void pn_flood_both(pn_points *a, pn_points a_land, pn_points *b, pn_
     }
 }
 
+/* The last rows are taken from a load that ends with the board. */
+PN_BITBOARD void pn_read_row(const uint8_t *cells, int row, int stride, int last_load, uint32_t *bit_0,
+                             uint32_t *bit_1) {
+    const int start = row * stride, load = start < last_load ? start : last_load;
+    const __m256i bytes = _mm256_loadu_si256((const __m256i *)(cells + load));
+    bit_0[PN_ROW_PLACE(row)] = (uint32_t)_mm256_movemask_epi8(_mm256_slli_epi16(bytes, 7)) >> (start - load);
+    bit_1[PN_ROW_PLACE(row)] = (uint32_t)_mm256_movemask_epi8(_mm256_slli_epi16(bytes, 6)) >> (start - load);
+}
+
 PN_BITBOARD pn_position pn_read_rows(const uint8_t *cells, int rows, int cols, int stride) {
     const int last_load = ((rows - 1) * stride) + cols - 32;
     uint32_t bit_0[24], bit_1[24];
     const pn_points none = {{0}, {0}, {0}};
     pn_to_words(none, bit_0), pn_to_words(none, bit_1);
-    PN_UNROLL_19
-    for (int row = 0; row < rows; row++) {
-        /* The last rows are taken from a load that ends with the board. */
-        const int start = row * stride, load = start < last_load ? start : last_load;
-        const __m256i bytes = _mm256_loadu_si256((const __m256i *)(cells + load));
-        bit_0[PN_ROW_PLACE(row)] = (uint32_t)_mm256_movemask_epi8(_mm256_slli_epi16(bytes, 7)) >> (start - load);
-        bit_1[PN_ROW_PLACE(row)] = (uint32_t)_mm256_movemask_epi8(_mm256_slli_epi16(bytes, 6)) >> (start - load);
+    if (__builtin_constant_p(rows)) {
+        PN_UNROLL_19
+        for (int row = 0; row < rows; row++) pn_read_row(cells, row, stride, last_load, bit_0, bit_1);
+    } else { /* unrolling this would cost 5 kB for each caller */
+        for (int row = 0; row < rows; row++) pn_read_row(cells, row, stride, last_load, bit_0, bit_1);
     }
     const pn_lanes rows_of_a = {0, 3, 6, 9, 12, 15, 18, 21};
     const uint32_t count = (uint32_t)rows, columns = 0xFFFFFFFFu >> (32 - cols);
