@@ -9,6 +9,7 @@ from libc.string cimport memset
 from ponnuki._cython.arguments cimport data_of, enable_avx2
 from ponnuki._cython.board cimport BoardCore, game_of
 from ponnuki._cython.engine.chains cimport Chains
+from ponnuki._cython.engine.katago cimport Survey, survey
 from ponnuki._cython.engine.katago_history cimport Recent, recall, write_globals
 from ponnuki._cython.engine.observer cimport Observer, View, observer_close, observer_open, show
 from ponnuki._cython.engine.planes cimport Format, format_measure, pn_channel
@@ -24,7 +25,7 @@ cdef int read_format(Format* form, object encoding) except -1:
     cdef const uint8_t[:, :, ::1] tables = encoding.tables
     form.channels, form.depth = recipes.shape[1], encoding.depth
     form.channels_last, form.is_float = encoding.channels_last, encoding.dtype.itemsize == sizeof(float)
-    form.is_katago = encoding.has_globals
+    form.is_katago, form.survey = encoding.has_globals, <void*><Survey>survey
     form.recipes = <const pn_channel*>&recipes[0, 0, 0]
     form.tables[0] = form.tables[1] = NULL
     if tables is not None:

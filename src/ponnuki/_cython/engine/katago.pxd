@@ -175,6 +175,10 @@ cdef inline void survey_areas(Surveyor* surveyor, Game* game, uint8_t* lane) noe
         lane[action] |= (<int>(owners[action] > 0) | (<int>(owners[action] < 0) << 1)) << OWNER_SHIFT
 
 
+# `survey` is large, so planes.pyx alone compiles it, and hands this pointer to the other bindings in a Format.
+ctypedef void (*Survey)(Surveyor*, Memo, Game*, const Recent*, uint8_t*, uint8_t*) noexcept nogil
+
+
 cdef inline void survey(
     Surveyor* surveyor, Memo memo, Game* game, const Recent* recent, uint8_t* first, uint8_t* second
 ) noexcept nogil:

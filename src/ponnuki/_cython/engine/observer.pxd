@@ -7,7 +7,7 @@ from libc.stdlib cimport calloc, free
 
 from ponnuki._cython.engine.chains cimport Chains, action_at
 from ponnuki._cython.engine.game cimport PASS, Game
-from ponnuki._cython.engine.katago cimport Surveyor, survey, surveyor_close, surveyor_open
+from ponnuki._cython.engine.katago cimport Survey, Surveyor, surveyor_close, surveyor_open
 from ponnuki._cython.engine.katago_history cimport GLOBALS, Recent, recall, write_globals
 from ponnuki._cython.engine.ladder_memo cimport Memo, set_bytes
 from ponnuki._cython.engine.planes cimport Format, rebuild_trail, write_turned
@@ -77,6 +77,7 @@ cdef inline void show_to_katago(
     cdef const Format* form = &observer.form
     cdef const Chains* chains = &game.chains
     cdef Symmetry symmetry = symmetry_for(k, chains.rows, chains.cols, chains.cols)
+    cdef Survey survey = <Survey>form.survey
     cdef Recent recent
     cdef int age, action
     recall(game, &recent)

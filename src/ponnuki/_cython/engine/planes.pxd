@@ -57,6 +57,7 @@ cdef struct Format:
     size_t depth  # the number of positions shown
     bint channels_last, is_float
     bint is_katago  # whose two lanes are no trail; observer.pxd fills them
+    void* survey  # the `Survey` of katago.pxd that does so
     const pn_channel* recipes  # for Black to move, then for White
     const uint8_t* tables[2]  # likewise, or NULL
     size_t area, lane_pairs, pitch, trail_bytes, plane_bytes  # set by `format_measure`
