@@ -28,6 +28,25 @@ COMPILE_FLAGS = {
     "plain": ["-O2", "-g0", "-DPONNUKI_PLAIN_C"],
     "coverage": ["-O1", "-g0", "-DCYTHON_TRACE_NOGIL=1", "-DCYTHON_USE_SYS_MONITORING=0"],
 }[MODE]
+# A published wheel must hold the core, and stay small.
+IS_PUBLISHED = os.environ.get("CIBUILDWHEEL") == "1"
+
+
+def compile_flags(module):
+    if sys.platform == "win32":
+        return ["/O2"]
+    # Hot code indexes memoryviews inline, so the shared code need only be small.
+    for_size = ["-Os"] if module == SHARED and MODE == "release" else []
+    without_stubs = ["-fno-plt"] if sys.platform == "linux" else []
+    return [*COMPILE_FLAGS, *for_size, *without_stubs, "-Wno-unused-function"]
+
+
+def link_flags():
+    if MODE == "sanitize":
+        return SANITIZERS
+    # Other builds keep their symbols, for profilers.
+    return ["-s"] if IS_PUBLISHED and sys.platform == "linux" else []
+
 
 extensions = cythonize(
     [
@@ -37,10 +56,8 @@ extensions = cythonize(
             depends=glob(f"{KERNELS}/*.h"),
             include_dirs=[numpy.get_include(), KERNELS],
             define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-            extra_compile_args=["/O2"]
-            if sys.platform == "win32"
-            else [*COMPILE_FLAGS, "-Wno-unused-function"],
-            extra_link_args=SANITIZERS if MODE == "sanitize" else [],
+            extra_compile_args=compile_flags(name),
+            extra_link_args=link_flags(),
         )
         for name, source in MODULES.items()
     ],
@@ -57,12 +74,13 @@ extensions = cythonize(
         "initializedcheck": MODE == "sanitize",
         "wraparound": False,
         "cdivision": True,
+        "optimize.unpack_method_calls": False,  # CPython's own calls do as well, in less code
         "linetrace": MODE == "coverage",
         "freethreading_compatible": True,
     },
 )
-# With no compiler the fallback is installed alone, but a published wheel must hold the core.
+# With no compiler the fallback is installed alone.
 for extension in extensions:
-    extension.optional = MODE == "release" and os.environ.get("CIBUILDWHEEL") != "1"
+    extension.optional = MODE == "release" and not IS_PUBLISHED
 
 setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})
