@@ -175,7 +175,7 @@ cdef inline void survey_areas(Surveyor* surveyor, Game* game, uint8_t* lane) noe
         lane[action] |= (<int>(owners[action] > 0) | (<int>(owners[action] < 0) << 1)) << OWNER_SHIFT
 
 
-# `survey` is large, so planes.pyx alone compiles it, and hands this pointer to the other bindings in a Format.
+# `survey` is large, so only planes.pyx compiles it. The other bindings call it through a Format.
 ctypedef void (*Survey)(Surveyor*, Memo, Game*, const Recent*, uint8_t*, uint8_t*) noexcept nogil
 
 
