@@ -32,7 +32,7 @@ COMPILE_FLAGS = {
 IS_PUBLISHED = os.environ.get("CIBUILDWHEEL") == "1"
 
 
-def compile_flags(module):
+def compile_flags(module: str) -> list[str]:
     if sys.platform == "win32":
         return ["/O2"]
     # Hot code indexes memoryviews inline, so the shared code need only be small.
@@ -41,7 +41,7 @@ def compile_flags(module):
     return [*COMPILE_FLAGS, *for_size, *without_stubs, "-Wno-unused-function"]
 
 
-def link_flags():
+def link_flags() -> list[str]:
     if MODE == "sanitize":
         return SANITIZERS
     # Other builds keep their symbols, for profilers.
