@@ -171,11 +171,7 @@ def test_an_interrupted_flush_writes_each_game_once(go, tmp_path, monkeypatch, i
 
 
 def test_a_finalizer_or_a_handler_can_interrupt_a_flush(go, tmp_path, monkeypatch):
-    append, writer, dropped = (
-        go.dataset._store.append,
-        go.dataset.Writer(tmp_path),
-        [go.dataset.Writer(tmp_path)],
-    )
+    append, writer, dropped = go.dataset._store.append, go.dataset.Writer(tmp_path), []
 
     def interrupted(*arguments):
         monkeypatch.undo()
@@ -184,10 +180,15 @@ def test_a_finalizer_or_a_handler_can_interrupt_a_flush(go, tmp_path, monkeypatc
         writer.close()
         return append(*arguments)
 
+    def flush():
+        # Free-threaded Python finalizes an object at once only in the thread that made it.
+        dropped.append(go.dataset.Writer(tmp_path))
+        dropped[0].append(one_move(go), score=2)
+        writer.flush()
+
     writer.append(one_move(go), score=1)
-    dropped[0].append(one_move(go), score=2)
     monkeypatch.setattr(go.dataset._store, "append", interrupted)
-    flushing = threading.Thread(target=writer.flush, daemon=True)
+    flushing = threading.Thread(target=flush, daemon=True)
     flushing.start()
     flushing.join(30)
     assert go.dataset.open(tmp_path)[:]["score"].tolist() == [1, 2, 3]

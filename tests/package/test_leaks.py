@@ -104,6 +104,9 @@ def test_nothing_leaks(compiled, effort, size):
         for _ in range(repeats):
             call()
         gc.collect(1)
+        if sys.version_info >= (3, 13):
+            # Python's cache of attribute names fills slowly, which looks like a leak.
+            sys._clear_internal_caches()
         references = sum(map(sys.getrefcount, (board, stones, board.rules, stones.dtype)))
         return np.array([heap_bytes() // 32, sys.getallocatedblocks(), references])
 
