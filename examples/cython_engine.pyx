@@ -1,4 +1,4 @@
-# cython: language_level=3
+# cython: language_level=3, freethreading_compatible=True
 """A Cython engine that plays through ponnuki's C-level interface, without the GIL.
 
 Build it with:  cythonize -i cython_engine.pyx
