@@ -23,6 +23,14 @@ def heap_bytes():
     return sizes[4] + sizes[7]
 
 
+def clear_name_cache():
+    """Empty Python's cache of attribute names, which can fill for hundreds of calls and look like a leak."""
+    if sys.version_info >= (3, 13):
+        sys._clear_internal_caches()
+    else:
+        sys._clear_type_cache()
+
+
 def failing(error, call):
     """Return a call that must raise this error. Any other call must succeed."""
 
@@ -104,9 +112,7 @@ def test_nothing_leaks(compiled, effort, size):
         for _ in range(repeats):
             call()
         gc.collect(1)
-        if sys.version_info >= (3, 13):
-            # Python's cache of attribute names fills slowly, which looks like a leak.
-            sys._clear_internal_caches()
+        clear_name_cache()
         references = sum(map(sys.getrefcount, (board, stones, board.rules, stones.dtype)))
         return np.array([heap_bytes() // 32, sys.getallocatedblocks(), references])
 
