@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from ponnuki import symmetry
 from ponnuki._backend import BACKEND
-from ponnuki._endgame import Estimate
+from ponnuki._endgame.estimate import Estimate
+from ponnuki._game.groups import Group
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
 from ponnuki._version import __version__
 from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step
 from ponnuki.batch import Batch, Timestep
-from ponnuki.board import Board, Group, Playouts
+from ponnuki.board import Board, Playouts
 from ponnuki.coordinates import from_vertex, to_vertex
 from ponnuki.errors import IllegalMoveError
+from ponnuki.outcome import Outcome
 from ponnuki.planes import observe, observe_globals
 from ponnuki.rules import Rules
 
@@ -27,6 +29,7 @@ __all__ = [
     "Estimate",
     "Group",
     "IllegalMoveError",
+    "Outcome",
     "Playouts",
     "Rules",
     "Timestep",

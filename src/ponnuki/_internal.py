@@ -5,17 +5,16 @@ No other module above `board` touches a private member of one.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ponnuki import scoring, symmetry
+from ponnuki import symmetry
 from ponnuki._game import events
 from ponnuki._support.constants import NO_CAP
 from ponnuki.board import Board
 
 if TYPE_CHECKING:
     from ponnuki._game.figures import Figure
-    from ponnuki._support.types import Events, Move, Shape
+    from ponnuki._support.types import Events, Shape
     from ponnuki.rules import Rules
 
 
@@ -70,23 +69,6 @@ def max_moves(board: Board) -> int | None:
     return board._max_moves
 
 
-def compensation(board: Board) -> float:
-    """Return komi, the handicap bonus and the button together."""
-    return board._compensation
-
-
-def score_by_area(board: Board) -> float:
-    """Return the score as a Batch counts it: by area, even under rules that count territory."""
-    if board.rules.scoring == "area":
-        return board.score()
-    return scoring.count(board, [], [], by_territory=False)[0] - board._compensation
-
-
 def figure_of(board: Board, first: int, last: int) -> Figure:
     """Return these moves as `to_svg` numbers them."""
     return board._figure((first, last))
-
-
-def whole_chains(board: Board, dead: Iterable[Move]) -> list[int]:
-    """Return the sorted actions of every chain that has a stone in `dead`."""
-    return board._whole_chains(scoring.named_stones(board.stones, dead, "dead"))

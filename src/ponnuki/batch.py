@@ -50,11 +50,16 @@ class _KataGoTimestep(Timestep):
     globals: NDArray[np.float32]
 
 
+def _final_score(board: Board) -> float:
+    return board.outcome().score
+
+
 class Batch:
     """`count` games of one size and one set of rules, which a single call steps and encodes.
 
-    The plane options are those of `Board.observe`. Games are scored by area. With `autoreset`, a row whose
-    game ends starts a new one within that step. Results do not depend on `threads`. `seed` is for `sample`.
+    The plane options are those of `Board.observe`. A game that ends is scored by `Board.outcome`. With
+    `autoreset`, its row starts a new one within that step. Results do not depend on `threads`. `seed` is for
+    `sample`.
     """
 
     def __init__(
@@ -101,7 +106,7 @@ class Batch:
         }
         if recipe.has_globals:
             self._fields["globals"] = ((games, encodings.GLOBALS), np.dtype(np.float32))
-        self._core = core.BatchCore(games, blank, recipe, autoreset, workers, key)
+        self._core = core.BatchCore(games, blank, recipe, autoreset, workers, key, _final_score)
 
     def __len__(self) -> int:
         return self._count

@@ -7,38 +7,34 @@ from __future__ import annotations
 
 import copy
 import copyreg
+import dataclasses
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import scoring, svg, text
+from ponnuki import svg, text
 from ponnuki._backend import core
-from ponnuki._endgame import Estimate, Reckoning
+from ponnuki._endgame import count
+from ponnuki._endgame.estimate import Estimate, Estimator, outcome_of
+from ponnuki._endgame.life import pass_alive
 from ponnuki._game import encodings, events, figures, patterns
+from ponnuki._game.groups import Group, group_at
 from ponnuki._game.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_vertex
 from ponnuki.planes import encoder_for, observe_globals, observe_one
-from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi, fields_of
+from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Move, Seed, Size, Stones
+    from ponnuki.outcome import Outcome
 
-_PICKLE_FORMAT = 2  # 1 had only the first five fields of the rules
-_READING_RULES = Rules(ko="simple")
+_PICKLE_FORMAT = 3  # 1 had only the first five fields of the rules, and 2 the first eight
 _MOST_PLAYOUTS = 2**31 - 1
-
-
-class Group(NamedTuple):
-    """A chain of stones: its colour, and its stones and liberties as sorted lists of actions."""
-
-    color: int
-    stones: list[int]
-    liberties: list[int]
 
 
 class Playouts:
@@ -63,8 +59,8 @@ class Board(core.BoardCore):
     """A game of Go, with its rules and its whole history.
 
     `size` is `n` or `(rows, cols)`. `handicap` is a count of stones, placed as GTP does, or a list of
-    points; White then moves first. `komi` defaults to the rules', or to 0.5 with a handicap. The game ends
-    at two passes in a row, or at `max_moves`.
+    points; White then moves first. `komi` defaults to the rules', which a handicap lowers to 0.5 unless
+    you gave it to them. The game ends at two passes in a row, or at `max_moves`.
     """
 
     __slots__ = ()
@@ -159,7 +155,7 @@ class Board(core.BoardCore):
 
     def group(self, action: Move) -> Group:
         """Return the chain that has a stone on this point. Raises ValueError if there is none."""
-        group = Group(*self._chain(action))
+        group = group_at(self, action)
         if group.color == EMPTY:
             raise ValueError(f"there is no stone at {to_vertex(to_action(action, self.shape), self.shape)}")
         return group
@@ -167,56 +163,38 @@ class Board(core.BoardCore):
     def _score_with(self, dead: Iterable[Move], seki: Iterable[Move]) -> float:
         """The core's `score` calls this for all but the plain count by area."""
         board = self.copy()
-        points = board._count(dead, seki)[0]
-        if self._rules.scoring == "territory":
-            points += board.captures(BLACK) - board.captures(WHITE)
-        return points - board._compensation
+        black, white, _ = count.exact_count(board, *count.dead_and_seki(board, dead, seki))
+        return count.lead_of(black, white)
 
     def ownership(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> Stones:
         """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
-        return self.copy()._count(dead, seki)[1]
+        board = self.copy()
+        return count.exact_count(board, *count.dead_and_seki(board, dead, seki))[2]
 
-    def result(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> str:
-        """Return `score` as SGF spells a result: "B+3.5", "W+0.5", or "0" for a draw."""
-        return text.result_text(self.score(dead, seki))
+    def outcome(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> Outcome:
+        """Return who wins and by how much, if the game ends here.
 
-    def _count(self, dead: Iterable[Move], seki: Iterable[Move]) -> tuple[int, Stones]:
-        stones = self.stones
-        lifted, in_seki = (
-            scoring.named_stones(stones, dead, "dead"),
-            scoring.named_stones(stones, seki, "seki"),
-        )
-        if lifted and in_seki and (both := set(self._whole_chains(lifted)).intersection(in_seki)):
-            raise ValueError(
-                f"the stone at {to_vertex(min(both), self.shape)} cannot be both dead and in seki"
-            )
-        return scoring.count(self, lifted, in_seki, self._rules.scoring == "territory", self._rules.tax)
+        The rules say whether dead stones come off, and if so they are judged. Give `dead` to name them
+        yourself, and the board is counted just as it stands. A stone in `dead` or `seki` names its chain.
+        """
+        return outcome_of(self.copy(), dead, seki)
 
-    def _whole_chains(self, actions: list[int]) -> list[int]:
-        stones: set[int] = set()
-        for action in actions:
-            if action not in stones:
-                stones.update(self._chain(action)[1])
-        return sorted(stones)
+    def result(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> str:
+        """Return the `outcome` as SGF spells a result: "B+3.5", "W+0.5", or "0" for a draw."""
+        return str(self.outcome(dead, seki))
 
     @property
     def winner(self) -> int | None:
-        """BLACK, WHITE, or 0 for a draw, with every stone alive.
-
-        It is None until the game is over, and under territory scoring, where the dead must be named.
-        """
+        """The winner of the `outcome`: BLACK, WHITE, or 0 for a draw. It is None until the game is over."""
         board = self.copy()
-        if not board.is_over or self._rules.scoring != "area":
-            return None
-        score = board.score()
-        return (score > 0) - (score < 0)
+        return board.outcome().winner if board.is_over else None
 
     def dead_stones(self, seed: Seed = 0) -> list[int]:
         """Return the sorted actions of the stones that the players would take off as dead, in whole chains.
 
         It is a judgement by playouts, right in most finished games. Pass-alive stones are never dead.
         """
-        return self._reckon(seed).verdict.dead
+        return self._estimator(seed).judgement.dead
 
     def final_score(self, seed: Seed = 0) -> float:
         """Return the score that the players would agree on, with the `dead_stones` removed.
@@ -224,22 +202,17 @@ class Board(core.BoardCore):
         Under territory scoring, the neutral points and the connections that they force are first played
         out, on a copy. It counts any board as finished; `estimate` tells whether it is.
         """
-        return self._reckon(seed).final_score()
+        return self._estimator(seed).final_score()
 
     def estimate(self, seed: Seed = 0) -> Estimate:
         """Return the dead stones, the sekis, the ownership and the score, and how sure they are.
 
         It works in mid-game too.
         """
-        return self._reckon(seed).estimate()
+        return self._estimator(seed).estimate()
 
-    def _reckon(self, seed: Seed) -> Reckoning:
-        board, by_territory = self.copy(), self._rules.scoring == "territory"
-        position = Board(board.shape, _READING_RULES)
-        position._set_up(board.stones)
-        position.player = board.player
-        prisoners = board.captures(BLACK) - board.captures(WHITE) if by_territory else 0
-        return Reckoning(position, self._rules, prisoners - board._compensation, seeds.key_for(seed))
+    def _estimator(self, seed: Seed) -> Estimator:
+        return Estimator(self.copy(), seeds.key_for(seed))
 
     def pass_alive(self) -> Stones:
         """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
@@ -247,9 +220,7 @@ class Board(core.BoardCore):
         That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
         stones included. 0 does not mean dead: most living groups are not pass-alive.
         """
-        marks = np.empty(self.shape, np.int8)
-        core.pass_alive(self, marks)
-        return marks
+        return pass_alive(self)
 
     def ladders(self) -> Mask:
         """Return which stones are in a chain of one or two liberties that a ladder catches.
@@ -322,7 +293,7 @@ class Board(core.BoardCore):
         position before the first, with no stone lifted, and with notes such as "12 at 5" below.
         """
         board = self.copy()
-        faded = set(board._whole_chains(scoring.named_stones(board.stones, dead, "dead")))
+        faded = set(count.named_chains(board, dead, "dead"))
         last_move = board.last_move if numbers is False else None
         overlays = svg.Overlays(last_move, ownership, policy, faded, labels, marks)
         return svg.render(board._figure(numbers), overlays, crop)
@@ -370,7 +341,7 @@ class Board(core.BoardCore):
         return {
             "format": _PICKLE_FORMAT,
             "shape": self.shape,
-            "rules": fields_of(self._rules),
+            "rules": dataclasses.astuple(self._rules),
             "komi": board._komi,
             "handicap": self.handicap,
             "max_moves": self._max_moves,
@@ -384,7 +355,10 @@ class Board(core.BoardCore):
             handicap = checks.integer("handicap", fields["handicap"], 0, rows * cols)
             cap = checks.move_cap(fields["max_moves"], rows * cols)
             packed = np.frombuffer(fields["events"], "<i4").astype(np.int32)
-            self._start((rows, cols), Rules(*fields["rules"]), checks.komi(fields["komi"]), handicap, cap)
+            rules = Rules(*fields["rules"])
+            if fields["format"] < 3:  # a handicap then lowered any komi
+                rules = dataclasses.replace(rules, usual_komi=rules.komi)
+            self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap)
             self._apply(packed)
             attributes.restore(self, fields["attributes"] or {})
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -13,16 +13,14 @@ from ponnuki._support import checks
 KO_RULES = ("simple", "positional", "situational")
 TAXES = ("none", "seki", "all")
 BUTTON_POINTS = 0.5
+HANDICAP_KOMI = 0.5
 
 _KATAGO_SPELLING = re.compile(
     r"ko(?P<ko>simple|positional|situational)score(?P<scoring>area|territory)(?:tax(?P<tax>none|seki|all))?"
-    r"sui(?P<suicide>[01])(?:button(?P<button>[01]))?(?:whb(?P<bonus>n-?1|n|0))?(?:fpok(?P<friendly>[01]))?"
+    r"sui(?P<suicide>[01])(?:button(?P<button>[01]))?(?:whb(?P<bonus>n1|n|0))?(?:fpok(?P<friendly>[01]))?"
     r"(?:komi(?P<komi>-?[0-9]{1,9}(?:\.[0-9]+)?))?"
 )
-
-
-class _UsualTax(str):
-    """A tax that was not chosen. Each Rules has its own, so it can tell that from one that it is given."""
+_SEPARATORS = re.compile(r"[\s_]|(?<!komi)-")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,53 +30,83 @@ class Rules:
     `suicide` allows the suicide of two or more stones. `handicap_bonus` is what White gets for N handicap
     stones. `tax` takes away the territory of groups in "seki", or that and two points from "all" others; by
     default it is "none" for area and "seki" for territory. With `button`, the first pass earns half a point
-    and does not count toward the end. `friendly_pass` changes only what KataGo's networks are shown.
+    and does not count toward the end.
+
+    Dead stones come off at the end under territory scoring, and with `friendly_pass`. With `cleanup`, the
+    game is counted as KataGo counts its own. Otherwise every stone counts.
+
+    A `komi` that you give holds for every game. Left out, it is `usual_komi`, which a handicap lowers to 0.5.
     """
 
     ko: Literal["simple", "positional", "situational"] = "positional"
     suicide: bool = False
     scoring: Literal["area", "territory"] = "area"
-    komi: float = 7.5
+    komi: float = cast(float, None)
     handicap_bonus: Literal["none", "n", "n-1"] = "none"
     tax: Literal["none", "seki", "all"] | None = None
     button: bool = False
     friendly_pass: bool = False
-    # `dataclasses.replace` hands this back beside the tax, which then follows the new scoring.
+    cleanup: bool = False
+    usual_komi: float | None = None
+    # `dataclasses.replace` hands this back, which shows that the caller did not name a new tax.
     _usual_tax: dataclasses.InitVar[str | None] = dataclasses.field(default=None, kw_only=True)
 
     def __post_init__(self, _usual_tax: str | None) -> None:
         # KO_RULES is tested first, because NAMED does not exist while its own rules are being made.
         if isinstance(self.ko, str) and self.ko.lower() not in KO_RULES and self.ko.lower() in NAMED:
             raise ValueError(f"ko must be a ko rule; for that rule set, use Rules.named({self.ko!r})")
-        checks.choice("ko", self.ko, KO_RULES)
-        checks.choice("scoring", self.scoring, ("area", "territory"))
-        checks.choice("handicap_bonus", self.handicap_bonus, ("none", "n", "n-1"))
-        if self.tax is None or self.tax is _usual_tax:
-            tax: str = _UsualTax("none" if self.scoring == "area" else "seki")
-            object.__setattr__(self, "_usual_tax", tax)
-        else:
-            tax = str(checks.choice("tax", self.tax, TAXES))
-        object.__setattr__(self, "tax", tax)
-        for name in ("suicide", "button", "friendly_pass"):
+        self._set("ko", str(checks.choice("ko", self.ko, KO_RULES)))
+        self._set("scoring", str(checks.choice("scoring", self.scoring, ("area", "territory"))))
+        bonus = checks.choice("handicap_bonus", self.handicap_bonus, ("none", "n", "n-1"))
+        self._set("handicap_bonus", str(bonus))
+        for name in ("suicide", "button", "friendly_pass", "cleanup"):
             if not isinstance(flag := getattr(self, name), bool | np.bool_):
                 raise TypeError(f"{name} must be True or False, not {checks.show(flag)}")
-            object.__setattr__(self, name, bool(flag))
+            self._set(name, bool(flag))
         if self.button and self.scoring != "area":
             raise ValueError("button must be False under territory scoring")
-        object.__setattr__(self, "komi", checks.komi(self.komi))
+        self._settle_tax(None if self.tax is _usual_tax else self.tax)
+        self._settle_komi()
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def _settle_tax(self, given: str | None) -> None:
+        usual = "none" if self.scoring == "area" else "seki"
+        tax = usual if given is None else checks.choice("tax", given, TAXES)
+        # Joining makes a new string object, which no tax that a caller names can be identical to.
+        self._set("tax", "".join(list(tax)))
+        if tax == usual:
+            self._set("_usual_tax", self.tax)
+
+    def _settle_komi(self) -> None:
+        usual = None if self.usual_komi is None else checks.komi(self.usual_komi)
+        if self.komi is None and usual is None:
+            usual = 7.5
+        komi = checks.komi(usual if self.komi is None else self.komi)
+        self._set("komi", komi)
+        self._set("usual_komi", usual if komi == usual else None)
+
+    @property
+    def removes_dead_stones(self) -> bool:
+        """Whether any dead stones come off at the end of a game. If not, every stone counts."""
+        return self.scoring == "territory" or self.friendly_pass or self.cleanup
 
     @staticmethod
     def named(name: str) -> Rules:
-        """Return a named rule set, in any letter case, or one spelled as by `to_katago`.
+        """Return a named rule set, or one that is spelled as by `to_katago` or in KataGo's JSON.
 
         The names are tromp-taylor, chinese, chinese-ogs, chinese-kgs, japanese, korean, aga, bga, french,
-        aga-button, new-zealand, ing and stone-scoring.
+        aga-button, new-zealand, ing, stone-scoring and ancient-territory, and KataGo's other names for
+        those. Letter case, spaces and hyphens do not matter.
         """
         if isinstance(name, str):
-            spelling = name.strip().lower().replace("_", "-").replace(" ", "-")
+            if name.lstrip().startswith("{"):
+                return _from_json(name)
+            spelling = _SEPARATORS.sub("", name.lower())
             if spelled := _KATAGO_SPELLING.fullmatch(spelling):
-                return _from_katago(spelled)
-            name = spelling if spelling in NAMED else name
+                return _from_katago(**spelled.groupdict())
+            name = _NAMES_BY_SPELLING.get(spelling, name)
         return NAMED[checks.choice("rules", name, NAMED)]
 
     def to_katago(self) -> str:
@@ -95,43 +123,96 @@ class Rules:
         return "".join(parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), fields_of(self)
+        return type(self), dataclasses.astuple(self)
 
 
 DEFAULT = Rules()
+_CHINESE_WITH_SUPERKO = Rules("positional", handicap_bonus="n", friendly_pass=True)
+_JAPANESE = Rules("simple", scoring="territory", usual_komi=6.5)
+_AGA = Rules("situational", handicap_bonus="n-1", friendly_pass=True)
 NAMED = {
     "tromp-taylor": Rules("positional", suicide=True),
-    "chinese": Rules("simple", handicap_bonus="n"),
-    **dict.fromkeys(["chinese-ogs", "chinese-kgs"], Rules("positional", handicap_bonus="n")),
-    **dict.fromkeys(["japanese", "korean"], Rules("simple", scoring="territory", komi=6.5)),
-    **dict.fromkeys(["aga", "bga", "french"], Rules("situational", handicap_bonus="n-1")),
-    "new-zealand": Rules("situational", suicide=True, komi=7),
-    "aga-button": Rules("situational", komi=7, handicap_bonus="n-1", button=True, friendly_pass=True),
-    "ing": Rules("situational", suicide=True, handicap_bonus="n"),
+    "chinese": Rules("simple", handicap_bonus="n", friendly_pass=True),
+    "chinese-ogs": _CHINESE_WITH_SUPERKO,
+    "chinese-kgs": _CHINESE_WITH_SUPERKO,
+    "japanese": _JAPANESE,
+    "korean": _JAPANESE,
+    "aga": _AGA,
+    "bga": _AGA,
+    "french": _AGA,
+    "aga-button": Rules("situational", handicap_bonus="n-1", button=True, friendly_pass=True, usual_komi=7),
+    "new-zealand": Rules("situational", suicide=True, friendly_pass=True, usual_komi=7),
+    "ing": Rules("situational", suicide=True, handicap_bonus="n", friendly_pass=True),
     "stone-scoring": Rules("simple", tax="all", friendly_pass=True),
+    "ancient-territory": Rules("simple", scoring="territory", tax="all", usual_komi=6.5),
+}
+_NAMES_BY_SPELLING = {
+    **{name.replace("-", ""): name for name in NAMED},
+    **{"nz": "new-zealand", "goe": "ing", "ancientarea": "stone-scoring"},
+}
+# For each key of KataGo's JSON, its part of the spelling and its value when it is left out.
+_JSON_KEYS = {
+    "ko": ("ko", "positional"),
+    "scoring": ("score", "area"),
+    "tax": ("tax", None),
+    "suicide": ("sui", True),
+    "hasButton": ("button", False),
+    "whiteHandicapBonus": ("whb", "0"),
+    "friendlyPassOk": ("fpok", False),
+    "komi": ("komi", None),
 }
 
 
-def _from_katago(spelled: re.Match[str]) -> Rules:
-    parts: dict[str, Any] = spelled.groupdict()
+def _from_katago(**parts: Any) -> Rules:
     by_area = parts["scoring"] == "area"
-    bonuses: dict[str | None, Any] = {"n": "n", "n-1": "n-1", "n1": "n-1"}
+    has_button = by_area and parts["button"] == "1"
+    bonuses: dict[str | None, Any] = {"n": "n", "n1": "n-1"}
     return Rules(
         ko=parts["ko"],
         suicide=parts["suicide"] == "1",
         scoring=parts["scoring"],
-        komi=float(parts["komi"] or (7.5 if by_area else 6.5)),
+        komi=parts["komi"] and float(parts["komi"]),
         handicap_bonus=bonuses.get(parts["bonus"], "none"),
-        tax=None if parts["tax"] == ("none" if by_area else "seki") else parts["tax"],
-        button=by_area and parts["button"] == "1",
+        tax=parts["tax"],
+        button=has_button,
         friendly_pass=parts["friendly"] == "1",
+        usual_komi=7 if has_button else 7.5 if by_area else 6.5,
     )
 
 
-def fields_of(rules: Rules) -> tuple[Any, ...]:
-    """Return the arguments that make these rules again, as plain values."""
-    first = rules.ko, rules.suicide, rules.scoring, rules.komi, rules.handicap_bonus
-    return *first, None if isinstance(rules.tax, _UsualTax) else rules.tax, rules.button, rules.friendly_pass
+def _from_json(text: str) -> Rules:
+    import json
+
+    refusal = ValueError(f"rules must be KataGo's JSON if they start with a brace, not {checks.show(text)}")
+    try:
+        given = json.loads(text)
+    except (RecursionError, ValueError):
+        raise refusal from None
+    spelling = ""
+    for key, (prefix, default) in _JSON_KEYS.items():
+        value = given.pop(key, default)
+        if value is not None:
+            spelling += f"{prefix}{int(value) if isinstance(value, bool) else value}"
+    spelled = _KATAGO_SPELLING.fullmatch(_SEPARATORS.sub("", spelling.lower()))
+    if given or spelled is None:
+        raise refusal
+    return _from_katago(**spelled.groupdict())
+
+
+def to_json(rules: Rules) -> str:
+    """Return all but the komi in KataGo's JSON."""
+    import json
+
+    fields = {
+        "friendlyPassOk": rules.friendly_pass,
+        "hasButton": rules.button,
+        "ko": rules.ko.upper(),
+        "scoring": rules.scoring.upper(),
+        "suicide": rules.suicide,
+        "tax": str(rules.tax).upper(),
+        "whiteHandicapBonus": "0" if rules.handicap_bonus == "none" else rules.handicap_bonus.upper(),
+    }
+    return json.dumps(fields, separators=(",", ":"))
 
 
 def as_rules(rules: Rules | str) -> Rules:
@@ -158,4 +239,5 @@ def bonus_for(rules: Rules, handicap: int) -> int:
 
 
 def default_komi(rules: Rules, handicap: int) -> float:
-    return 0.5 if handicap else rules.komi
+    """Return the komi of a game that was not given one of its own."""
+    return HANDICAP_KOMI if handicap and rules.usual_komi is not None else rules.komi

@@ -22,9 +22,9 @@ def run(batch, steps):
         (3, "tromp-taylor", "alphazero", 8, bool, False),
         ((2, 3), "new-zealand", "leela", 8, np.uint8, True),
         (6, "tromp-taylor", "pgx", 8, np.float32, True),
-        (6, "chinese", "leela", 19, np.float32, False),
-        ((5, 7), "aga", "alphazero", 10, bool, True),
-        (6, "chinese-ogs", "openspiel", 8, bool, False),
+        (6, "koSIMPLEscoreAREAsui0", "leela", 19, np.float32, False),
+        ((5, 7), "koSITUATIONALscoreAREAsui0", "alphazero", 10, bool, True),
+        (6, "koPOSITIONALscoreAREAsui0", "openspiel", 8, bool, False),
         (1, "chinese", "openspiel", 1, bool, True),
     ],
 )
@@ -42,8 +42,9 @@ def test_a_batch_is_its_boards(go_with_kernels, size, rules, encoding, history, 
             board.play(actions[row])
             assert timestep.terminated[row] == board.is_over
             assert timestep.truncated[row] == (board.is_over and board.consecutive_passes < 2)
-            assert timestep.reward[row] == mover * (board.winner or 0)
-            assert np.array_equal(timestep.score[row], board.score() if board.is_over else np.nan, True)
+            score = board.outcome().score if board.is_over else np.nan
+            assert timestep.reward[row] == mover * np.nan_to_num(np.sign(score))
+            assert np.array_equal(timestep.score[row], score, True)
             if board.is_over:
                 assert snapshot(batch.finished(row)) == snapshot(board)
                 endings += 1
@@ -94,7 +95,7 @@ def test_without_autoreset_a_finished_row_waits(go):
 
 def test_set_board_brings_its_history_and_takes_the_batch_s_rules(go):
     board = play(go.Board(5, "japanese"), "bC2 wA2 bD1 wB2 bB1 wE5 bA1 wC1")
-    batch = go.Batch(2, 5, "chinese-ogs")
+    batch = go.Batch(2, 5, go.Rules(handicap_bonus="n"))
     batch.set_board(1, board)
     batch.set_board(0, go.Board(5, handicap=[0, 1]))
     timestep = batch.reset([])

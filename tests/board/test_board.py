@@ -133,7 +133,8 @@ def test_the_key_tells_apart_what_the_hash_does_not(go):
 
 def test_a_stored_pickle_of_format_1_loads(go):
     board = pickle.loads((SAMPLES / "board-format-1.pickle").read_bytes())
-    assert (board.shape, board.rules, board.komi, board.handicap) == ((5, 6), go.Rules.named("aga"), 2.5, 2)
+    stored_aga = go.Rules("situational", handicap_bonus="n-1")
+    assert (board.shape, board.rules, board.komi, board.handicap) == ((5, 6), stored_aga, 2.5, 2)
     assert board.moves == [(-1, 0), (1, 30), (-1, 30), (1, 1), (1, 6)]
     assert (board.last_captured, board.score()) == ([0], 26.5)
     assert play(board, "wpass").is_over

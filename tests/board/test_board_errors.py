@@ -98,7 +98,7 @@ def test_new_without_init(go):
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        ("format", 3, "format 3.*upgrade"),
+        ("format", 4, "format 4.*upgrade"),
         ("format", None, "damaged"),
         ("shape", (300, 3), "damaged"),
         ("rules", ("ko",), "damaged"),

@@ -30,7 +30,7 @@ def test_territory_counts_prisoners_and_dead_stones(go):
     board = go.Board.from_text(WALLS.format("O"), rules="japanese")
     assert board.score(["A1"]) == 10 + 1 - 5 - 6.5
     play(board, "bA2 wpass bB1 wpass bpass")
-    assert (board.score(), board.is_over, board.winner) == (8 + 1 - 5 - 6.5, True, None)
+    assert (board.score(), board.is_over, board.winner) == (8 + 1 - 5 - 6.5, True, go.WHITE)
 
 
 def test_eyes_in_a_seki_are_area_but_not_territory(go):
@@ -132,7 +132,7 @@ def test_a_named_seki_has_no_territory(go):
     assert go.Board.from_array(board.stones, komi=0).score(seki=["C1"]) == 4
     for options, message in [
         ({"seki": ["A1"]}, "seki must name stones"),
-        ({"dead": ["C4"], "seki": ["C1"]}, "C1 cannot be both"),
+        ({"dead": ["C4"], "seki": ["C1"]}, "C4 cannot be both"),
     ]:
         with pytest.raises(ValueError, match=message):
             board.score(**options)

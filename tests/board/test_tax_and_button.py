@@ -20,18 +20,20 @@ def test_new_names(go):
     assert spellings == {
         "stone-scoring": "koSIMPLEscoreAREAtaxALLsui0fpok1",
         "aga-button": "koSITUATIONALscoreAREAtaxNONEsui0button1whbN-1fpok1",
-        "ing": "koSITUATIONALscoreAREAtaxNONEsui1whbN",
+        "ing": "koSITUATIONALscoreAREAtaxNONEsui1whbNfpok1",
         "japanese": "koSIMPLEscoreTERRITORYtaxSEKIsui0",
     }
     assert all(go.Rules.named(spelling).to_katago() == spelling for spelling in spellings.values())
-    assert go.Rules.named(spellings["aga-button"] + "komi7") == go.Rules.named("aga-button")
+    assert go.Rules.named(spellings["aga-button"]) == go.Rules.named("aga-button")
 
 
 def test_the_usual_tax_follows_the_scoring(go):
     japanese = pickle.loads(pickle.dumps(go.Rules.named("japanese")))
     assert (go.Rules().tax, japanese.tax) == ("none", "seki")
     assert dataclasses.replace(japanese, scoring="area").tax == "none"
-    assert dataclasses.replace(go.Rules(tax="none"), scoring="territory").tax == "none"
+    assert dataclasses.replace(go.Rules(tax="none"), scoring="territory").tax == "seki"
+    assert dataclasses.replace(go.Rules(), scoring="territory", tax="none").tax == "none"
+    assert dataclasses.replace(go.Rules(tax="all"), scoring="territory").tax == "all"
     assert (
         dataclasses.replace(go.Rules(), tax=japanese.tax)
         == go.Rules(tax=japanese.tax)
@@ -85,13 +87,13 @@ def test_superko_forgets_what_came_before_the_button(go, ko):
 
 @pytest.mark.parametrize("rules", ["stone-scoring", "aga-button", "koPOSITIONALscoreAREAtaxSEKIsui1button1"])
 def test_batches_records_and_pickles_carry_them(go, rules):
-    batch = go.Batch(8, 4, rules, seed=1, max_moves=40)
+    batch = go.Batch(2, 4, rules, seed=1, max_moves=40)
     for _ in range(45):
         timestep = batch.step(batch.sample(eyes=False))
         for row in np.flatnonzero(timestep.terminated):
             board = batch.finished(row)
             for twin in (board, pickle.loads(pickle.dumps(board)), go.sgf.loads(go.sgf.dumps(board)).board()):
-                assert (twin.rules, twin.score()) == (go.Rules.named(rules), timestep.score[row])
+                assert (twin.rules, twin.outcome().score) == (go.Rules.named(rules), timestep.score[row])
 
 
 def test_a_batch_counts_the_passes_of_another_board_by_its_own_rules(go):

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(not SOURCE.is_dir(), reason="needs the source")
 
 ENGINE = """verdicts caches random sides cells flood chains liberties barred undo history game legality mask
     consistency symmetry flat_flood flat_move flat_mask area tax territory
-    outcome footprints ladder_board ladders ladder_memo
+    footprints ladder_board ladders ladder_memo
     pass_alive quick_board tactics tactical playouts planes
     katago_history katago observer pool table
     tree puct halving grove forest packed hints replayer"""
@@ -38,7 +38,7 @@ ORDER = [
         )
     ],
     *["_cython", "_python", "_backend"],
-    *["arrays", "planes", "scoring", "text", "svg", "_endgame", "board", "_internal", "batch", "__init__"],
+    *["arrays", "planes", "text", "outcome", "svg", "_endgame", "board", "_internal", "batch", "__init__"],
     *["numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],
 ]
 

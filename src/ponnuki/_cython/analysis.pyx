@@ -32,8 +32,8 @@ from ponnuki._cython.engine.random cimport mix
 from ponnuki._cython.engine.territory cimport (
     Count,
     count_close,
-    count_margin,
     count_open,
+    count_owners,
     lift_dead,
     name_seki,
 )
@@ -119,7 +119,8 @@ def count(BoardCore board not None, list dead, list seki, bint by_territory, int
             lift_dead(&count, point_at(&game.chains, action))
         for action in seki:
             name_seki(&count, point_at(&game.chains, action))
-        return count_margin(&count, by_territory, tax)
+        count_owners(&count, by_territory, tax)
+        return count.taxes[0], count.taxes[1]
     finally:
         count_close(&count)
         game_free(game)

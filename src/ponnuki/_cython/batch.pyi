@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Self, final
 
 import numpy as np
@@ -13,7 +13,14 @@ def use_avx2(wanted: bool) -> None: ...
 @final
 class BatchCore:
     def __new__(
-        cls, count: int, blank: BoardCore, encoding: Encoding, autoreset: bool, threads: int, stream: int
+        cls,
+        count: int,
+        blank: BoardCore,
+        encoding: Encoding,
+        autoreset: bool,
+        threads: int,
+        stream: int,
+        judge: Callable[[Any], float],
     ) -> Self: ...
     def step(self, actions: Array, out: tuple[Array, ...]) -> None: ...
     def reset(self, rows: Array, out: tuple[Array, ...]) -> None: ...

@@ -4,6 +4,7 @@ A call `enter`s the batch first, which refuses any other thread until it `leave`
 """
 
 cimport cython
+from libc.math cimport isnan
 from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy
 
@@ -11,7 +12,7 @@ from ponnuki._cython.arguments cimport enable_avx2, refusal
 from ponnuki._cython.board cimport BoardCore, game_of, snapshot, twin
 from ponnuki._cython.engine.cells cimport player_of
 from ponnuki._cython.engine.chains cimport Chains
-from ponnuki._cython.engine.game cimport Game, game_free, game_replace
+from ponnuki._cython.engine.game cimport Game, game_free, game_is_over, game_replace, needs_judge
 from ponnuki._cython.engine.observer cimport View
 from ponnuki._cython.engine.planes cimport format_measure
 from ponnuki._cython.engine.pool cimport (
@@ -57,11 +58,13 @@ cdef class BatchCore:
     cdef uint8_t[::1] memory  # the table's
     cdef long is_busy
     cdef BoardCore blank
-    cdef object encoding
+    cdef object encoding, judge
 
-    def __cinit__(self, long count, BoardCore blank not None, encoding, bint autoreset, int threads, stream):
+    def __cinit__(
+        self, long count, BoardCore blank not None, encoding, bint autoreset, int threads, stream, judge
+    ):
         cdef Table* table = &self.table
-        self.blank, self.encoding = blank, encoding
+        self.blank, self.encoding, self.judge = blank, encoding, judge
         if not pool_open(&self.pool, threads, count):
             raise MemoryError
         table.count, table.threads, table.autoreset, table.stream = count, self.pool.size, autoreset, stream
@@ -121,6 +124,23 @@ cdef class BatchCore:
                 raise refusal(verdict, player, table.actions[row], chains.rows, chains.cols, row)
         raise MemoryError  # every action is legal now, so a `reserve` failed and has since succeeded
 
+    cdef int judge_endings(self, bint has_stepped) except -1:
+        """Have Python score the games that the outputs show as over, but with no score."""
+        cdef Table* table = &self.table
+        cdef Outputs* outputs = &table.outputs
+        cdef const Game* game
+        cdef double score
+        cdef long row
+        if not needs_judge(table.blank):
+            return 0
+        for row in range(table.count):
+            if outputs.terminated[row] and isnan(outputs.scores[row]):
+                game = game_in(table, row) if game_is_over(game_in(table, row)) else finished_in(table, row)
+                score = outputs.scores[row] = table.final_scores[row] = self.judge(self.export(game))
+                if has_stepped:
+                    outputs.rewards[row] = -player_of(game.color) * (<int>(score > 0) - <int>(score < 0))
+        return 0
+
     def step(self, const Py_ssize_t[::1] actions, tuple out):
         self.enter()
         try:
@@ -133,6 +153,7 @@ cdef class BatchCore:
                     pool_run(&self.pool, step_rows, &self.table, self.table.count)
             if self.table.refusals:
                 self.raise_first_refusal()
+            self.judge_endings(True)
         finally:
             self.leave()
 
@@ -144,6 +165,7 @@ cdef class BatchCore:
             for index in range(rows.shape[0]):
                 restart(&self.table, rows[index])
             self.run(report_rows)
+            self.judge_endings(False)
         finally:
             self.leave()
 

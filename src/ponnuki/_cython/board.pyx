@@ -138,7 +138,9 @@ cdef Game* new_game(object shape, object rules, int handicap, long long cap) exc
     cdef int rows = read_integer("rows", shape[0], LONGEST_SIDE)
     cdef int cols = read_integer("cols", shape[1], LONGEST_SIDE)
     cdef MoveRules moves = MoveRules(ko_number(rules), rules.suicide, rules.button, cap)
-    cdef ScoreRules scoring = ScoreRules(rules.scoring == "area", tax_number(rules), rules.friendly_pass)
+    cdef ScoreRules scoring = ScoreRules(
+        rules.scoring == "area", tax_number(rules), rules.friendly_pass, rules.removes_dead_stones
+    )
     cdef int bonus = bonus_for(rules, handicap) if handicap else 0
     cdef Game* game = game_new(rows, cols)
     if game == NULL:

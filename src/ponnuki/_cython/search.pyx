@@ -12,7 +12,7 @@ from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy
 
 from ponnuki._cython.arguments cimport data_of, enable_avx2
-from ponnuki._cython.board cimport BoardCore, game_of, snapshot
+from ponnuki._cython.board cimport BoardCore, game_of, snapshot, twin
 from ponnuki._cython.engine.chains cimport Chains, round_up
 from ponnuki._cython.engine.forest cimport (
     Forest,
@@ -36,6 +36,8 @@ from ponnuki._cython.engine.grove cimport (
     grove_close,
     keep_subtree,
     plant,
+    replay,
+    settle,
 )
 from ponnuki._cython.engine.halving cimport Halving
 from ponnuki._cython.engine.katago_history cimport GLOBALS
@@ -117,6 +119,7 @@ cdef class SearchCore:
     cdef tuple plane_shape
     cdef int plane_type
     cdef list out
+    cdef object judge
     cdef readonly tuple roots
 
     def __cinit__(
@@ -127,6 +130,7 @@ cdef class SearchCore:
         cdef const Chains* chains = &game_of(<BoardCore?>boards[0]).chains
         cdef const int32_t[:, ::1] sources = sources_for((chains.rows, chains.cols))
         self.borrowed, self.out = (options.encoding, sources, remaining, gammas, gumbels), []
+        self.judge = options.judge
         self.plane_shape = options.encoding.shape_for((chains.rows, chains.cols))
         self.plane_type = options.encoding.dtype.num
         read_format(&settings.form, options.encoding)
@@ -225,6 +229,7 @@ cdef class SearchCore:
             self.out.append(batch)
             had_memory = self.run(descend_rows, forest.count)
             batch.count = gather(forest)
+            self.judge_endings(batch)
             for row in range(forest.count):
                 batch.settled += batch.shares[row].settled
             if not had_memory:
@@ -235,6 +240,38 @@ cdef class SearchCore:
             raise
         finally:
             self.leave()
+
+    cdef int judge_endings(self, Pending batch) except -1:
+        """Have Python score the leaves whose games are over, and take them out of the batch."""
+        cdef Forest* forest = &self.forest
+        cdef Leaf* leaf
+        cdef Grove* grove
+        cdef Share* share
+        cdef int index, kept = 0
+        winners = []
+        for index in range(batch.count):
+            leaf, grove = batch.leaves + index, forest.groves + batch.leaves[index].row
+            if leaf.is_over:
+                if not replay(grove, &forest.settings, forest.benches, leaf.parent, leaf.place):
+                    raise MemoryError
+                board = twin(self.roots[leaf.row], forest.benches.game)
+                winners.append(-self.judge(board).winner * board.player)
+        if not winners:
+            return 0
+        for index in range(batch.count):
+            leaf, grove = batch.leaves + index, forest.groves + batch.leaves[index].row
+            share = batch.shares + leaf.row
+            if leaf.is_over:
+                count_as_out(grove, leaf, -1)
+                settle(grove, leaf.parent, leaf.place, winners[index - kept])
+                share.count, share.settled = share.count - 1, share.settled + 1
+            else:
+                batch.leaves[kept] = leaf[0]
+                kept += 1
+        batch.count = kept
+        for index in range(1, forest.count):
+            batch.shares[index].first = batch.shares[index - 1].first + batch.shares[index - 1].count
+        return 0
 
     cdef tuple show(self, Pending batch):
         """New arrays need no checks, and a small batch cannot afford memoryviews of them."""

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ponnuki import scoring
+from ponnuki._endgame.count import owners_of
 from ponnuki._endgame.reading import Reader
+from ponnuki._game.groups import group_at
 from ponnuki._game.neighbors import neighbor_table
 from ponnuki._support.constants import EMPTY
 
 if TYPE_CHECKING:
-    from ponnuki.board import Board
+    from ponnuki._backend import core
 
 
-def finish(position: Board, dead: list[int]) -> list[int]:
+def finish(position: core.BoardCore, dead: list[int]) -> list[int]:
     """Play on the position until only the liberties of sekis are neutral. Return the dead that are left."""
     finisher = _Finisher(position, dead)
     finisher.close_open_kos()
@@ -24,9 +25,9 @@ def finish(position: Board, dead: list[int]) -> list[int]:
 class _Finisher:
     """The dead stay on the board, since their liberties can be what forces a move."""
 
-    def __init__(self, position: Board, dead: list[int]) -> None:
+    def __init__(self, position: core.BoardCore, dead: list[int]) -> None:
         self._board, self._first_player, self.dead = position, position.player, set(dead)
-        self._owners = scoring.count(position, dead, [], by_territory=False)[1].ravel().tolist()
+        self._owners = owners_of(position, dead, [], by_territory=False)[0].ravel().tolist()
         stones = position.stones.ravel().tolist()
         self._living = {
             point: color for point, color in enumerate(stones) if color and point not in self.dead
@@ -37,13 +38,13 @@ class _Finisher:
     def close_open_kos(self) -> None:
         """Save each living chain on a border that is in atari, unless that is how it stands in a seki."""
         board, neighbors = self._board, neighbor_table(*self._board.shape)
-        counted = scoring.count(board, sorted(self.dead), [], by_territory=True)[1].ravel()
+        counted = owners_of(board, sorted(self.dead), [], by_territory=True)[0].ravel()
         in_atari = (board.liberty_counts().ravel() == 1).nonzero()[0].tolist()
         for player in (self._first_player, -self._first_player):
             for stone in in_atari:
                 is_on_a_border = any(self._owners[other] != player for other in neighbors[stone])
                 if self._living.get(stone) == player and is_on_a_border and not self._reader.is_spent:
-                    liberties = board.group(stone).liberties
+                    liberties = group_at(board, stone).liberties
                     if all(counted[point] == self._owners[point] for point in liberties):
                         self._answer_threats([stone], player)
 

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import scoring
 from ponnuki._backend import core
+from ponnuki._endgame.count import owners_of
 from ponnuki._game import patterns
+from ponnuki._game.groups import Group, group_at
 from ponnuki._game.neighbors import neighbor_table
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Mask
-    from ponnuki.board import Board, Group
+    from ponnuki._support.types import Array, Mask, Stones
+
 
 # A chain's *life* is the mean of its points' owners over the playouts, from -1 (taken) to 1 (kept).
 _ROUNDS = (32, 32, 64, 128)  # of playouts; another is run while any chain's life is unclear
@@ -36,24 +37,26 @@ _MOST_CLUSTERS = 24  # that are given another hearing
 _MOST_OPEN_SHARE = 0.1  # of the board, in a finished game
 
 
-class Verdict:
-    """The fate of every chain of a position.
+class Judgement:
+    """The fate of every chain of a position, whose pass-alive points are `safe`.
 
-    `ownership` is the playouts' mean, and `area` their mean count, without komi.
+    `ownership` is the playouts' mean.
     """
 
-    def __init__(self, position: Board, key: int) -> None:
-        self._position, self._key, self._stones = position, key, position.stones
+    def __init__(self, position: core.BoardCore, key: int, safe: Stones) -> None:
+        self._position, self._key, self._stones, self._safe = position, key, position.stones, safe
         self._chains = list(_chains_of(position))
         self._points = np.array([stone for chain in self._chains for stone in chain.stones], np.intp)
         self._sizes = np.array([len(chain.stones) for chain in self._chains], np.intp)
         self._colors = np.array([chain.color for chain in self._chains], np.intp)
         self._chain_of_point = np.repeat(np.arange(len(self._chains)), self._sizes)
 
-        self.ownership = self._sample()
-        self.area = float(self.ownership.sum())
-        self._revive_sekis()
-        self._apply_certainties()
+        if self._is_played_out():
+            self.ownership = safe.astype(float)
+        else:
+            self.ownership = self._sample()
+            self._revive_sekis()
+            self._apply_certainties()
         life = self._life_in(self.ownership)
         is_doubtful = np.abs(life) < _DOUBTFUL_LIFE
         is_dead = life < np.where(self._sizes >= _SMALLEST_LARGE, _LEAST_LARGE_LIFE, 0)
@@ -68,6 +71,11 @@ class Verdict:
         self.doubtful = self._stones_of(is_doubtful | was_overruled)
         self._is_dead = closed if self.is_finished else is_dead
         self.dead = self._stones_of(self._is_dead)
+
+    def _is_played_out(self) -> bool:
+        """Tell whether all is pass-alive, but for neutral points that touch both colours."""
+        is_neutral = (self._stones == EMPTY) & _beside(self._safe == BLACK) & _beside(self._safe == WHITE)
+        return bool(((self._safe != EMPTY) | is_neutral).all())
 
     def _stones_of(self, chosen: Mask) -> list[int]:
         return sorted(self._points[chosen[self._chain_of_point]].tolist())
@@ -111,8 +119,7 @@ class Verdict:
         for chain in self._chains:
             if not chain.liberties:  # only a record's set-up can make one
                 self.ownership.put(chain.stones, -chain.color)
-        safe = self._position.pass_alive()
-        np.copyto(self.ownership, safe, where=safe != EMPTY)
+        np.copyto(self.ownership, self._safe, where=self._safe != EMPTY)
 
     def _open_points(self, is_dead: Mask) -> int:
         return int(np.count_nonzero(self._gaps(is_dead)))
@@ -125,7 +132,7 @@ class Verdict:
         """Return the points that no one owns, but for the ordinary neutral ones, which touch both colours."""
         dead, living = self._stones_of(is_dead), self._stones.copy()
         living.put(dead, EMPTY)
-        is_neutral = scoring.count(self._position, dead, [], by_territory=False)[1] == EMPTY
+        is_neutral = owners_of(self._position, dead, [], by_territory=False)[0] == EMPTY
         gaps: Mask = is_neutral & ~(_beside(living == BLACK) & _beside(living == WHITE))
         return gaps
 
@@ -162,11 +169,17 @@ class Verdict:
             yield cluster
 
 
-def _chains_of(position: Board) -> Iterator[Group]:
+def pass_alive(board: core.BoardCore) -> Stones:
+    marks = np.empty(board.shape, np.int8)
+    core.pass_alive(board, marks)
+    return marks
+
+
+def _chains_of(position: core.BoardCore) -> Iterator[Group]:
     seen: set[int] = set()
     for point in np.flatnonzero(position.stones).tolist():
         if point not in seen:
-            chain = position.group(point)
+            chain = group_at(position, point)
             seen.update(chain.stones)
             yield chain
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from ponnuki._game.groups import group_at
 from ponnuki._game.neighbors import neighbor_table
 
 if TYPE_CHECKING:
+    from ponnuki._backend import core
     from ponnuki._support.types import Array
-    from ponnuki.board import Board
 
 _MOST_ATTACKS = 5  # in one line; more found nothing in professional games
 _WORK = 3_000_000  # moves tried, times the board's area, since each looks at the whole board
@@ -21,7 +22,7 @@ class Reader:
     `living` gives the colour of each stone whose loss would matter.
     """
 
-    def __init__(self, position: Board, living: dict[int, int]) -> None:
+    def __init__(self, position: core.BoardCore, living: dict[int, int]) -> None:
         self._board, self._living = position, living
         self._neighbors = neighbor_table(*position.shape)
         self._moves_left = _WORK // max(position.pass_action, 19 * 19)
@@ -52,10 +53,10 @@ class Reader:
         moves = []
         for target in targets:
             if 0 < counts[target] <= most_liberties:
-                chain = board.group(target)
+                chain = group_at(board, target)
                 for other in sorted({other for stone in chain.stones for other in self._neighbors[stone]}):
                     if stones[other] == -owner and counts[other] <= min(most_liberties, 2):
-                        moves += board.group(other).liberties
+                        moves += group_at(board, other).liberties
                 moves += chain.liberties
         return _unique(moves)
 
@@ -66,11 +67,11 @@ class Reader:
         counts, moves = self._liberty_counts(), []
         for target in targets:
             if counts[target] == 1:
-                (liberty,) = self._board.group(target).liberties
+                (liberty,) = group_at(self._board, target).liberties
                 if self._capture_pays(liberty, -owner):
                     return liberty
             elif attacks and 2 <= counts[target] <= most_liberties:
-                moves += self._board.group(target).liberties
+                moves += group_at(self._board, target).liberties
         for move in _unique(moves):
             if self.play(move, -owner):
                 is_held = self._defend(_unique(targets + self.living_near(move, owner)), owner, attacks - 1)
@@ -83,7 +84,7 @@ class Reader:
         """A capture gains nothing if as many stones are taken straight back, unless it is a ko."""
         if not self.play(point, player):
             return False
-        board, chain = self._board, self._board.group(point)
+        board, chain = self._board, group_at(self._board, point)
         is_snapback = len(chain.liberties) == 1 and len(chain.stones) >= len(board.last_captured)
         pays = board.ko_point is not None or not is_snapback
         board.undo()

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ponnuki._game.encodings import Encoding
     from ponnuki._support.types import Array, Mask
+    from ponnuki.outcome import Outcome
 
 
 class Options(NamedTuple):
@@ -21,6 +24,7 @@ class Options(NamedTuple):
     max_nodes: int
     threads: int
     key: int
+    judge: Callable[[Any], Outcome]  # of a finished board
 
 
 def check_batch(is_current: bool, was_updated: bool) -> None:

@@ -50,7 +50,9 @@ def playouts(
 
 def count(
     board: BoardCore, dead: list[int], seki: list[int], by_territory: bool, tax: int, owners: Stones
-) -> int:
+) -> tuple[int, int]:
     game = board._snapshot()
-    margin, owners.flat[:] = territory.count(game.cells, game.shape, dead, seki, by_territory, TAXES[tax])
-    return margin
+    owners.flat[:], black, white = territory.count(
+        game.cells, game.shape, dead, seki, by_territory, TAXES[tax]
+    )
+    return black, white

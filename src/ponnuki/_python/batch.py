@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ponnuki import errors
 from ponnuki._game import events
-from ponnuki._python import katago, territory
+from ponnuki._python import katago
 from ponnuki._python.planes import write_planes
 from ponnuki._support import checks
 from ponnuki._support.locks import ProcessLock
 from ponnuki._support.seeds import WORD, mix
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from ponnuki._game.encodings import Encoding
     from ponnuki._python.board import BoardCore
@@ -24,14 +24,24 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Array
 
     Row = tuple[Game, Game | None]  # the game being played, and the one that last ended
+    Judge = Callable[[Any], float]
 
 
 class BatchCore:
     """A stored game is never changed, only replaced, so an interrupted call leaves the batch as it was."""
 
     def __init__(
-        self, count: int, blank: BoardCore, encoding: Encoding, autoreset: bool, threads: int, stream: int
+        self,
+        count: int,
+        blank: BoardCore,
+        encoding: Encoding,
+        autoreset: bool,
+        threads: int,
+        stream: int,
+        judge: Judge,
     ) -> None:
+        self._judge = judge
+        self._scores: dict[int, tuple[Game, float]] = {}  # by row: the last game that was judged
         self._blank, self._encoding, self._autoreset, self._stream = blank, encoding, autoreset, stream
         self._rows: list[Row] = [(blank._game, None)] * count
         self._lock = ProcessLock()
@@ -62,9 +72,9 @@ class BatchCore:
         rewards, terminated, truncated, scores = out[3:7]
         score = math.nan
         if game.is_over:
-            tax = game.rules.tax if game.rules.scoring == "area" else "none"
-            points = territory.count(game.cells.copy(), game.shape, [], [], False, tax)[0]
-            score = points - game.compensation(self._blank._komi)
+            if row not in self._scores or self._scores[row][0] is not game:
+                self._scores[row] = game, self._judge(self._export(game))
+            score = self._scores[row][1]
         rewards[row], scores[row] = mover * ((score > 0) - (score < 0)), score
         terminated[row], truncated[row] = game.is_over, game.is_over and game.state.passes < 2
 

@@ -149,7 +149,7 @@ class SearchCore:
                 break
             board = self._board_after(row, path)
             if board.is_over:
-                value = float(np.sign(board.score())) * board.player
+                value = float(self._options.judge(board).winner * board.player)
             if value is not None:
                 _commit(self._backing_up(row, path, value, None))
                 settled += 1

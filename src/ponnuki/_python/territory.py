@@ -17,9 +17,9 @@ _POINTS_A_GROUP = 2  # the eyes that it could never fill
 
 def count(
     cells: list[int], shape: Shape, dead: list[int], seki: list[int], by_territory: bool, tax: str | None
-) -> tuple[int, list[int]]:
-    """Lift the dead. Return Black's points minus White's, but for captures made in play, and the owners."""
-    neighbors, stones = neighbor_table(*shape), sum(cells)
+) -> tuple[list[int], int, int]:
+    """Lift the dead. Return the owners, and what the tax on groups takes from Black and from White."""
+    neighbors = neighbor_table(*shape)
     lifted = _lift_dead(cells, shape, dead)
     owners = by_area = flood.owners(cells, neighbors)
     if tax != "none":
@@ -31,13 +31,11 @@ def count(
         for group in _components(by_area, neighbors, seki):
             for point in group:
                 owners[point] = cells[point]
-    margin = sum(owners) - (stones if by_territory else 0)
-    if tax == "all":
-        territory = [point for point, owner in enumerate(owners) if owner != cells[point]]
-        margin -= _POINTS_A_GROUP * sum(
-            owners[patch[0]] for patch in _components(owners, neighbors, territory)
-        )
-    return margin, owners
+    if tax != "all":
+        return owners, 0, 0
+    territory = [point for point, owner in enumerate(owners) if owner != cells[point]]
+    taxed = [owners[group[0]] for group in _components(owners, neighbors, territory)]
+    return owners, _POINTS_A_GROUP * taxed.count(BLACK), _POINTS_A_GROUP * taxed.count(WHITE)
 
 
 def without_seki_patches(cells: list[int], neighbors: Neighbors, owners: list[int]) -> list[int]:

@@ -58,8 +58,8 @@ class Writer:
     ) -> None:
         """Add a game, with the search's policy for each of its moves, or None for a move that had none.
 
-        Its outcome is `board.score()`, unless you give another `score`, or only a `winner`: BLACK, WHITE or
-        0 for a draw. A game that is not over, as after a resignation, needs one of those.
+        It is scored by `board.outcome()`, unless you give another `score`, or only a `winner`: BLACK, WHITE
+        or 0 for a draw. A game that is not over, as after a resignation, needs one of those.
         """
         if not self._closer.alive:
             raise ValueError("this Writer is closed")
@@ -134,7 +134,7 @@ def _read_outcome(board: Board, winner: SupportsIndex | None, score: float | Non
             return side, math.nan if side else 0.0
         if not board.is_over:
             raise ValueError("the game is not over, so its winner or its score must be given")
-        score = board.score()
+        score = board.outcome().score
     elif isinstance(score, bool) or not isinstance(score, numbers.Real):
         raise TypeError(f"score must be a number, not {checks.show(score)}")
     if not abs(score) < _LARGEST_SCORE:

@@ -27,7 +27,7 @@ __all__ = ["gymnasium_env", "pettingzoo_env", "vector_env"]
 def pettingzoo_env(
     size: Size = 19, rules: Rules | str = DEFAULT, *, render_mode: str | None = None, **options: Any
 ) -> GoAECEnv:
-    """Return an AEC environment for the agents "black_0" and "white_0", scored by area.
+    """Return an AEC environment for the agents "black_0" and "white_0".
 
     An observation is a dict of "observation" and "action_mask". `render_mode` is "ansi", "human" or
     "rgb_array". The `options` are `komi`, `handicap`, `max_moves`, `encoding`, `history`, `dtype` and

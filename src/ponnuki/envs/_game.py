@@ -100,8 +100,8 @@ class EnvGame:
         """Return the reward and the info."""
         if not self.board.is_over:
             return 0.0, {}
-        score = _internal.score_by_area(self.board)
-        return float(player * ((score > 0) - (score < 0))), {"score": score}
+        outcome = self.board.outcome()
+        return float(player * outcome.winner), {"score": outcome.score}
 
     def render(self, mode: str | None) -> Any:
         if mode == "human":

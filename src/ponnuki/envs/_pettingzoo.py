@@ -81,9 +81,9 @@ class GoAECEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def _update(self) -> None:
-        results = {agent: self._game.result_for(player) for agent, player in _PLAYERS.items()}
-        self.rewards = {agent: reward for agent, (reward, _) in results.items()}
-        self.infos = {agent: info for agent, (_, info) in results.items()}
+        blacks_reward, info = self._game.result_for(BLACK)
+        self.rewards = {agent: (player * blacks_reward) + 0.0 for agent, player in _PLAYERS.items()}
+        self.infos = {agent: info.copy() for agent in _PLAYERS}
         self.terminations = dict.fromkeys(self.agents, self._game.board.is_over)
         self.truncations = dict.fromkeys(self.agents, self._game.is_truncated)
         self.agent_selection = _AGENTS[self._game.board.player]

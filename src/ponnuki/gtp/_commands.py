@@ -20,10 +20,11 @@ from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._clock import Clock, after_move, start_clock
 from ponnuki.gtp._protocol import LONGEST_SIDE, GtpError
 from ponnuki.rules import Rules
-from ponnuki.text import printable, result_text
+from ponnuki.text import printable
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Move, Shape
+    from ponnuki.outcome import Outcome
 
 GenMove: TypeAlias = Callable[[Board, Clock], "Move"]
 Dead: TypeAlias = Callable[[Board], Iterable["Move"]]
@@ -93,6 +94,13 @@ class GameCommands:
 
     def komi(self, points: str) -> None:
         self.board.komi = _number(points)
+
+    def kata_set_rules(self, *words: str) -> None:
+        try:
+            self._rules = Rules.named(" ".join(words))
+        except ValueError as error:
+            raise GtpError(str(error)) from None
+        self.board = _internal.under_rules(self.board, self._rules)
 
     def play(self, color: str, vertex: str) -> None:
         player, board = _player(color), self.board.copy()
@@ -177,22 +185,19 @@ class GameCommands:
         if not self._is_untimed:
             self._clocks[player] = dataclasses.replace(self._clocks[player], seconds=seconds, stones=count)
 
-    def _dead_stones(self) -> list[int]:
-        if self._dead is None:
-            return self.board.dead_stones()
-        return _internal.whole_chains(self.board, self._dead(self.board.copy()))
+    def _outcome(self) -> Outcome:
+        return self.board.outcome(None if self._dead is None else self._dead(self.board.copy()))
 
     def final_score(self) -> str:
         try:
-            score = self.board.final_score() if self._dead is None else self.board.score(self._dead_stones())
+            return str(self._outcome())
         except Exception as error:
             raise _refusal("cannot score", repr(error)) from None
-        return result_text(score)
 
     def final_status_list(self, status: str) -> str:
         if status.lower() not in ("alive", "dead", "seki"):
             raise GtpError(f"syntax error: expected alive, dead or seki, not {checks.show(status)}")
-        chosen = dead = set(self._dead_stones())
+        chosen = dead = set(self._outcome().dead)
         if status.lower() != "dead":
             seki = set(self.board.estimate().seki) - dead
             stones = set(np.flatnonzero(self.board.stones != EMPTY).tolist())

@@ -39,7 +39,7 @@ def serve(
     """Be a GTP engine until `quit` or the end of the input.
 
     `genmove(board, clock)` returns a move or "resign". `dead(board)` returns the dead stones, for scoring;
-    without it, they are those of `Board.estimate`.
+    without it, the game is scored by `Board.outcome`.
     `analyze(board)` yields a list of Candidates, best first, now and then as it searches. With it, the
     engine answers `lz-analyze` and `kata-analyze` until the next command comes. It runs in another thread.
     `commands` adds or replaces commands: `handler(board, arguments)` returns the answer's text, or None.
@@ -56,6 +56,7 @@ def serve(
         "quit": lambda: None,
         **{command: getattr(game, command) for command in vars(GameCommands) if command[0] != "_"},
     }
+    handlers["kata-set-rules"] = handlers.pop("kata_set_rules")
     if analyze is not None:
         if not callable(analyze):
             raise TypeError(f"analyze must be a function of a Board, not {checks.show(analyze)}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import math
 import time
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _internal
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki.board import Playouts
 from ponnuki.search._hunches import logits_for
@@ -74,10 +72,8 @@ class TreeSearch:
         return board.dead_stones()
 
     def _search_from(self, board: Board) -> Search:
-        # Playouts count area, so the games that end within the tree must too.
-        by_area = _internal.under_rules(board, dataclasses.replace(board.rules, scoring="area", tax="none"))
         nodes = _MOST_NODE_BYTES // ((4 * board.pass_action) + 128)
-        return Search(by_area, history=1, dtype=bool, c_puct=_EXPLORATION, max_nodes=nodes)
+        return Search(board, history=1, dtype=bool, c_puct=_EXPLORATION, max_nodes=nodes)
 
     def _verdict(self, board: Board, seconds: float) -> Playouts:
         """Run the playouts that a judgement needs, or as many as the time allows."""

@@ -19,6 +19,7 @@ from ponnuki._support.locks import ProcessLock
 from ponnuki.board import Board
 from ponnuki.planes import same_shaped
 from ponnuki.search import _arguments as arguments
+from ponnuki.search._judge import Judge
 from ponnuki.search._result import Result, Roots, by_halving, by_visits
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ class Search:
             max_nodes=MAX_COUNT if max_nodes is None else checks.integer("max_nodes", max_nodes, 1),
             threads=checks.threads(threads),
             key=seeds.key_for(seed),
+            judge=Judge(),
         )
         self._rng, self._lock = np.random.default_rng(self._options.key), ProcessLock()
         self._rows, self._actions = np.arange(len(roots)), roots[0].pass_action + 1
@@ -230,7 +232,7 @@ class Search:
             roots = Roots.of(self._core, self._rows)
             for row, board in enumerate(self._core.roots):
                 if board.is_over:
-                    roots.mean_values[row] = np.sign(board.score()) * board.player
+                    roots.mean_values[row] = self._options.judge(board).winner * board.player
             if self._options.halves:
                 policy, action = by_halving(roots, self._earlier_visits, self._gumbels)
             else:

@@ -87,6 +87,7 @@ cdef struct ScoreRules:
     uint8_t counts_area  # and not territory
     uint8_t tax
     uint8_t has_friendly_pass
+    uint8_t removes_dead_stones
 
 cdef struct Game:
     Chains chains
@@ -174,6 +175,11 @@ cdef inline bint would_end(const Game* game, bint is_pass) noexcept nogil:
 
 cdef inline bint is_plain_area(const Game* game) noexcept nogil:
     return game.scoring.counts_area and game.scoring.tax == TAX_NONE
+
+
+cdef inline bint needs_judge(const Game* game) noexcept nogil:
+    """Tell whether a game's outcome takes more than the plain count by area, and so is left to Python."""
+    return game.scoring.removes_dead_stones or game.scoring.tax != TAX_NONE
 
 
 cdef inline double button_worth(int color) noexcept nogil:

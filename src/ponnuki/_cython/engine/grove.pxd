@@ -4,26 +4,28 @@
 # position is built, by replaying its moves on a `Bench`. One thread at a time may use a grove, but any
 # number may `replay` from it while none changes it.
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
 from libc.string cimport memcpy
 
+from ponnuki._cython.engine.area cimport area_alone
 from ponnuki._cython.engine.cells cimport player_of
 from ponnuki._cython.engine.chains cimport Chains, Change, round_up
 from ponnuki._cython.engine.game cimport (
     Game,
+    compensation,
     game_bytes,
     game_free,
     game_is_over,
     game_replace,
     make_move,
+    needs_judge,
     point_or_pass,
     would_end,
 )
 from ponnuki._cython.engine.halving cimport Halving, choose_by_halving, draw_candidates
 from ponnuki._cython.engine.history cimport reserve
 from ponnuki._cython.engine.observer cimport Observer, View, observer_close, observer_open, show
-from ponnuki._cython.engine.outcome cimport score_of
 from ponnuki._cython.engine.planes cimport PN_BLOCK, Format, extend_trail, rebuild_trail
 from ponnuki._cython.engine.puct cimport Choice, Puct, add_noise, choose_by_puct
 from ponnuki._cython.engine.random cimport mix
@@ -79,6 +81,7 @@ cdef struct Leaf:
     Node* parent
     int place, row
     uint8_t symmetry
+    uint8_t is_over  # and so is for the judge, not the network
     Endings endings
 
 # A thread's room to build a position in.
@@ -193,13 +196,12 @@ cdef inline Descent settle_ending(
 ) noexcept nogil:
     """Back up the result of a move that ends the game. It is counted only the first time."""
     cdef const Edge* edge = node.edges + place
-    cdef double score
+    cdef int area
     if edge.visits:
         return settle(grove, node, place, edge.total / edge.visits)
-    if not replay(grove, settings, bench, node, place):
+    if not (replay(grove, settings, bench, node, place) and area_alone(&bench.game.chains, &area)):
         return RAN_OUT_OF_MEMORY
-    if not score_of(bench.game, grove.komi, <int8_t*>bench.bytes, &score):
-        return RAN_OUT_OF_MEMORY
+    cdef double score = area - compensation(bench.game, grove.komi)
     cdef int winner = <int>(score > 0) - <int>(score < 0), mover = -player_of(bench.game.color)
     return settle(grove, node, place, winner * mover)
 
@@ -234,6 +236,7 @@ cdef inline Descent descend(Grove* grove, const Settings* settings, Bench* bench
     cdef Choice choice
     cdef bint is_pass, is_a_dead_end, has_room = grove.edges + 1 < settings.max_nodes
     if node == NULL:
+        leaf.is_over = False
         return send_out(grove, settings, NULL, NOWHERE, leaf)
     if not prepare_root(grove, settings):
         return RAN_OUT_OF_MEMORY
@@ -255,7 +258,8 @@ cdef inline Descent descend(Grove* grove, const Settings* settings, Bench* bench
             return RAN_OUT_OF_MEMORY
         grove.edges += 1
     is_pass = choice.action == settings.actions - 1
-    if node.endings.by_pass if is_pass else node.endings.by_stone:
+    leaf.is_over = node.endings.by_pass if is_pass else node.endings.by_stone
+    if leaf.is_over and (node.edges[choice.place].visits or not needs_judge(grove.game)):
         return settle_ending(grove, settings, bench, node, choice.place)
     return send_out(grove, settings, node, choice.place, leaf)
 

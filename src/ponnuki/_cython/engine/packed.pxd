@@ -110,7 +110,7 @@ cdef inline bint open_record(const Store* store, const Place* place, Record* rec
         return False
     record.rules = MoveRules(flags & 3, (flags & ALLOWS_SUICIDE) != 0, (flags & HAS_BUTTON) != 0, LLONG_MAX)
     record.scoring = ScoreRules(
-        (flags & COUNTS_AREA) != 0, (flags >> TAX_SHIFT) & 3, (flags & HAS_FRIENDLY_PASS) != 0
+        (flags & COUNTS_AREA) != 0, (flags >> TAX_SHIFT) & 3, (flags & HAS_FRIENDLY_PASS) != 0, False
     )
     record.winner, record.score = (flags >> WINNER_SHIFT) & STONE, float_in(head + HEAD_SCORE)
     record.handicap, record.bonus = handicap & 0xFFFF, handicap >> 16

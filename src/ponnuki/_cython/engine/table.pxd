@@ -14,7 +14,6 @@ from ponnuki._cython.engine.cells cimport player_of
 from ponnuki._cython.engine.chains cimport Chains, Change, chains_attach, find, point_at, round_up
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.game cimport (
-    TAX_NONE,
     Game,
     compensation,
     game_bytes,
@@ -22,6 +21,7 @@ from ponnuki._cython.engine.game cimport (
     game_is_over,
     game_replace,
     make_move,
+    needs_judge,
     point_or_pass,
 )
 from ponnuki._cython.engine.history cimport reserve
@@ -40,7 +40,6 @@ from ponnuki._cython.engine.planes cimport Format, extend_trail, rebuild_trail, 
 from ponnuki._cython.engine.pool cimport pn_add
 from ponnuki._cython.engine.random cimport mix
 from ponnuki._cython.engine.sides cimport step_to
-from ponnuki._cython.engine.tax cimport drop_seki_patches, taxed_total
 from ponnuki._cython.engine.verdicts cimport IS_OFF_THE_BOARD, LACKS_MEMORY, LEGAL, Verdict
 
 cdef enum:
@@ -62,7 +61,6 @@ cdef struct Workspace:
     Observer observer
     uint16_t* emptied  # by the move just made
     uint8_t* bytes  # scratch, one for each point of the walled board
-    uint8_t* land  # likewise
 
 cdef struct Table:
     # The caller sets these, and then calls `table_open`.
@@ -82,7 +80,7 @@ cdef struct Table:
     size_t game_bytes, row_bytes
     char* rows  # each is a game, its trail and, for KataGo's planes, a memo of one set
     char* finished  # a game for each row, all zero until one has ended
-    double* final_scores  # meaningful only where the game is over
+    double* final_scores  # where the game is over; NaN until it is judged, if it `needs_judge`
     Workspace* workspaces
 
 
@@ -105,7 +103,7 @@ cdef inline void restart(Table* table, long row) noexcept nogil:
 
 cdef inline size_t spare_bytes(const Chains* chains) noexcept nogil:
     """Return the size of a workspace's arrays, with a line to keep them clear of the next thread's."""
-    return round_up(chains.points * (sizeof(uint16_t) + (2 * sizeof(uint8_t))), CACHE_LINE) + CACHE_LINE
+    return round_up(chains.points * (sizeof(uint16_t) + sizeof(uint8_t)), CACHE_LINE) + CACHE_LINE
 
 
 cdef inline size_t table_measure(Table* table) noexcept nogil:
@@ -133,7 +131,6 @@ cdef inline bint table_open(Table* table, void* memory) noexcept nogil:
         workspace = table.workspaces + thread
         workspace.emptied = <uint16_t*>(spares + (thread * spare_bytes(chains)))
         workspace.bytes = <uint8_t*>(workspace.emptied + chains.points)
-        workspace.land = workspace.bytes + chains.points
         if not flood_open(&workspace.flood, chains.rows, chains.cols):
             return False
         if not observer_open(&workspace.observer, &table.form, chains, 0):
@@ -158,12 +155,8 @@ cdef inline void table_close(Table* table) noexcept nogil:
 
 cdef inline void score_row(Table* table, Workspace* workspace, long row) noexcept nogil:
     cdef Game* game = game_in(table, row)
-    cdef int8_t* owners = <int8_t*>workspace.bytes
-    cdef int area = area_of(&game.chains, &workspace.flood, owners)
-    if game.scoring.counts_area and game.scoring.tax != TAX_NONE:
-        drop_seki_patches(&game.chains, owners, workspace.land)
-        area = taxed_total(&game.chains, game.scoring.tax, owners, workspace.land)
-    table.final_scores[row] = area - compensation(game, table.komi)
+    cdef int area = area_of(&game.chains, &workspace.flood, <int8_t*>workspace.bytes)
+    table.final_scores[row] = NAN if needs_judge(game) else area - compensation(game, table.komi)
 
 
 cdef inline void set_row(Table* table, long row, const Game* game) noexcept nogil:

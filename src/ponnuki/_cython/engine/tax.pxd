@@ -6,10 +6,9 @@
 from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memset
 
-from ponnuki._cython.engine.cells cimport FILLED, STONE, WALL, empty_sides, player_of
+from ponnuki._cython.engine.cells cimport BLACK_STONE, FILLED, STONE, WALL, empty_sides
 from ponnuki._cython.engine.chains cimport Chains, action_at, row_start, scratch_list, sides_in_atari
 from ponnuki._cython.engine.flood cimport Points, mark
-from ponnuki._cython.engine.game cimport TAX_ALL
 from ponnuki._cython.engine.sides cimport has_side, step_to
 
 cdef enum:
@@ -68,19 +67,14 @@ cdef inline void drop_seki_patches(Chains* chains, int8_t* owners, uint8_t* land
                 owners[action_at(chains, patch.items[index])] = 0
 
 
-cdef inline int taxed_total(Chains* chains, int tax, const int8_t* owners, uint8_t* land) noexcept nogil:
-    """Return Black's points minus White's. TAX_ALL charges each patch that has territory."""
+cdef inline void tax_groups(Chains* chains, const int8_t* owners, uint8_t* land, int* taxes) noexcept nogil:
+    """Add what TAX_ALL takes from Black, and then from White, to `taxes`. Each patch with territory pays."""
     cdef Points patch
-    cdef int start, index, total = 0
-    cdef bint has_territory
-    for index in range(chains.area):
-        total += owners[index]
-    if tax != TAX_ALL:
-        return total
+    cdef int start, index
     load_land(chains, owners, land)
     for start in range(chains.points):
-        patch, has_territory = patch_from(chains, land, start), False
+        patch = patch_from(chains, land, start)
         for index in range(patch.count):
-            has_territory |= is_territory(chains, land, patch.items[index])
-        total -= POINTS_A_GROUP * has_territory * player_of(land[start])
-    return total
+            if is_territory(chains, land, patch.items[index]):
+                taxes[(land[start] & STONE) - BLACK_STONE] += POINTS_A_GROUP
+                break

@@ -15,7 +15,6 @@ from ponnuki._cython.engine.cells cimport (
     WHITE_STONE,
     has_spoiled_diagonals,
     opponent,
-    player_of,
     sides_with,
 )
 from ponnuki._cython.engine.chains cimport (
@@ -29,9 +28,9 @@ from ponnuki._cython.engine.chains cimport (
 )
 from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
 from ponnuki._cython.engine.flood cimport Points, mark, spread, unmark
-from ponnuki._cython.engine.game cimport TAX_NONE
+from ponnuki._cython.engine.game cimport TAX_ALL, TAX_NONE
 from ponnuki._cython.engine.sides cimport has_side, lowest_bit, step_to
-from ponnuki._cython.engine.tax cimport drop_seki_patches, taxed_total
+from ponnuki._cython.engine.tax cimport drop_seki_patches, tax_groups
 
 # The bits of `Count.facts`, above the colour whose area the point is.
 cdef enum:
@@ -49,14 +48,15 @@ cdef struct Count:
     uint8_t* facts  # by point
     uint8_t* land  # by point: a walled board on which a group is one empty region
     uint16_t* group  # room for its points
-    int prisoners  # the dead: White's stones less Black's
+    int taxes[2]  # the result too: what the tax on groups takes from Black and from White
     bint has_named_sekis
     Flood flood
 
 
 cdef inline bint count_open(Count* count, Chains* chains, int8_t* owners) noexcept nogil:
     """Return False if there is no memory. If not, `count_close` must follow."""
-    count.chains, count.owners, count.prisoners, count.has_named_sekis = chains, owners, 0, False
+    count.chains, count.owners, count.has_named_sekis = chains, owners, False
+    count.taxes[0] = count.taxes[1] = 0
     count.group = <uint16_t*>calloc(chains.points, sizeof(uint16_t) + (2 * sizeof(uint8_t)))
     if count.group == NULL or not flood_open(&count.flood, chains.rows, chains.cols):
         free(count.group)
@@ -74,12 +74,11 @@ cdef inline void count_close(Count* count) noexcept nogil:
 cdef inline void lift_dead(Count* count, int point) noexcept nogil:
     """Lift the chain at a point, if it is still there."""
     cdef Points stones = scratch_list(count.chains)
-    cdef int index, player = player_of(count.chains.cells[point])
-    if player:
+    cdef int index
+    if count.chains.cells[point] & STONE:
         remove_chain(count.chains, point, &stones)
     for index in range(stones.count):
         count.facts[stones.items[index]] = WAS_DEAD
-    count.prisoners -= player * stones.count
 
 
 cdef inline void name_seki(Count* count, int stone) noexcept nogil:
@@ -211,22 +210,20 @@ cdef inline void note_areas(Count* count) noexcept nogil:
         owners += cols
 
 
-cdef inline int count_margin(Count* count, bint by_territory, int tax) noexcept nogil:
-    """Write the owners, and return Black's points minus White's, but for the captures made in play."""
+cdef inline void count_owners(Count* count, bint by_territory, int tax) noexcept nogil:
+    """Write the owners and the taxes."""
     cdef Chains* chains = count.chains
-    cdef int point, color, margin = area_of(chains, &count.flood, count.owners)
-    if tax != TAX_NONE:
-        note_areas(count)
-        if not by_territory:
-            drop_seki_patches(chains, count.owners, count.land)
-        for color in range(BLACK_STONE, WHITE_STONE + 1):
-            if by_territory:
-                drop_sekis(count, color)
-            if count.has_named_sekis:
-                drop_named_sekis(count, color)
-        margin = taxed_total(chains, tax, count.owners, count.land)
-    if by_territory:
-        margin += count.prisoners
-        for point in range(chains.points):
-            margin -= player_of(chains.cells[point])
-    return margin
+    cdef int color
+    area_of(chains, &count.flood, count.owners)
+    if tax == TAX_NONE:
+        return
+    note_areas(count)
+    if not by_territory:
+        drop_seki_patches(chains, count.owners, count.land)
+    for color in range(BLACK_STONE, WHITE_STONE + 1):
+        if by_territory:
+            drop_sekis(count, color)
+        if count.has_named_sekis:
+            drop_named_sekis(count, color)
+    if tax == TAX_ALL:
+        tax_groups(chains, count.owners, count.land, count.taxes)

@@ -1,0 +1,135 @@
+"""Exact counts of a board, given the stones that are dead or in seki."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki._backend import core
+from ponnuki._game import events
+from ponnuki._game.neighbors import neighbor_table, spread
+from ponnuki._support import checks
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki.coordinates import to_action, to_vertex
+from ponnuki.outcome import Points
+from ponnuki.rules import BUTTON_POINTS, TAXES, bonus_for
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Move, Stones
+
+_CLEANUP_PASSES = 2  # pairs of them; KataGo's last phase starts after the second
+
+
+def named_chains(board: core.BoardCore, moves: Iterable[Move], name: str) -> list[int]:
+    """Return the sorted stones of each chain that a caller's list names. `name` is that of the argument."""
+    if isinstance(moves, str) or not isinstance(moves, Iterable):
+        raise TypeError(f"{name} must be a list of actions or vertices, not {checks.show(moves)}")
+    if isinstance(moves, np.ndarray) and moves.dtype == bool:
+        advice = "for a mask, give np.flatnonzero(mask)"
+        raise TypeError(f"{name} must be a list of actions or vertices; {advice}")
+    stones: set[int] = set()
+    for move in moves:
+        action = to_action(move, board.shape, f"{name} stone")
+        if action not in stones:
+            color, chain, _ = board._chain(action)
+            if color == EMPTY:
+                vertex = to_vertex(action, board.shape)
+                raise ValueError(f"{name} must name stones, but there is none at {vertex}")
+            stones.update(chain)
+    return sorted(stones)
+
+
+def dead_and_seki(
+    board: core.BoardCore, dead: Iterable[Move], seki: Iterable[Move]
+) -> tuple[list[int], list[int]]:
+    """Return the whole chains that a caller has named as dead, and as in seki."""
+    dead_stones, seki_stones = named_chains(board, dead, "dead"), named_chains(board, seki, "seki")
+    if both := set(dead_stones).intersection(seki_stones):
+        raise ValueError(f"the stone at {to_vertex(min(both), board.shape)} cannot be both dead and in seki")
+    return dead_stones, seki_stones
+
+
+def owners_of(
+    board: core.BoardCore, dead: list[int], seki: list[int], by_territory: bool, tax: str | None = None
+) -> tuple[Stones, int, int]:
+    """Return each point's owner, and the points that the tax on groups takes from Black and from White.
+
+    With no `tax`, it is the usual one for the way of counting.
+    """
+    owners = np.empty(board.shape, np.int8)
+    tax_number = TAXES.index(tax or ("seki" if by_territory else "none"))
+    return owners, *core.count(board, dead, seki, by_territory, tax_number, owners)
+
+
+def points_of(
+    game: core.BoardCore, final: core.BoardCore, dead: list[int], owners: Stones, taxes: Iterable[int]
+) -> tuple[Points, Points]:
+    """Return Black's points and White's. `final` is the game itself, or a position that goes on from it."""
+    by_territory, living = game._rules.scoring == "territory", final.stones
+    dead_colors = living.take(dead).tolist()
+    living.put(dead, EMPTY)
+    free_stones, sides = _free_stones(game, dead), []
+    for player, tax, komi, free in zip((BLACK, WHITE), taxes, _komis(game), free_stones, strict=True):
+        stones = int(np.count_nonzero(living == player))
+        territory = int(np.count_nonzero(owners == player)) - stones - tax + free
+        prisoners = game.captures(player) + dead_colors.count(-player)
+        if final is not game:
+            prisoners += final.captures(player)
+        total = territory + komi + (prisoners if by_territory else stones)
+        sides.append(Points(stones, territory, prisoners, komi, total))
+    return sides[0], sides[1]
+
+
+def lead_of(black: Points, white: Points) -> float:
+    """Return Black's total less White's. The whole points go first, so that only the komi can round."""
+    return (round(black.total - black.komi) - round(white.total - white.komi)) - (white.komi - black.komi)
+
+
+def _komis(game: core.BoardCore) -> tuple[float, float]:
+    """Return Black's extra points and White's."""
+    komi = game._komi + bonus_for(game._rules, game.handicap)
+    if not game._rules.button:
+        return 0.0, komi
+    return (BUTTON_POINTS, komi) if game._compensation < komi else (0.0, komi + BUTTON_POINTS)
+
+
+def cleanup_moves(game: core.BoardCore) -> list[tuple[int, int]] | None:
+    """Return the moves of KataGo's last phase under territory scoring, or None if it has not begun."""
+    if not (game._rules.cleanup and game._rules.scoring == "territory"):
+        return None
+    moves, pairs, passes = events.moves(game._events()), 0, 0
+    for number, (_, action) in enumerate(moves, 1):
+        passes = passes + 1 if action == game.pass_action else 0
+        if passes == 2:
+            pairs, passes = pairs + 1, 0
+        if pairs == _CLEANUP_PASSES:
+            return moves[number:]
+    return None
+
+
+def _free_stones(game: core.BoardCore, dead: list[int]) -> tuple[int, int]:
+    """Return how many of Black's and of White's stones cost no point: those of the clean-up, but in seki."""
+    moves = cleanup_moves(game)
+    if not moves:
+        return 0, 0
+    free = [(player, action) for player, action in moves if action != game.pass_action]
+    owners = owners_of(game, dead, [], by_territory=False)[0].ravel().tolist()
+    stones, liberties = game.stones.ravel().tolist(), game.liberty_counts().ravel()
+    for player, action in set(free):
+        if stones[action] == owners[action] == player:
+            group, border = spread(owners, neighbor_table(*game.shape), action)
+            is_in_atari = any(liberties[point] == 1 and stones[point] == player for point in group)
+            if is_in_atari or any(owners[point] == EMPTY for point in border):
+                free.remove((player, action))
+    players = [player for player, _ in free]
+    return players.count(BLACK), players.count(WHITE)
+
+
+def exact_count(game: core.BoardCore, dead: list[int], seki: list[int]) -> tuple[Points, Points, Stones]:
+    """Count a game as it stands. Return Black's points, White's, and each point's owner."""
+    # After KataGo's clean-up every neutral point is filled, so a seki shows as it does by area.
+    by_territory = game._rules.scoring == "territory" and cleanup_moves(game) is None
+    owners, *taxes = owners_of(game, dead, seki, by_territory, game._rules.tax)
+    return *points_of(game, game, dead, owners, taxes), owners

@@ -1,0 +1,54 @@
+"""The result of a game."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import TYPE_CHECKING, NamedTuple
+
+from ponnuki.text import result_text
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Stones
+
+
+class Points(NamedTuple):
+    """One side's part of an `Outcome`.
+
+    `stones` are its living stones, `territory` the other points that it owns, less any tax, and `prisoners`
+    the stones that it captured, the dead included. `komi` takes in the handicap bonus and the button.
+    `total` adds the territory and the komi to the stones under area scoring, and else to the prisoners.
+    """
+
+    stones: int
+    territory: int
+    prisoners: int
+    komi: float
+    total: float
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """Who won and by how much, as `Board.outcome` returns it. `str(outcome)` spells it "B+3.5".
+
+    `score` is Black's total less White's. `dead` are the stones that came off, `seki` those that live
+    without territory, and `doubtful` those whose fate was close, all as sorted actions. `ownership` has
+    BLACK, WHITE or 0 for each point. If borders are still open, `is_finished` is False and the count is an
+    estimate.
+    """
+
+    score: float
+    black: Points
+    white: Points
+    dead: list[int]
+    seki: list[int]
+    doubtful: list[int]
+    is_finished: bool
+    ownership: Stones = dataclasses.field(repr=False, compare=False)
+
+    @property
+    def winner(self) -> int:
+        """BLACK, WHITE, or 0 for a draw."""
+        return (self.score > 0) - (self.score < 0)
+
+    def __str__(self) -> str:
+        return result_text(self.score)
