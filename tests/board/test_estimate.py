@@ -135,7 +135,7 @@ def test_any_position_gets_whole_chains_that_are_not_pass_alive(go):
 
 def test_a_record_s_stones_with_no_liberty_are_dead(go):
     board = go.sgf.loads("(;SZ[5]RU[Japanese]AB[ba][ab][bb][cc][dd]AW[aa])").board()
-    assert (board.dead_stones(), board.final_score()) == ([0], 20 + 1 - 6.5)
+    assert (board.dead_stones(), board.final_score()) == ([0], 20 + 1)
 
 
 def test_the_work_is_bounded_on_the_largest_board(compiled):

@@ -2,6 +2,7 @@
 
 import base64
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -133,7 +134,8 @@ def test_passes_shorten_the_history(go):
             :5
         ].sum(), board.observe_globals()[14]
 
-    assert shown("chinese", "bA1 wB2 bpass") == (3, 1)
+    assert shown("tromp-taylor", "bA1 wB2 bpass") == (3, 1)
+    assert shown("chinese", "bA1 wB2 bpass") == (0, 0)
     assert shown("chinese", "bA1 wpass bpass") == (1, 1)
     assert shown("chinese", "bA1 wB2 wC3") == (1, 0)
     assert shown("stone-scoring", "bA1 wB2 bpass") == (0, 0)
@@ -165,3 +167,21 @@ def test_the_example_s_network_matches_katago(compiled, katago, network, rules, 
                 numbers[0], abs=1e-4
             )
             assert -board.player * outputs.lead.item() == pytest.approx(numbers[1], abs=1e-2)
+
+
+def test_the_example_passes_to_win_a_japanese_game_by_half_a_point(compiled, network):
+    pytest.importorskip("torch")
+    go, rows = compiled, ["....XO..."] * 4 + [".O..XO..."] + ["....XO..."] * 4
+    board = play(go.Board.from_text("\n".join(rows), go.WHITE, "japanese", komi=9.5), "wpass")
+    command = [
+        sys.executable,
+        ROOT / "examples" / "katago" / "engine.py",
+        network,
+        "--visits",
+        "50",
+        "--seed",
+        "0",
+    ]
+    with go.gtp.Engine(command) as engine:
+        engine.set_board(board)
+        assert (engine.send("genmove", "B"), engine.send("final_score")) == ("pass", "B+0.5")

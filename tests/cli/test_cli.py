@@ -53,7 +53,7 @@ def test_replay_carries_on_past_a_bad_file(cli):
     assert (status, "bad.sgf: line 1, column 9: the file is cut off" in err) == (1, True)
     assert out.endswith(
         "ko.sgf: 5x5, 3 moves, captures B 1 W 1, result B+\\x1bR; "
-        "illegal under default rules: move 2 (ko), move 3 (out-of-turn)\n"
+        "illegal under the assumed rules: move 2 (ko), move 3 (out-of-turn)\n"
     )
     bad, good = map(json.loads, cli("replay", "records", "--json")[1].splitlines())
     assert ("cut off" in bad["error"], good["result"], good["captures"]) == (True, "B+\x1bR", [1, 1])

@@ -108,5 +108,5 @@ def test_results_and_komi(go, tmp_path):
     assert go.dataset.pack(tmp_path / "games.sgf", tmp_path / "data")["games_without_result"] == 3
     found = go.dataset.open(tmp_path / "data")[:]
     assert np.array_equal(found["score"], [*scores.values(), math.nan], equal_nan=True)
-    assert found["komi"].tolist() == [*range(len(scores)), 6.5]
+    assert found["komi"].tolist() == [*range(len(scores)), 0]
     assert found["outcome"][:7].tolist() == [-1, 1, 1, -1, 0, 0, -1]

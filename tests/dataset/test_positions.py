@@ -251,6 +251,10 @@ def test_it_works_as_it_is_in_a_torch_data_loader(go, tmp_path):
 def test_the_stored_samples_of_format_1_read(go, monkeypatch):
     monkeypatch.chdir(SAMPLES)
     games = list(go.sgf.load_all("packed-format-1/games.sgf"))
+    # The sample keeps the rules and the komi that its games were given when it was packed.
+    games[2].root["RU"], games[2].root["KM"], games[3].root["KM"] = "koSITUATIONALscoreAREAsui1", "7", "7.5"
+    for game in games:
+        game.refresh()
     for encoding in ("alphazero", "katago"):
         found = go.dataset.open("packed-format-1/records", encoding=encoding)[:]
         assert_same(found, expected_of(go, games, encoding=encoding))

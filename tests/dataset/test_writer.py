@@ -36,7 +36,9 @@ def test_games_come_back_with_their_policies_and_outcomes(go, tmp_path):
     data = go.dataset.open(tmp_path, encoding="katago")
     found, nothing = data[:], [0] * 10
     assert found["policy"].tolist() == [*policies.tolist(), nothing, policies[1].tolist(), *[nothing] * 3]
-    assert np.array_equal(found["score"], [finished.score()] * 3 + [-2] * 3 + [math.nan, 0], equal_nan=True)
+    assert np.array_equal(
+        found["score"], [finished.outcome().score] * 3 + [-2] * 3 + [math.nan, 0], equal_nan=True
+    )
     assert found["outcome"].tolist() == [finished.winner * player for player in (-1, 1, -1)] + [
         1,
         -1,

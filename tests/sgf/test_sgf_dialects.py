@@ -253,6 +253,7 @@ def test_real_files_in_other_formats(go, data):
             "winner": game.winner,
             "moves": list(map(list, game.moves)),
         }
+        expected = {**expected, "komi": -5} if expected["path"] == "utf8.gib" else expected  # reverse komi
         assert ({**expected, **found}, warned) == ({**found, **expected}, "")
         assert "\ufffd" not in go.sgf.dumps(game)
 

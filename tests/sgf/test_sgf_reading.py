@@ -61,7 +61,7 @@ def test_large_boards(go):
 )
 def test_komi(go, properties, komi):
     game = go.sgf.loads(f"(;RU[Japanese]{properties})")
-    assert (game.komi, game.board().komi) == (komi, 6.5 if komi is None else komi)
+    assert (game.komi, game.board().komi) == (komi, komi or 0)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_komi(go, properties, komi):
 )
 def test_results(go, results, winner):
     for result in results.split("|"):
-        game = go.sgf.loads(f"(;RE[{result}])")
+        game = go.sgf.loads(f"(;KM[6.5]RE[{result}])")
         assert (game.result, game.winner) == (result, winner)
 
 
@@ -84,10 +84,10 @@ def test_rules_and_handicap(go):
         assert go.sgf.loads(f"(;RU[{text}])").rules == go.Rules.named(name)
     game = go.sgf.loads("(;RU[koSITUATIONALscoreAREAtaxNONEsui1button1whbN-1]HA[2]AB[dd][pp])")
     assert (game.rules, game.handicap) == (
-        go.Rules("situational", True, handicap_bonus="n-1", button=True),
+        go.Rules("situational", True, handicap_bonus="n-1", button=True, cleanup=True, usual_komi=7),
         2,
     )
-    assert (game.board().player, game.board().score()) == (go.WHITE, 361 - 0.5 - 1 - 0.5)
+    assert (game.board().player, game.board().score()) == (go.WHITE, 361 - 1 - 0.5)
     game = go.sgf.loads("(;RU[House])")
     assert (game.rules, game.result, game.winner, game.handicap) == (None, None, None, 0)
     assert go.sgf.loads("(;PL[W])").board().player == go.WHITE
@@ -309,7 +309,7 @@ def test_mutations_raise_only_sgf_error(go, effort):
     check()
 
 
-@pytest.mark.filterwarnings("ignore:.*(several values|KM is|HA is|handicap)")
+@pytest.mark.filterwarnings("ignore:.*(several values|KM is|HA is|handicap|usual komi)")
 def test_real_records(go, data):
     for expected in json_lines(data / "records" / "expected.jsonl"):
         game = go.sgf.load(data / "records" / expected["path"])
@@ -330,7 +330,7 @@ def test_real_records(go, data):
 
 
 def check_strict_replay(go, game, breaches):
-    rules = game.rules or go.Rules()
+    rules = game.board(0).rules
     enforced = {"occupied", "same_colour_twice", "simple_ko", f"{rules.ko}_superko"}
     enforced |= set() if rules.suicide else {"suicide"}
     if moves := [move for rule, move in breaches.items() if rule in enforced]:
@@ -356,12 +356,12 @@ def test_other_rules_and_komi_for_a_record_s_boards(go):
     game = go.sgf.loads("(;SZ[3];B[ba];W[cc];B[ab];W[bc];B[];W[aa])")
     assert (game.board(rules="japanese").rules, game.board(2, rules="japanese").komi) == (
         go.Rules.named("japanese"),
-        6.5,
+        0,
     )
     assert {(board.rules.ko, board.komi) for board, *_ in game.replay(rules="aga", komi=2)} == {
         ("situational", 2)
     }
-    assert (game.rules, game.komi, game.board().komi) == (None, None, 7.5)
+    assert (game.rules, game.komi, game.board().komi) == (None, None, 0)
     assert go.sgf.loads("(;KM[3])").board(rules="japanese").komi == 3
     suicide = go.sgf.loads("(;SZ[3]AB[ca][bb][ab]AW[aa];W[ba])")
     assert suicide.board(strict=True, rules="new-zealand").move_count == 1

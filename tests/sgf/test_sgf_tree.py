@@ -17,8 +17,8 @@ def test_a_game_from_nothing(go):
     assert snapshot(end.board()) == snapshot(play(go.Board(9, "japanese", handicap=2), "wE5 bA9 bpass"))
     assert list(go.sgf.loads(go.sgf.dumps(game)).walk())[-1].comment == "two ] lines\n"
     assert (go.sgf.Game().rules, go.sgf.Game().komi, go.sgf.Game((3, 4), komi=1).shape) == (
-        None,
-        None,
+        go.Rules(),
+        7.5,
         (3, 4),
     )
 
@@ -50,7 +50,7 @@ def test_methods_bring_the_attributes_up_to_date(go):
     assert [action for _, action in game.moves] == [0, 18, 24]
     nodes[4].remove()
     del game.root["KM"]
-    assert ([action for _, action in game.moves], game.komi, nodes[3].board().komi) == ([0, 6, 12], None, 7.5)
+    assert ([action for _, action in game.moves], game.komi, nodes[3].board().komi) == ([0, 6, 12], None, 0)
     for call in (nodes[5].board, nodes[4].remove, game.root.remove):
         with pytest.raises(ValueError, match="in no game|root cannot"):
             call()

@@ -13,7 +13,7 @@ from pathlib import Path
 from ponnuki import BLACK, WHITE, Board, gtp, sgf
 from ponnuki._game.handicap import most_fixed
 from ponnuki.cli._common import add_rules_argument, at_least, number, progress, say, seconds
-from ponnuki.cli._referee import Outcome, TimeControl, play_game
+from ponnuki.cli._referee import Decision, TimeControl, play_game
 from ponnuki.gtp._protocol import LONGEST_SIDE
 
 SUMMARY = "Referee games between two GTP engines, alternating colours, and save them."
@@ -155,7 +155,7 @@ def _claim_path(folder: Path) -> Path:
         serial += 1
 
 
-def _describe(outcome: Outcome, board: Board) -> str:
+def _describe(outcome: Decision, board: Board) -> str:
     return f"{outcome.result} after {board.move_count} moves" + (
         f" ({outcome.remark})" if outcome.remark else ""
     )

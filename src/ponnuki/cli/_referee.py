@@ -27,7 +27,7 @@ class TimeControl(NamedTuple):
     period_stones: int
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     winner: int
     result: str
     remark: str = ""
@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
 class _ForfeitError(Exception):
     def __init__(self, loser: int, cause: Exception) -> None:
         kind = "T" if isinstance(cause, EngineTimeoutError) else "F"
-        self.outcome = Outcome(-loser, f"{_LETTERS[-loser]}+{kind}", str(cause))
+        self.outcome = Decision(-loser, f"{_LETTERS[-loser]}+{kind}", str(cause))
 
 
 @contextlib.contextmanager
@@ -50,7 +50,7 @@ def _blaming(player: int) -> Iterator[None]:
 
 def play_game(
     board: Board, engines: dict[int, Engine], control: TimeControl | None, judge: Callable[[], Engine] | None
-) -> Outcome:
+) -> Decision:
     """Play on `board` to the end. An illegal move, a refused legal one, a crash or a time-out loses."""
     start = board.copy()
     timers = {player: _Timer(start_clock(*control) if control else Clock()) for player in engines}
@@ -62,7 +62,7 @@ def play_game(
             with _blaming(player):
                 move = timers[player].ask_for_move(engines[player], player)
                 if move.lower() == "resign":
-                    return Outcome(-player, f"{_LETTERS[-player]}+R")
+                    return Decision(-player, f"{_LETTERS[-player]}+R")
                 action = from_vertex(move, board.shape)
                 board.play(action)
             with _blaming(-player):
@@ -125,9 +125,12 @@ class _Timer:
 
 def _count(
     start: Board, board: Board, engines: dict[int, Engine], judge: Callable[[], Engine] | None
-) -> Outcome:
+) -> Decision:
     """Score the game. The engines' word on the dead stones stands only if both give it, and agree."""
     remarks = ["the move cap ended the game"] if board.consecutive_passes < 2 else []
+    outcome = board.outcome()
+    if not board.rules.removes_dead_stones:
+        return Decision(outcome.winner, str(outcome), "; ".join(remarks))
     opinions = {player: _dead_stones(board, engine) for player, engine in engines.items()}
     silent = [COLOR_NAMES[player] for player, opinion in opinions.items() if opinion is None]
     dead, is_disputed = opinions[BLACK], bool(silent) or opinions[BLACK] != opinions[WHITE]
@@ -141,9 +144,9 @@ def _count(
         if judge and dead is None:
             remarks.append("the judge could not say")
         remarks.append("the estimate decided" if dead is None else "the judge decided")
-    stones = board.dead_stones() if dead is None else dead
-    score = board.score(stones)
-    return Outcome((score > 0) - (score < 0), board.result(stones), "; ".join(remarks), is_disputed)
+    if dead is not None and dead != set(outcome.dead):
+        outcome = board.outcome(dead)
+    return Decision(outcome.winner, str(outcome), "; ".join(remarks), is_disputed)
 
 
 def _ruling(start: Board, board: Board, judge: Callable[[], Engine]) -> set[int] | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ponnuki import BLACK, WHITE, sgf
 from ponnuki.cli import _records
-from ponnuki.sgf._internal import breaches_of, write_rules
+from ponnuki.sgf._internal import breaches_of, name_of_rules
 
 SUMMARY = "Replay records, and report each game's moves, captures, result and rule breaches."
 EXAMPLES = """
@@ -33,7 +33,7 @@ def _summarize(game: sgf.Game) -> dict[str, Any]:
         "moves": board.move_count,
         "captures": [board.captures(BLACK), board.captures(WHITE)],
         "komi": game.komi,
-        "rules": game.rules and write_rules(game.rules),
+        "rules": game.rules and name_of_rules(game.rules),
         "result": game.result,
         "breaches": [{"move": move, "reason": reason} for move, reason in breaches_of(game)],
     }
@@ -44,6 +44,6 @@ def _as_line(summary: dict[str, Any]) -> str:
     breaches = [f"move {breach['move']} ({breach['reason']})" for breach in summary["breaches"]]
     if len(breaches) > _BREACHES_SHOWN:
         breaches[_BREACHES_SHOWN:] = [f"and {len(breaches) - _BREACHES_SHOWN} more"]
-    rules = summary["rules"] or "default"
+    rules = summary["rules"] or "the assumed"
     illegal = f"; illegal under {rules} rules: {', '.join(breaches)}" if breaches else ""
     return f"{line}, result {summary['result'] or 'not recorded'}{illegal}"

@@ -7,19 +7,17 @@ import itertools
 import re
 from pathlib import Path
 
-from ponnuki import Board, Estimate, sgf, to_vertex
+from ponnuki import Board, Outcome, sgf, to_vertex
 from ponnuki._support import files
 from ponnuki.cli import _records
 from ponnuki.cli._common import named_rules, number, picture_path
-from ponnuki.sgf._internal import write_rules
-from ponnuki.text import result_text
+from ponnuki.sgf._internal import name_of_rules
 
 SUMMARY = "Count finished games, dead stones and all, beside their recorded results."
 EXAMPLES = """
   ponnuki score game.sgf --svg counted.svg
   ponnuki score records/ --rules japanese --json > counts.jsonl
 """
-_AREA_KOMIS = (7, 7.5)  # games with any other have nearly always been counted by territory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,26 +37,21 @@ def run(arguments: argparse.Namespace) -> int:
     def summarize(game: sgf.Game) -> _records.Summary:
         komi = game.komi if arguments.komi is None else arguments.komi
         rules = arguments.rules or game.rules
-        telling_komi = komi if game.komi is None else game.komi
-        board = game.board(
-            rules=rules or ("chinese" if telling_komi in _AREA_KOMIS else "japanese"), komi=komi
-        )
-        estimate = board.estimate()
+        board = game.board(rules=arguments.rules, komi=arguments.komi)
+        outcome = board.outcome()
         if arguments.svg:
-            _draw(board, estimate, arguments.svg, next(numbers))
+            _draw(board, outcome, arguments.svg, next(numbers))
         was_cut_short = re.match(r"[BW]\+[RTF]", (game.result or "").upper()) is not None
-        is_finished = estimate.is_finished and not was_cut_short
-        score = estimate.score if is_finished else round(estimate.score, 1)
         return {
-            "score": score,
-            "count": result_text(score),
+            "score": outcome.score,
+            "count": str(outcome),
             "result": game.result,
-            "finished": is_finished,
-            "rules": write_rules(board.rules),
+            "finished": outcome.is_finished and not was_cut_short,
+            "rules": name_of_rules(board.rules),
             "komi": board.komi,
             "assumed": [name for name, known in [("rules", rules), ("komi", komi)] if known is None],
             **{
-                name: [to_vertex(stone, board.shape) for stone in getattr(estimate, name)]
+                name: [to_vertex(stone, board.shape) for stone in getattr(outcome, name)]
                 for name in ("dead", "seki", "doubtful")
             },
         }
@@ -66,10 +59,9 @@ def run(arguments: argparse.Namespace) -> int:
     return _records.report_on_each(arguments, summarize, _as_line)
 
 
-def _draw(board: Board, estimate: Estimate, path: Path, serial: int) -> None:
-    owners = board.ownership(estimate.dead, estimate.seki) if estimate.is_finished else estimate.ownership
+def _draw(board: Board, outcome: Outcome, path: Path, serial: int) -> None:
     with files.written_atomically(path if serial == 1 else path.with_stem(f"{path.stem}-{serial}")) as file:
-        file.write(board.to_svg(ownership=owners, dead=estimate.dead).encode())
+        file.write(board.to_svg(ownership=outcome.ownership, dead=outcome.dead).encode())
 
 
 def _as_line(summary: _records.Summary) -> str:

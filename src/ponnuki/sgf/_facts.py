@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ponnuki._support import checks
 from ponnuki.sgf import _values
 from ponnuki.sgf._errors import SgfError
-from ponnuki.sgf._komi import read_komi
+from ponnuki.sgf._komi import has_half_point, read_komi
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 INFORMATION = frozenset(["AP", "GM", "HA", "KM", "KO", "RE", "RU", "SZ"])
 _OTHER_GAMES = {str(number) for number in range(2, 41)}
 _LONGEST_TEXT = 100
+_LONGEST_RULES = 400
 _LONGEST_REMEMBERED = 300  # characters
 
 
@@ -28,6 +29,7 @@ class Facts(NamedTuple):
     rules: Rules | None
     result: str | None
     winner: int | None
+    needs_komi: bool  # there is none, though the result shows that the game had one
     doubts: tuple[str, ...]
 
 
@@ -60,11 +62,13 @@ def _read(words: tuple[str, ...]) -> Facts:
     # Sina writes the komi as KO, which elsewhere is empty.
     name, text = ("KM", text) if (text := first("KM")) else ("KO", information.get("KO", [""])[0])
     komi = read_komi(name, text, information, area, doubts)
-    rules, winner = (
-        _values.read_rules(first("RU")[:_LONGEST_TEXT]),
-        _values.read_winner(result[:_LONGEST_TEXT]),
-    )
-    return Facts(shape, int(stones), komi, rules, result or None, winner, tuple(doubts))
+    is_ours = "ponnuki" in " ".join(information.get("AP", ()))
+    rules = _values.read_rules(first("RU")[:_LONGEST_RULES], is_ours)
+    winner = _values.read_winner(result[:_LONGEST_TEXT])
+    needs_komi = komi is None and has_half_point(result) and not (rules and rules.button)
+    if needs_komi:
+        doubts.append("there is no komi, but the result has a half point, so the usual komi is assumed")
+    return Facts(shape, int(stones), komi, rules, result or None, winner, needs_komi, tuple(doubts))
 
 
 def _read_shape(information: Properties, doubts: list[str]) -> Shape:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, Never, Self, SupportsIndex, TypeVar, cast
@@ -12,11 +13,12 @@ import numpy as np
 from ponnuki import _internal
 from ponnuki._game import events
 from ponnuki._support import checks, pickles
-from ponnuki._support.constants import COLOR_NAMES
+from ponnuki._support.constants import BLACK, COLOR_NAMES, WHITE
 from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError
+from ponnuki.outcome import Outcome
 from ponnuki.rules import DEFAULT, Rules
-from ponnuki.sgf import _history, _items, _tree
+from ponnuki.sgf import _history, _items, _tree, _values
 from ponnuki.sgf._errors import IllegalRecordError, SgfError, SgfWarning
 from ponnuki.sgf._record import Record
 from ponnuki.sgf._tree import Node
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 _PICKLE_FORMAT = 1
 _MOST_WARNINGS = 10  # for one game
+_RESULT = re.compile(r"[BW]\+(?:R|Resign|T|Time|F|Forfeit|[0-9]+(?:\.[0-9]+)?)?|0|Draw|Void|\?")
 _T = TypeVar("_T")
 
 
@@ -69,12 +72,7 @@ class Game:
         handicap: SupportsIndex | Iterable[Move] = 0,
     ) -> None:
         board = Board(size, DEFAULT if rules is None else rules, komi=komi, handicap=handicap)
-        (root,) = _history.nodes_of(board)
-        if rules is None:
-            del root["RU"]
-            if komi is None and not board.handicap:
-                del root["KM"]
-        self._record = Record.of(["(", root, ")"], "<sgf>", [])
+        self._record = Record.of(["(", *_history.nodes_of(board), ")"], "<sgf>", [])
 
     @classmethod
     def from_board(cls, board: Board) -> Self:
@@ -109,6 +107,42 @@ class Game:
         self._record.refresh()
         for message in warnings_of(self):
             warnings.warn(message, SgfWarning, stacklevel=2)
+
+    def set_result(self, result: Outcome | str) -> None:
+        """Write the game's result: an `Outcome`, or text such as "W+R" (resignation) or "B+T" (time).
+
+        It sets `RE`, and for a finished count marks the territories on the main line's last node.
+        """
+        if not isinstance(result, Outcome | str):
+            raise TypeError(f"result must be an Outcome, or text such as 'W+R', not {checks.show(result)}")
+        if isinstance(result, str) and not _RESULT.fullmatch(result):
+            expected = "such as 'W+R', 'B+T', 'W+F', 'B+3.5', '0' or 'Void'"
+            raise ValueError(f"result must be spelled as in SGF, {expected}, not {checks.show(result)}")
+        line = [self.root]
+        while line[-1].children:
+            line.append(line[-1].children[0])
+        territories = self._territories(result) if isinstance(result, Outcome) else {}
+        for node in line:
+            node.properties.pop("RE", None)
+        self.root["RE"] = str(result)
+        for name in ("TB", "TW"):
+            line[-1].properties.pop(name, None)
+        line[-1].properties.update(territories)
+        self._record.note_change()
+
+    def _territories(self, outcome: Outcome) -> dict[str, list[str]]:
+        if outcome.ownership.shape != self.shape:
+            raise ValueError(f"result must be of a {self.shape} board, not of {outcome.ownership.shape}")
+        if not outcome.is_finished:
+            raise ValueError(
+                "result is only an estimate, since borders are open; to write it, give str(result)"
+            )
+        stones, territories = self.board().stones, {}
+        for name, player in ("TB", BLACK), ("TW", WHITE):
+            is_owned = (outcome.ownership == player) & (stones != player)
+            if points := np.flatnonzero(is_owned).tolist():
+                territories[name] = [_values.write_point(point, self.shape) for point in points]
+        return territories
 
     @property
     def moves(self) -> list[tuple[int, int]]:

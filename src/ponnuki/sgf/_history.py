@@ -37,6 +37,8 @@ def parts_of(board: Board) -> list[Properties | list[int]]:
     """Return the root, and then the runs of moves, as their events, with the set-up nodes between them."""
     root = {**fixed_properties(board.shape), "AP": [APPLICATION], "RU": [_values.write_rules(board.rules)]}
     root["KM"] = [write_number(board.komi)]
+    if board.rules.cleanup:
+        del root["AP"]  # beside our name, KataGo's spelling of the rules does not stand for its count
     if board.handicap:
         root["HA"] = [str(board.handicap)]
     packed = _internal.events_of(board)

@@ -15,7 +15,12 @@ _HALF_POINT_MARGIN = re.compile(r"(?i)^[BW]\+[0-9]+[.,]50*(?![0-9])|目半|半�
 _LARGE = 50  # points; people do not play with as much
 _LEAST_HUNDREDTHS = 250  # from a writer that is not known to use them
 _USUAL_STONES = (2, 4)
+_KATAGO = ("kosimple", "kopositional", "kosituational", "{")
 _CHINESE = ("chinese", "cn")
+
+
+def has_half_point(result: str) -> bool:
+    return _HALF_POINT_MARGIN.search(result) is not None
 
 
 def read_komi(name: str, text: str, information: Properties, area: int, doubts: list[str]) -> float | None:
@@ -26,16 +31,17 @@ def read_komi(name: str, text: str, information: Properties, area: int, doubts: 
         return None
     komi = float(text.replace(",", "."))
     writer, rules = " ".join(information.get("AP", ())), information.get("RU", [""])[0].lower()
-    is_exact = "ponnuki" in writer or rules.startswith(("kosimple", "kopositional", "kosituational"))
+    is_exact = "ponnuki" in writer or rules.startswith(_KATAGO)
     if not is_exact:
         komi = _in_points(komi, area, information)
-    has_half_point = "button1" not in rules and _HALF_POINT_MARGIN.search(information.get("RE", [""])[0])
+    has_button = re.search(r'button(?:1|"\s*:\s*true|$)', rules) is not None
+    is_half_unexplained = has_half_point(information.get("RE", [""])[0]) and not has_button
     is_unusual = komi % 0.5 != 0 or (abs(komi) >= _LARGE and komi.is_integer())
     if abs(komi) > max(area, _LARGE):
         doubts.append(f"{name} is {text}, which is more than the board holds")
     elif is_unusual and not is_exact:
         doubts.append(f"{name} is {text}, and is read as {komi:g} points, though it may be in other units")
-    elif komi == 0 and has_half_point:
+    elif komi == 0 and is_half_unexplained:
         doubts.append(f"{name} is 0, but the result has a half point, so the game had another komi")
     elif komi == 0 and re.search("[1-9]", information.get("KO", [""])[0]):
         doubts.append("KM is 0, but KO names another komi; KM is used")

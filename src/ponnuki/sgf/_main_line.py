@@ -10,7 +10,7 @@ from ponnuki import _internal
 from ponnuki._game import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
-from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
+from ponnuki.rules import NAMED, Rules, as_rules, default_komi
 from ponnuki.sgf import _values
 from ponnuki.sgf._facts import INFORMATION, read_facts
 from ponnuki.sgf._play import PLAY, Play
@@ -29,6 +29,7 @@ TELLING = INFORMATION | PLAY | {"FF"}  # no other property changes anything here
 _KIND_AND_COLOR = (1 << events.ACTION_SHIFT) - 1
 _USUAL_START = events.pack(events.MOVE, BLACK), events.pack(events.MOVE, WHITE)
 _BLACKS_TURN = events.pack(events.TURN, BLACK)
+_AREA_KOMIS = (7, 7.5)  # games with any other have nearly always been counted by territory
 _MOVES_TO_VOUCH = 20  # for stones that a record leaves out, none of these may be played on them
 
 
@@ -48,7 +49,9 @@ class MainLine:
                 for name in INFORMATION.intersection(node):
                     for value in node[name]:
                         words += name, value
-        self.shape, self.handicap, self.komi, self.rules, self.result, self.winner, more = read_facts(words)
+        facts = read_facts(words)
+        self.shape, self.handicap, self.komi, self.rules, self.result, self.winner, _, more = facts
+        self._needs_komi = facts.needs_komi
         doubts += more
         play = self._read_play()
         self.area, self.move_count = self.shape[0] * self.shape[1], play.move_count
@@ -119,11 +122,14 @@ class MainLine:
 
     def empty_board(self, rules: Rules | str | None = None, komi: float | None = None) -> Board:
         """Return the board before any event. `rules` and `komi` take the place of the record's."""
-        chosen = (self.rules or DEFAULT) if rules is None else as_rules(rules)
         points, stones = self.komi if komi is None else checks.komi(komi), self.handicap
+        is_area_komi = (points if self.komi is None else self.komi) in _AREA_KOMIS
+        assumed = NAMED["chinese" if is_area_komi else "japanese"]
+        chosen = (self.rules or assumed) if rules is None else as_rules(rules)
         # Servers write HA[1] for a game with no stones and little komi.
         if stones == 1 and events.STONE not in events.kinds_of(self.events[:1]):
             stones = 0
-        return _internal.blank_board(
-            self.shape, chosen, default_komi(chosen, stones) if points is None else points, stones
-        )
+        if points is None:
+            has_komi = self._needs_komi or chosen.usual_komi is None
+            points = default_komi(chosen, stones) if has_komi else 0.0
+        return _internal.blank_board(self.shape, chosen, points, stones)

@@ -100,13 +100,16 @@ def _read_gib(lines: list[str], doubts: list[str]) -> list[Item]:
 
 def _gib_facts(fields: dict[str, str]) -> dict[str, str]:
     main = dict(re.findall(r"(?:^|,)([A-Z]+):([^,]*)", fields.get("GAMEINFOMAIN", "")))
-    tag = dict(re.findall(r"(?:^|,)\s*([CGWZ])(-?[0-9][^,]*)", fields.get("GAMETAG", "")))
+    tag = dict(re.findall(r"(?:^|,)\s*([CDGWZ])(-?[0-9][^,]*)", fields.get("GAMETAG", "")))
     komi, margin = main.get("GONGJE", tag.get("G")), main.get("ZIPSU", tag.get("Z", "0"))
     result = _GIB_RESULTS.get(main.get("GRLT", tag.get("W", "")), "")
     if result.endswith("+") and (tenths := _number("margin", margin)):
         result += _history.write_number(tenths / 10)
+    # The komi is in tenths, and the reverse komi, which Black gets, in points.
+    reverse_komi = _number("reverse komi", main.get("DUM", tag.get("D")) or "0")
+    net_komi = (_number("komi", komi or "0") / 10) - reverse_komi
     facts = {
-        "KM": _history.write_number(_number("komi", komi) / 10) if komi else "",
+        "KM": _history.write_number(net_komi) if komi or reverse_komi else "",
         "RE": result,
         "DT": _date(tag.get("C") or fields.get("GAMEDATE", "")),
         "GN": fields.get("GAMENAME", ""),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
+from ponnuki import _internal
 from ponnuki._support import checks, pickles
 from ponnuki.coordinates import to_action
 from ponnuki.sgf import _items, _markup, _values
@@ -15,6 +16,7 @@ from ponnuki.sgf._scanner import MOST_ITEMS, TOO_MANY, Item, Properties
 
 if TYPE_CHECKING:
     from ponnuki.board import Board
+    from ponnuki.rules import Rules
     from ponnuki.sgf._record import Record
 
 # An action or a vertex, for the player to move; or `(player, action)`.
@@ -99,9 +101,18 @@ class Node:
         else:
             self.properties.pop("C", None)
 
-    def board(self) -> Board:
-        """Return the position once this node is played, with its history. Illegal moves are carried out."""
-        return self._own_record().board_at(self)
+    def board(self, *, rules: Rules | str | None = None, komi: float | None = None) -> Board:
+        """Return the position once this node is played, with its history. Illegal moves are carried out.
+
+        `rules` and `komi` take the place of the record's.
+        """
+        record = self._own_record()
+        board = record.board_at(self)
+        if rules is None and komi is None:
+            return board
+        other = record.line.empty_board(rules, komi)
+        _internal.apply_events(other, _internal.events_of(board))
+        return other
 
     def points(self, name: str) -> list[int]:
         """Return the actions in a list of points, such as `AB` or `TR`, with rectangles expanded."""

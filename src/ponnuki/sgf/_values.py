@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
+import dataclasses
 import functools
 import math
 import re
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
-from ponnuki.rules import NAMED, Rules
+from ponnuki.rules import NAMED, Rules, to_json
 from ponnuki.sgf._errors import SgfError
 from ponnuki.sgf._scanner import MOST_ITEMS
 
@@ -23,12 +23,14 @@ PLAYERS = {"B": BLACK, "W": WHITE}
 PLAYER_LETTERS = {BLACK: "B", WHITE: "W"}
 
 _SIZE = re.compile(r"([0-9]{1,9})(?:\s*[:x]\s*([0-9]{1,9}))?")
-_RULE_SPELLINGS = {
-    **{name.replace("-", ""): name for name in NAMED},
-    **{"jp": "japanese", "jpn": "japanese", "cn": "chinese", "kr": "korean", "nz": "new-zealand"},
-    **{"goe": "ing", "ingsst": "ing"},
+# What records call the rules, besides the names that `Rules.named` knows.
+_RULE_ALIASES = {
+    **{"jp": "japanese", "jpn": "japanese", "cn": "chinese", "kr": "korean", "ko": "korean"},
+    **{"tt": "tromp-taylor", "inggoe": "ing", "ingsst": "ing"},
 }
-_RULE_NAMES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS", "aga-button": "AGA-Button"}
+# The names that KataGo and KaTrain both read as we mean them. KaTrain takes any other for Japanese.
+_PORTABLE_NAMES = ("Japanese", "Chinese", "AGA", "NZ", "Tromp-Taylor", "Stone_Scoring")
+_RULE_TITLES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS", "aga-button": "AGA-Button"}
 _MOVE_COUNT = r"(?:\D{0,9}[0-9]+\s*(?:手|수|moves)\D{0,9}?)?"
 _MARGIN = re.compile(
     r"[BW]\s*\+\s*([0-9]{1,5}(?:[.,][0-9]{1,9})?)(?:\s*(?:points?|pts?|目|집))?", re.IGNORECASE
@@ -103,22 +105,32 @@ def read_rectangle(value: str, shape: Shape) -> list[int] | None:
 
 
 @functools.lru_cache(maxsize=64)
-def read_rules(value: str) -> Rules | None:
-    spelling = re.sub(r"[^a-z0-9]", "", value.lower()).removesuffix("rules")
-    if spelling in _RULE_SPELLINGS:
-        return NAMED[_RULE_SPELLINGS[spelling]]
-    # KataGo's spelling can say what no name does. A record's komi is in KM.
-    with contextlib.suppress(ValueError):
-        return Rules.named(spelling.partition("komi")[0])
-    return None
+def read_rules(value: str, is_ours: bool) -> Rules | None:
+    """Return the rules in `RU`, or None if ponnuki lacks them. `is_ours` says that ponnuki wrote them."""
+    spelling = re.sub(r"[^a-z0-9]", "", value.lower()).removesuffix("rules").partition("komi")[0]
+    try:
+        rules = Rules.named(value if value.startswith("{") else _RULE_ALIASES.get(spelling, spelling))
+    except ValueError:
+        return None
+    # Only KataGo's self-play and matches write this spelling. A record's komi is in KM.
+    is_katagos = "score" in spelling and not value.startswith("{") and not is_ours
+    return dataclasses.replace(rules, cleanup=True) if is_katagos and not rules.friendly_pass else rules
 
 
 @functools.lru_cache(maxsize=64)
 def write_rules(rules: Rules) -> str:
-    for name, named in NAMED.items():
-        if named.to_katago() == rules.to_katago():
-            return _RULE_NAMES.get(name, name.title())
-    return rules.to_katago()
+    """Return the value of `RU` that the most programs read rightly."""
+    if rules.cleanup:
+        return rules.to_katago()
+    names = (name for name in _PORTABLE_NAMES if Rules.named(name).to_katago() == rules.to_katago())
+    return next(names, None) or to_json(rules)
+
+
+def name_of_rules(rules: Rules) -> str:
+    """Return a short name for people to read."""
+    names = (name for name, named in NAMED.items() if named.to_katago() == rules.to_katago())
+    name = next(names, None)
+    return rules.to_katago() if name is None else _RULE_TITLES.get(name, name.title())
 
 
 @functools.lru_cache(maxsize=1024)

@@ -1,0 +1,269 @@
+"""Every part of the library gives one result for a game."""
+
+import dataclasses
+import io
+import json
+import pickle
+import re
+
+import numpy as np
+import pytest
+from helpers import SAMPLES, play, random_board
+
+ONE_DEAD_STONE = """
+    . . . X O . .
+    . . . X O . .
+    . O . X O . .
+    . . . X O . .
+    . . . X O . .
+"""
+PLAYED_OUT = """
+    . X . X O . O .
+    X X X X O O O O
+    O . X . O X . O
+"""
+NAMES = [
+    *["tromp-taylor", "chinese", "chinese-ogs", "chinese-kgs", "japanese", "korean", "aga", "bga", "french"],
+    *["aga-button", "new-zealand", "ing", "stone-scoring", "ancient-territory"],
+]
+
+
+def finished(go, rules, **options):
+    return play(go.Board.from_text(ONE_DEAD_STONE, rules=rules, **options), "bpass wpass")
+
+
+def test_an_outcome_has_the_whole_count(go):
+    outcome = finished(go, "japanese", komi=5.5).outcome()
+    assert (str(outcome), outcome.winner, outcome.score, outcome.is_finished) == (
+        "B+0.5",
+        go.BLACK,
+        0.5,
+        True,
+    )
+    assert (outcome.dead, outcome.seki) == ([15], [])
+    assert outcome.black == (5, 15, 1, 0, 16)
+    assert outcome.white == (5, 10, 0, 5.5, 15.5)
+    assert outcome.ownership.tolist() == [[1, 1, 1, 1, -1, -1, -1]] * 5
+
+
+@pytest.mark.parametrize(
+    ("rules", "result"),
+    [("chinese", "B+4.5"), ("stone-scoring", "B+4.5"), ("japanese", "B+5.5"), ("tromp-taylor", "W+11.5")],
+)
+def test_the_rules_say_whether_dead_stones_come_off(go, rules, result):
+    board = finished(go, rules, komi=0.5)
+    assert (board.result(), board.winner) == (result, go.BLACK if result[0] == "B" else go.WHITE)
+    assert board.outcome(dead=()).score == board.score()
+
+
+def test_named_stones_are_counted_as_told(go):
+    board = finished(go, "tromp-taylor", komi=0.5)
+    assert (board.result(["B3"]), board.outcome(["B3"]).dead) == ("B+4.5", [15])
+    assert finished(go, "japanese").outcome(seki=["B3"]).dead == []
+
+
+def test_it_does_not_depend_on_how_the_game_ended(compiled):
+    rng = np.random.default_rng(0)
+    for moves in range(30, 70, 4):
+        board = random_board(compiled, rng, 7, moves, "japanese")
+        outcomes = [board.outcome()]
+        for _ in range(3):
+            board.resume()
+            board.play("pass")
+            outcomes.append(board.outcome())
+        assert outcomes == outcomes[:1] * 4
+
+
+def test_open_borders_give_the_estimate_s_lead(go):
+    board = play(go.Board(5, "chinese"), "bB3 wD3")
+    outcome = board.outcome()
+    assert not outcome.is_finished
+    assert outcome.score == outcome.black.total - outcome.white.total
+    assert abs(outcome.score - board.estimate().score) <= 0.5
+
+
+def test_a_game_that_was_played_out_needs_no_playouts(go, monkeypatch):
+    board = go.Board.from_text(PLAYED_OUT, rules="chinese", komi=0)
+    monkeypatch.delattr(go._backend.core, "playouts")
+    assert (board.outcome().dead, board.result()) == ([16, 21], "W+1")
+
+
+@pytest.mark.parametrize("rules", NAMES)
+def test_batch_search_writer_and_board_agree(go, rules, tmp_path):
+    size, games = (5, 12) if go.BACKEND == "cython" else ((2, 3), 2)
+    batch, boards, scores = go.Batch(2, size, rules, komi=0.5, seed=len(rules)), [], []
+    while len(boards) < games:
+        timestep = batch.step(batch.sample())
+        for row in np.flatnonzero(timestep.terminated):
+            boards.append(batch.finished(row))
+            scores.append(timestep.score[row])
+            assert timestep.reward[row] == boards[-1].winner * boards[-1].moves[-1][0]
+    assert [board.outcome().score for board in boards] == scores
+
+    with go.dataset.Writer(tmp_path) as writer:
+        for board in boards:
+            writer.append(board)
+    lengths = [board.move_count for board in boards]
+    assert go.dataset.open(tmp_path)[:]["score"].tolist() == np.repeat(scores, lengths).tolist()
+
+    players = np.array([board.player for board in boards])
+    assert go.search.Search(boards).result().value.tolist() == (np.sign(scores) * players).tolist()
+    last_moves = [board.undo() for board in boards]
+
+    def only_the_last_move(leaves):
+        logits = np.full(leaves.legal_mask.shape, -np.inf)
+        logits[np.arange(len(leaves)), np.take(last_moves, leaves.rows)] = 0
+        return logits, np.zeros(len(leaves))
+
+    q = go.search.Search(boards).run(only_the_last_move, 3).q
+    assert q[np.arange(len(boards)), last_moves].tolist() == (np.sign(scores) * -players).tolist()
+
+
+def test_a_row_that_waits_keeps_its_judged_score(go):
+    batch = go.Batch(1, (5, 7), "japanese", komi=5.5, autoreset=False)
+    batch.set_board(0, play(go.Board.from_text(ONE_DEAD_STONE), "bpass"))
+    steps = [batch.step([35]), batch.step([0]), pickle.loads(pickle.dumps(batch)).reset([])]
+    assert [(step.score[0], step.reward[0]) for step in steps] == [(0.5, -1), (0.5, 0), (0.5, 0)]
+
+
+def test_a_search_judges_each_ending_once(go, monkeypatch):
+    board, judged, outcome = (
+        play(go.Board.from_text(ONE_DEAD_STONE, rules="japanese"), "bpass"),
+        [],
+        go.Board.outcome,
+    )
+    monkeypatch.setattr(go.Board, "outcome", lambda board: judged.append(board.key) or outcome(board))
+
+    def only_passes(leaves):
+        return np.where(np.arange(36) == 35, 0, -np.inf) + np.zeros((len(leaves), 1)), np.zeros(len(leaves))
+
+    assert go.search.Search([board, board]).run(only_passes, 20).q[:, -1].tolist() == [1, 1]
+    assert len(judged) == 1
+
+
+def test_an_environment_and_a_server_give_the_outcome(go):
+    pytest.importorskip("gymnasium")
+    env = go.envs.gymnasium_env((3, 4), rules="japanese", komi=0.5)
+    info, is_over = env.reset(seed=1)[1], False
+    while not is_over:
+        _, reward, is_over, _, info = env.step(env.board.legal_actions(eyes=False)[0])
+    assert (reward, info["score"]) == (env.board.winner, env.board.outcome().score)
+
+    for rules in ("japanese", "tromp-taylor"):
+        board, output = finished(go, rules), io.StringIO()
+        commands = go.gtp._position.commands_for(go.Board(7, rules), [])
+        stones = [
+            f"play {' BW'[color]} {go.to_vertex(a, 7)}" for a, color in enumerate(board.stones.flat) if color
+        ]
+        go.gtp.serve(None, rules=rules, stdin=[*commands, *stones, "final_score"], stdout=output)
+        square = go.Board.from_array(np.pad(board.stones, [(0, 2), (0, 0)]), go.BLACK, rules)
+        assert output.getvalue().split()[-1] == square.result()
+
+
+def test_a_komi_that_was_given_survives_a_handicap(go):
+    japanese = go.Rules.named("japanese")
+    given = [go.Rules(komi=0), go.Rules(komi=7.5), dataclasses.replace(japanese, komi=3)]
+    usual = [go.Rules(), japanese, dataclasses.replace(japanese, suicide=True), "koSIMPLEscoreAREAsui0"]
+    assert [go.Board(9, rules, handicap=2).komi for rules in given + usual] == [0, 7.5, 3, 0.5, 0.5, 0.5, 0.5]
+
+
+def test_rules_hold_only_plain_values(go):
+    for rules in [go.Rules(ko=np.str_("simple"), komi=np.float32(3)), *map(go.Rules.named, NAMES)]:
+        fields = dataclasses.asdict(rules)
+        assert {type(value) for value in fields.values()} <= {str, bool, float, type(None)}
+        assert go.Rules(**json.loads(json.dumps(fields))) == rules == pickle.loads(pickle.dumps(rules))
+
+
+@pytest.mark.parametrize("rules", [*NAMES, "koPOSITIONALscoreAREAtaxSEKIsui0"])
+def test_rules_are_written_so_that_others_read_them(go, rules):
+    game = go.sgf.loads(go.sgf.dumps(go.sgf.Game(9, rules)))
+    assert (game.rules.to_katago(), game.komi) == (go.Rules.named(rules).to_katago(), go.Board(9, rules).komi)
+    known_to_katrain = ("japanese", "chinese", "aga", "nz", "tromp-taylor", "stone_scoring")
+    assert game.root["RU"].lower() in known_to_katrain or json.loads(game.root["RU"])["ko"].isupper()
+    assert not game.rules.cleanup
+
+
+def test_katago_knows_the_names_as_we_do(compiled, katago):
+    with compiled.gtp.Engine(katago) as engine:
+        for name in {*NAMES, "nz", "ancient-area"} - {"ing"}:
+            rules = compiled.Rules.named(name)
+            for spelling in (name, compiled.sgf.Game(9, rules).root["RU"]):
+                engine.send("kata-set-rules", spelling)
+                assert compiled.Rules.named(engine.send("kata-get-rules")).to_katago() == rules.to_katago()
+
+
+@pytest.mark.parametrize("text", ["{", '{"ko": "some"}', '{"kos": "SIMPLE"}', '{"suicide": 2}'])
+def test_bad_json_is_refused(go, text):
+    with pytest.raises(ValueError, match="KataGo's JSON"):
+        go.Rules.named(text)
+
+
+@pytest.mark.parametrize(
+    ("root", "scoring", "komi"),
+    [
+        ("KM[7.5]", "area", 7.5),
+        ("KM[6.5]", "territory", 6.5),
+        ("RE[B+3]", "territory", 0),
+        ("RU[tt]", "area", 0),
+    ],
+)
+def test_a_record_that_is_silent_is_read_one_way(go, root, scoring, komi, tmp_path):
+    (tmp_path / "a.sgf").write_text(f"(;SZ[5]{root};B[cc])")
+    game = go.sgf.load(tmp_path / "a.sgf")
+    for board in (game.board(), next(game.replay())[0], game.root.children[0].board()):
+        assert (board.rules.scoring, board.komi) == (scoring, komi)
+    go.dataset.pack(tmp_path / "a.sgf", tmp_path / "packed")
+    assert go.dataset.open(tmp_path / "packed")[0]["komi"] == komi
+    board = game.root.board(rules="aga", komi=2)
+    assert (board.rules, board.komi) == (go.Rules.named("aga"), 2)
+
+
+def test_a_half_point_shows_that_there_was_a_komi(go):
+    with pytest.warns(go.sgf.SgfWarning, match="usual komi"):
+        assert go.sgf.loads("(;RE[W+2.5])").board().komi == 6.5
+
+
+def test_katago_s_own_records_are_counted_as_it_counts_them(go):
+    """They were played by KataGo 1.16.4 with g170-b6c96, at three visits a move."""
+    games = list(go.sgf.load_all(SAMPLES / "katago-games.sgfs"))
+    assert {(game.rules.scoring, game.rules.tax) for game in games} == {
+        (scoring, tax) for scoring in ("area", "territory") for tax in ("none", "seki", "all")
+    }
+    for game in games:
+        board = game.board()
+        assert board.result() == game.result == go.sgf.loads(go.sgf.dumps(board)).board().result()
+    assert sum(bool(game.board().outcome().dead) for game in games) >= 3
+
+
+def test_set_result(go):
+    game = go.sgf.Game.from_board(finished(go, "japanese", komi=5.5))
+    outcome, end = game.board().outcome(), list(game.walk())[-1]
+    game.set_result(outcome)
+    assert (game.result, game.winner, len(end.points("TB")), len(end.points("TW"))) == ("B+0.5", 1, 15, 10)
+    assert 15 in end.points("TB")
+    game.set_result("W+T")
+    assert (game.result, game.winner, "TB" in end) == ("W+T", go.WHITE, False)
+    for result in ("White resigns", go.Board(3).outcome(), go.Board((5, 7), "japanese").outcome()):
+        with pytest.raises(ValueError, match="result"):
+            game.set_result(result)
+    assert game.result == "W+T"
+
+
+def test_a_stored_pickle_of_format_3_loads(go):
+    board = pickle.loads((SAMPLES / "board-format-3.pickle").read_bytes())
+    assert (board.rules, board.result()) == (go.Rules(komi=7.5, cleanup=True), "W+8.5")
+
+
+def test_real_professional_games(compiled, data):
+    exact = []
+    for path in sorted((data / "records" / "games").glob("cwi-*/*.sgf")):
+        text = path.read_bytes()
+        if (
+            re.search(rb"RE\[[BW]\+[0-9]+(\.5)?\]", text)
+            and "handicap" not in path.parent.name
+            and b"KM[" in text
+        ):
+            game = compiled.sgf.loads(text)
+            exact.append(game.board().result() == game.result)
+    assert len(exact) > 150
+    assert np.mean(exact) >= 0.7
