@@ -61,11 +61,6 @@ class Engine:
             search.run(self._evaluate, MOST_NODES, batch_size=self._arguments.batch, seconds=REPORT_SECONDS)
             yield search.candidates()
 
-    def dead(self, board: Board) -> list[int]:
-        outputs = self._ask(board.observe("katago", dtype=np.float32)[None], board.observe_globals()[None])
-        owners = outputs.ownership[0].cpu().numpy() * board.player
-        return np.flatnonzero(owners * board.stones < -0.5).tolist()
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Serve a KataGo network as a GTP engine.")
@@ -84,7 +79,6 @@ def main() -> None:
             engine.genmove,
             name="ponnuki-katago",
             rules=arguments.rules,
-            dead=engine.dead,
             analyze=engine.analyze,
         )
     except (AssertionError, OSError, RuntimeError, ValueError) as error:  # torch asserts that it has CUDA

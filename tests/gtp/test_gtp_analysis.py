@@ -98,7 +98,7 @@ def test_set_board(go, engine):
     engine.set_board(play(go.Board.from_text("X . O .", komi=-3), "wB1"))
     assert (
         engine.send("seen")
-        == "rectangular_boardsize 4 1; clear_board; komi -3; play B A1; play W C1; play W B1"
+        == "rectangular_boardsize 4 1; clear_board; komi -3; play W C1; play B A1; play W B1"
     )
     with pytest.raises(ValueError, match="up to 25"):
         engine.set_board(go.Board(26))
@@ -188,6 +188,22 @@ def test_katago_is_told_of_a_starting_ko_and_the_true_bonus(compiled, katago):
     ko = go.Board.from_text(". X O .\nX O . O\n. X O .\n. . . .", ko_point=6)
     with go.gtp.Engine(katago) as engine:
         assert all(ko.is_legal(candidate.action) for candidate in engine.analyze(ko, 0.2))
-        for board in (go.Board(5, "chinese", handicap=[12]), play(go.Board(5, "chinese"), "bB2 wpass bD4")):
+        rules = go.Rules(handicap_bonus="n")
+        boards = [go.Board(5, rules, handicap=points) for points in ([12], [6, 18])]
+        boards += [
+            play(go.Board(5, rules), "bB2 wpass bD4"),
+            play(go.Board(5, rules, handicap=[6, 18]), "wpass bC3"),
+        ]
+        for board in [*boards, go.Board.from_text("X . .\n. X .\n. . .", go.WHITE, rules)]:
             engine.set_board(play(board, "wpass bpass"))
             assert engine.send("final_score") == board.result()
+
+
+@pytest.mark.parametrize("side", ["BLACK", "WHITE", "SIDETOMOVE"])
+def test_katago_s_win_rates_are_for_the_mover_whatever_its_settings(compiled, katago, side):
+    go = compiled
+    with go.gtp.Engine([*katago, "-override-config", f"reportAnalysisWinratesAs={side}"]) as engine:
+        board = go.Board(7, komi=-20)
+        blacks = engine.analyze(board, 0.05)[0]
+        whites = engine.analyze(play(board, "bD4"), 0.05)[0]
+    assert (blacks.win_rate > 0.9, blacks.lead > 0, whites.win_rate < 0.1, whites.lead < 0) == (True,) * 4

@@ -25,14 +25,16 @@ def test_the_wire_format(go):
 def test_every_command_is_listed_and_known(go):
     names = """protocol_version name version known_command list_commands quit boardsize clear_board komi play
         genmove undo fixed_handicap place_free_handicap set_free_handicap time_settings time_left final_score
-        final_status_list loadsgf showboard"""
+        final_status_list loadsgf showboard kata-set-rules"""
     assert sorted(converse(go, "list_commands")[0][2:].split("\n")) == sorted(names.split())
     assert converse(go, "known_command undo; known_command board") == ["= true", "= false"]
 
 
 def test_a_game(go):
     script = "boardsize 3; komi 0.5; play b b3; genmove W; play B A2; play b pass; play w pass; genmove b"
-    assert converse(go, script + "; final_score; undo; komi 9; final_score; showboard")[3:] == [
+    assert converse(go, script + "; final_score; undo; komi 9; final_score; showboard", rules="tromp-taylor")[
+        3:
+    ] == [
         *["= A3", "=", "=", "=", "= A3", "= B+8.5", "=", "=", "= 0"],
         "= \n  A B C\n3 . X .\n2 X . .\n1 . . .",
     ]

@@ -19,7 +19,7 @@ def copy_examples(folder):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    outside_the_wheel_tests = ("CONTRIBUTING.md", "LICENSE", ".pxd", "test_layers.py")
+    outside_the_wheel_tests = ("CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", ".pxd", "test_layers.py")
     missing = [
         t for t in targets if not (page.parent / t).exists() and not t.endswith(outside_the_wheel_tests)
     ]

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _REPORTS_AN_ANALYSIS = 20
 _LONGEST_INTERVAL = 50  # centiseconds
+_DECISIVE_KOMI = 100
 
 
 class Engine:
@@ -44,6 +45,7 @@ class Engine:
         self._timeout = _checked_timeout(timeout)
         self._process, self._lock = _process.Process(arguments), threading.RLock()
         self._is_streaming = False
+        self._speaks_for_opponent: dict[int, bool] = {}  # by the player to move
 
     def __enter__(self) -> Self:
         return self
@@ -102,7 +104,8 @@ class Engine:
     def analyze(self, board: Board, seconds: float = 1) -> list[Candidate]:
         """Have the engine search a board for this long, and return its candidates, best first.
 
-        It uses `kata-analyze`, or else `lz-analyze`. A finished game has no candidates.
+        It uses `kata-analyze`, or else `lz-analyze`. Win rates and leads are for the player to move, whatever
+        the engine's settings. A finished game has no candidates.
         """
         if not isinstance(seconds, numbers.Real) or not 0 < seconds <= threading.TIMEOUT_MAX:
             raise ValueError(f"seconds must be a positive number, not {checks.show(seconds)}")
@@ -110,17 +113,39 @@ class Engine:
             command = next((name for name in _reports.COMMANDS if name in self._commands), None)
             if command is None:
                 raise GtpError(f"{self._process.label} knows neither {' nor '.join(_reports.COMMANDS)}")
-            self.set_board(board)
-            if board.is_over:
-                return []
-            centiseconds = min(max(1, round((100 * seconds) / _REPORTS_AN_ANALYSIS)), _LONGEST_INTERVAL)
-            deadline = time.monotonic() + seconds
-            with self._streaming(
-                format_command(command, COLORS[board.player], centiseconds), self._timeout
-            ) as answer:
-                while answer.next_line(deadline if answer.last_report else None) is not None:
-                    pass
-            return _reports.read_report(command, answer.last_report, board.shape)
+            if not isinstance(board, Board):
+                raise TypeError(f"board must be a Board, not {checks.show(board)}")
+            is_reversed = command == _reports.KATAGO and not board.is_over and self._is_reversed_for(board)
+            candidates = self._candidates(command, board, seconds)
+            return [_reports.for_opponent(move) for move in candidates] if is_reversed else candidates
+
+    def _candidates(self, command: str, board: Board, seconds: float) -> list[Candidate]:
+        self.set_board(board)
+        if board.is_over:
+            return []
+        centiseconds = min(max(1, round((100 * seconds) / _REPORTS_AN_ANALYSIS)), _LONGEST_INTERVAL)
+        deadline = time.monotonic() + seconds
+        line = format_command(command, COLORS[board.player], centiseconds)
+        with self._streaming(line, self._timeout) as answer:
+            while answer.next_line(deadline if answer.last_report else None) is not None:
+                pass
+        return _reports.read_report(command, answer.last_report, board.shape)
+
+    def _is_reversed_for(self, board: Board) -> bool:
+        """Tell whether the engine reports for the opponent when this board's player is to move.
+
+        KataGo's `reportAnalysisWinratesAs` does that, and cannot be asked for. So the engine is shown an
+        empty board twice, with a komi that wins for the player and with one that loses.
+        """
+        if board.player not in self._speaks_for_opponent:
+            probe, win_rates = Board(board.shape, board.rules), []
+            probe.player = board.player
+            for gift in (_DECISIVE_KOMI, -_DECISIVE_KOMI):
+                probe.komi = -board.player * gift
+                candidates = self._candidates(_reports.KATAGO, probe, 0)
+                win_rates.append(candidates[0].win_rate if candidates else 0.5)
+            self._speaks_for_opponent[board.player] = win_rates[1] - win_rates[0] > 0.5
+        return self._speaks_for_opponent[board.player]
 
     @functools.cached_property
     def _commands(self) -> list[str]:

@@ -13,10 +13,10 @@ from ponnuki._game import events
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import to_vertex
 from ponnuki.gtp._protocol import LONGEST_SIDE
-from ponnuki.rules import bonus_for
 
 if TYPE_CHECKING:
     from ponnuki.board import Board
+    from ponnuki.rules import Rules
 
 COLORS = {BLACK: "B", WHITE: "W"}
 
@@ -32,14 +32,12 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
     ]
     stones, moves = _set_up_and_moves(board)
     is_handicap = board.handicap >= 2 and [color for color, _ in stones] == [BLACK] * board.handicap
-    rules, komi = board.rules, board.komi
+    rules = board.rules
     if "kata-set-rules" in known:
-        if not is_handicap:  # or KataGo would count one by its own guess
-            rules, komi = (
-                dataclasses.replace(rules, handicap_bonus="none"),
-                komi + bonus_for(rules, board.handicap),
-            )
+        # The bonus goes into the komi, or the engine would count a handicap by its own guess.
+        rules = dataclasses.replace(rules, handicap_bonus="none")
         commands.append(f"kata-set-rules {rules.to_katago()}")
+    komi = _komi_for_same_count(board, rules, stones, moves)
     commands.append(f"komi {np.format_float_positional(komi, trim='-')}")
 
     def spelled(moves: list[tuple[int, int]]) -> list[str]:
@@ -52,8 +50,20 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
     elif stones and "set_position" in known:
         commands.append(" ".join(["set_position", *spelled(stones)]))
     else:
-        commands += [f"play {stone}" for stone in spelled(stones)]
+        # White's go first, since engines take an opening run of Black's for a handicap.
+        commands += [f"play {stone}" for stone in spelled(sorted(stones))]
     return commands + [f"play {move}" for move in spelled(moves)]
+
+
+def _komi_for_same_count(
+    board: Board, rules: Rules, stones: list[tuple[int, int]], moves: list[tuple[int, int]]
+) -> float:
+    """Return the komi that makes up for what the engine is not told, such as earlier prisoners."""
+    sent = _internal.blank_board(board.shape, rules, board.komi, board.handicap)
+    history = [events.pack(events.STONE, *stone) for stone in stones]
+    _internal.apply_events(sent, events.array(history + [events.pack(events.MOVE, *move) for move in moves]))
+    sent.player = board.player
+    return board.komi + (round(2 * (sent.score() - board.score())) / 2)
 
 
 def _set_up_and_moves(board: Board) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:

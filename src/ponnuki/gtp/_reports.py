@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -49,6 +50,11 @@ def read_report(command: str, line: str, shape: Shape) -> list[Candidate]:
         return [_candidate(part.split(), scale, shape) for part in f" {line}".split(" info ")[1:]]
     except (KeyError, ValueError) as error:
         raise GtpError(f"{command}: cannot read {checks.show(line)}: {error!r}") from None
+
+
+def for_opponent(candidate: Candidate) -> Candidate:
+    lead = None if candidate.lead is None else -candidate.lead
+    return dataclasses.replace(candidate, win_rate=1 - candidate.win_rate, lead=lead)
 
 
 def _candidate(words: list[str], scale: int, shape: Shape) -> Candidate:
