@@ -14,7 +14,7 @@ from typing import Any
 
 OURS, FALLBACK = "ponnuki", "ponnuki's fallback"
 _ROUNDS = 7
-_MOST_SECONDS = 4.0
+_MAX_SECONDS = 4.0
 
 
 @dataclasses.dataclass
@@ -50,7 +50,7 @@ def race(
     for _ in range(_ROUNDS):
         for contestant in present:
             taken = times[contestant.name]
-            goal = min(sum(taken) + seconds_a_round, _MOST_SECONDS)
+            goal = min(sum(taken) + seconds_a_round, _MAX_SECONDS)
             while sum(taken) < goal or len(taken) < 2:
                 started = time.perf_counter()
                 outcome = contestant.run()

@@ -16,7 +16,7 @@ from ponnuki import Board, gtp
 from ponnuki.search import Leaves, Search
 
 LEAD_WEIGHT = 0.1  # in a value; without it, a decided game would be played at random
-MOST_NODES = 500_000
+MAX_NODES = 500_000
 REPORT_SECONDS = 0.1
 
 
@@ -42,7 +42,7 @@ class Engine:
         """Keep the tree from move to move."""
         if self._search is None or self._search.board(0).shape != board.shape:
             self._search = Search(
-                board, encoding="katago", symmetries=True, max_nodes=MOST_NODES, seed=self._rng
+                board, encoding="katago", symmetries=True, max_nodes=MAX_NODES, seed=self._rng
             )
         self._search.set_board(0, board)
         return self._search
@@ -58,7 +58,7 @@ class Engine:
     def analyze(self, board: Board) -> Iterator[list[gtp.Candidate]]:
         search = self._search_at(board)
         while True:
-            search.run(self._evaluate, MOST_NODES, batch_size=self._arguments.batch, seconds=REPORT_SECONDS)
+            search.run(self._evaluate, MAX_NODES, batch_size=self._arguments.batch, seconds=REPORT_SECONDS)
             yield search.candidates()
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Seed, Size
 
 _PICKLE_FORMAT = 1
-_MOST_GAMES = 2**30
+_MAX_GAMES = 2**30
 _OWN_ATTRIBUTES = ("_autoreset", "_blank", "_core", "_count", "_encoding", "_fields", "_threads")
 _SCALAR_FIELDS = {"player": "i1", "reward": "f4", "terminated": "?", "truncated": "?", "score": "f8"}
 
@@ -91,7 +91,7 @@ class Batch:
         threads: object,
         key: int,
     ) -> None:
-        games = checks.integer("count", count, 1, _MOST_GAMES)
+        games = checks.integer("count", count, 1, _MAX_GAMES)
         workers = checks.threads(threads)
         if blank.is_over:
             raise ValueError("max_moves must be at least 1 in a Batch, not 0")

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from ponnuki.outcome import Outcome
 
 _PICKLE_FORMAT = 3  # 1 had only the first five fields of the rules, and 2 the first eight
-_MOST_PLAYOUTS = 2**31 - 1
+_MAX_PLAYOUTS = 2**31 - 1
 
 
 class Playouts:
@@ -242,7 +242,7 @@ class Board(core.BoardCore):
         With `policy="tactical"` they answer ataris and respect seki, and take a few times as long.
         They use simple ko, no suicide and area scoring, whatever the rules. The GIL is released.
         """
-        games = checks.integer("count", count, 1, _MOST_PLAYOUTS)
+        games = checks.integer("count", count, 1, _MAX_PLAYOUTS)
         is_tactical = checks.choice("policy", policy, ("uniform", "tactical")) == "tactical"
         board, shapes = self.copy(), patterns.table() if is_tactical else None
         scores, moves, owned = np.empty(games), np.empty(games, np.int32), np.zeros(self.shape, np.int64)

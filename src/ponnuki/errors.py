@@ -75,3 +75,15 @@ def already_initialized(instance: object) -> RuntimeError:
 
 def bad_event(event: int) -> ValueError:
     return ValueError(f"the game's history is damaged: {event} is not an event on this board")
+
+
+class SgfError(ValueError):
+    """A record that cannot be read, replayed or written. The message names the file, place and cause."""
+
+
+class SgfWarning(UserWarning):
+    """A record that was read, but may be incomplete or mean something else."""
+
+
+class IllegalRecordError(SgfError, IllegalMoveError):
+    """What strict replay raises for a move that `Board.play` refuses, so either base catches it."""

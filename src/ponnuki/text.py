@@ -52,6 +52,8 @@ def _is_heading(line: str) -> bool:
 
 def printable(text: object) -> str:
     """Return text on one line, with anything that could drive a terminal or a protocol spelled out."""
+    if isinstance(text, str) and text.isprintable():
+        return text
     return "".join(
         character if character.isprintable() else character.encode("unicode_escape").decode()
         for character in str(text)

@@ -50,7 +50,7 @@ def test_version_and_help(go, cli):
 
 def test_replay_carries_on_past_a_bad_file(cli):
     status, out, err = cli("replay", "records")
-    assert (status, "bad.sgf: line 1, column 9: the file is cut off" in err) == (1, True)
+    assert (status, "bad.sgf: line 1, column 9: the game is cut off" in err) == (1, True)
     assert out.endswith(
         "ko.sgf: 5x5, 3 moves, captures B 1 W 1, result B+\\x1bR; "
         "illegal under the assumed rules: move 2 (ko), move 3 (out-of-turn)\n"
@@ -321,7 +321,18 @@ def test_many_small_oversteps_lose_on_time(go, cli):
 def test_a_picture_never_takes_the_place_of_a_record(cli, command):
     before = Path("records/ko.sgf").read_bytes()
     status, _, err = cli(command, "records/ko.sgf", "--svg", "records/ko.sgf")
-    assert (status, "a record's name" in err, Path("records/ko.sgf").read_bytes()) == (2, True, before)
+    assert (status, "ends in .svg" in err, Path("records/ko.sgf").read_bytes()) == (2, True, before)
+    assert (cli(command, "records/ko.sgf", "--svg", "x.png")[0], Path("x.png").exists()) == (2, False)
+
+
+def test_show_says_that_a_file_has_more_games(cli):
+    Path("all.sgf").write_text("(;SZ[3];B[aa])(;SZ[3];B[zz])(;SZ[3];B[bb];W[aa])")
+    assert "has more games" in cli("show", "all.sgf")[2]
+    status, out, err = cli("show", "all.sgf", "--game", "3")
+    assert (status, "Move 2 of 2" in out, err) == (0, True, "")
+    assert "at most 3" in cli("show", "all.sgf", "--game", "4")[2]
+    status, out, err = cli("replay", "all.sgf")
+    assert (status, len(out.splitlines()), "game 2: move 1" in err) == (1, 2, True)
 
 
 def test_score_goes_by_the_record_for_its_rules_and_its_ending(cli):

@@ -73,7 +73,7 @@ pack(*sys.argv[1:])
 def test_a_process_pool_gives_the_same_files(go, records, tmp_path, monkeypatch):
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         go.dataset.pack(records, tmp_path / "pool", executor=pool)
-    monkeypatch.setattr(go.dataset._pack, "_MOST_BYTES_HELD", 500)  # so each task writes many parts
+    monkeypatch.setattr(go.dataset._pack, "_MAX_BYTES_HELD", 500)  # so each task writes many parts
     go.dataset.pack(records, tmp_path / "serial")
     assert stored(tmp_path / "pool") == stored(tmp_path / "serial")
 

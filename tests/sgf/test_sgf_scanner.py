@@ -22,25 +22,26 @@ def mutants(count):
 
 def test_it_agrees_or_gives_up(compiled):
     sgf, accepted = compiled.sgf, 0
-    whole, skimmer = sgf._parser._compiled(False), sgf._parser._compiled(True)
-    wanted = sgf._main_line.TELLING | {"RN"}
+    whole, skimmer = sgf._parser._compiled_scanner(False), sgf._parser._compiled_scanner(True)
+    wanted = sgf._main_line.MAIN_LINE_PROPERTIES | {"RN"}
     for text in mutants(20_000):
-        found, skimmed = whole.scan(text, 0), skimmer.scan(text, 0)
+        found, skimmed = whole.scan(text, 0, len(text)), skimmer.scan(text, 0, len(text))
         assert (found is None) == (skimmed is None)
-        if found is None or sgf._parser._scan_if_sound(text, 0, False) is None:
+        if found is None or sgf._parser._scan_well_formed(text, 0, len(text), False) is None:
             continue
         accepted += 1
-        assert (*found, []) == sgf._scanner.scan(text, 0)
+        assert (*found, [], True) == sgf._scanner.scan(text, 0, len(text))
         nodes = [
-            {name: node[name] for name in node if name in wanted} for node in sgf._items.main_line(found[0])
+            {name: node[name] for name in node if name in wanted}
+            for node in sgf._scanner.main_line_of(found[0])
         ]
-        runs = [sgf._play.unpacked(part) if isinstance(part, bytes) else [part] for part in skimmed[0]]
+        runs = [sgf._main_line.unpacked(part) if isinstance(part, bytes) else [part] for part in skimmed[0]]
         assert ([node for run in runs for node in run], skimmed[1]) == (list(filter(None, nodes)), found[1])
     assert 5000 < accepted < 15_000
 
 
 @pytest.mark.parametrize("start", [-5, 1, 3, 4, 10**9])
 def test_any_start_is_safe(compiled, start):
-    assert compiled.sgf._parser._compiled(False).scan("x(;)", start) == (
+    assert compiled.sgf._parser._compiled_scanner(False).scan("x(;)", start, 10**9) == (
         (["(", {}, ")"], 4) if start == 1 else None
     )

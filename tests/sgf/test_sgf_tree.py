@@ -1,5 +1,6 @@
 import copy
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -56,21 +57,75 @@ def test_methods_bring_the_attributes_up_to_date(go):
             call()
 
 
-def test_raw_edits_wait_for_a_refresh(go):
+def test_every_kind_of_edit_takes_effect_at_once(go):
     game = go.sgf.loads("(;SZ[5];B[aa])")
-    game.root["KM"] = "3"
-    game.root.children[0].children.append(added := go.sgf.Node({"W": ["bb"]}))
-    assert (game.komi, len(game.moves)) == (None, 1)
-    game.refresh()
-    assert (game.komi, added.board().moves, added.parent.parent) == (3, game.moves, game.root)
+    first = game.root.children[0]
+    assert first.board().komi == 0
+    game.root["KM"] = 3
+    first.children.append(added := go.sgf.Node({"W": ["bb"]}))
+    assert (game.komi, first.board().komi, added.board().moves, added.parent) == (3, 3, game.moves, first)
+    first.properties["B"][0] = "ba"
+    game.root.properties.setdefault("AB", []).append("ee")
+    assert (game.moves[0], np.flatnonzero(added.board().stones).tolist()) == ((1, 1), [1, 6, 24])
+    game.root["AB"].append("de")
+    game.root.properties |= {"RE": ["B+R"]}
+    assert (added.board().stones.sum(), game.winner) == (2, go.BLACK)
     added["W"] = "D4"
-    for call in (game.refresh, added.board, lambda: added.move, lambda: go.sgf.dumps(game)):
+    for call in (
+        game.refresh,
+        added.board,
+        lambda: added.move,
+        lambda: game.moves,
+        lambda: go.sgf.dumps(game),
+    ):
         with pytest.raises(go.sgf.SgfError, match=r"W\[D4\]' is not a point"):
             call()
-    assert len(game.moves) == 2
-    added.children.append(game.root)
     with pytest.raises(go.sgf.SgfError, match="own descendants"):
-        game.refresh()
+        added.children.append(game.root)
+    with pytest.raises(TypeError, match="must be Nodes"):
+        first.children.insert(0, "B[aa]")
+    assert (added.children, first.children) == ([], [added])
+    first.children = []
+    assert (game.moves, added.parent) == ([(1, 1)], None)
+
+
+def test_random_raw_edits_against_reading_afresh(go):
+    rng = np.random.default_rng(0)
+    game = go.sgf.loads("(;SZ[5]" + ";B[aa];W[bb]" * 30 + ")")
+    for _ in range(120):
+        nodes = list(game.walk())
+        node, point = nodes[rng.integers(len(nodes))], "".join(rng.choice(list("abcde"), 2))
+        roll = rng.integers(7)
+        if roll == 0:
+            node.properties.setdefault("AW", []).append(point)
+        elif roll == 1:
+            node.properties.pop("W", None)
+        elif roll == 2:
+            node.children.insert(rng.integers(2), go.sgf.Node({"B": [point]}))
+        elif roll == 3:
+            node.children.reverse()
+        elif roll == 4 and node.move:
+            node["BW"[node.move[0] < 0]] = point
+        elif roll == 5:
+            game.root["KM"] = str(rng.integers(9))
+        with warnings.catch_warnings(action="ignore"):
+            fresh = go.sgf.loads(go.sgf.dumps(game))
+        assert (game.moves, game.komi, game.handicap) == (fresh.moves, fresh.komi, fresh.handicap)
+        for number in rng.integers(len(nodes), size=3):
+            boards = [list(version.walk())[number].board() for version in (game, fresh)]
+            assert len({(board.key, board.komi, board.move_count) for board in boards}) == 1
+
+
+def test_a_list_gives_all_its_values(go):
+    root = go.sgf.loads("(;AB[aa][bb]LB[aa:1][bb:2]TR[cc]XY[1][2]PB[a]PB[a])").root
+    assert (root["AB"], root.get("LB"), root["TR"], root["PB"]) == (
+        ["aa", "bb"],
+        ["aa:1", "bb:2"],
+        ["cc"],
+        "a",
+    )
+    with pytest.warns(go.sgf.SgfWarning, match="only the first"):
+        assert root["XY"] == "1"
 
 
 def test_a_bad_move_adds_nothing(go):
@@ -108,15 +163,22 @@ def test_random_edits_against_plain_lists_of_moves(go):
     assert go.sgf.loads(go.sgf.dumps(game)).moves == game.moves
 
 
-def test_a_walk_plays_each_node_once(go, monkeypatch):
+@pytest.mark.parametrize("order", ["forward", "backward", "shuffled", "while editing"])
+def test_asking_every_node_for_its_board_is_linear(go, monkeypatch, order):
     game = go.sgf.loads("(;SZ[3]" + "(;B[](;W[]" * 300 + ")(;W[aa]))(;B[aa])" * 300 + ")")
     nodes, played = list(game.walk()), []
-    play_class = go.sgf._play.Play
+    if order in ("backward", "shuffled"):
+        nodes = nodes[::-1] if order == "backward" else sorted(nodes, key=hash)
+    play_class = go.sgf._main_line.Play
     monkeypatch.setattr(
         play_class, "add_node", lambda *call, add=play_class.add_node: played.append(add(*call))
     )
-    assert max(node.board().move_count for node in nodes) == 600
-    assert len(played) == len(nodes)
+    depths = []
+    for node in nodes:
+        if order == "while editing":
+            node["PL"] = "B"
+        depths.append(node.board().move_count)
+    assert (max(depths), len(played) < 20 * len(nodes)) == (600, True)
 
 
 def test_writing_a_node_or_several_games(go):

@@ -108,14 +108,14 @@ def test_a_handicap_of_one_stone_keeps_its_bonus(go):
     assert go.sgf.loads("(;HA[1];B[aa])").board().handicap == 0
 
 
-def test_edits_change_only_what_is_written(go):
+def test_edits_reach_the_attributes_and_what_is_written(go):
     game = go.sgf.loads("(;KM[5];B[aa];W[bb])")
     game.root["KM"] = "6"
     game.root.children[0].children.clear()
     for version in (game, pickle.loads(pickle.dumps(game))):
-        assert (version.komi, len(version.moves)) == (5, 2)
+        assert (version.komi, len(version.moves)) == (6, 1)
         assert go.sgf.dumps(version).endswith("KM[6];B[aa])\n")
-    with pytest.raises(AttributeError, match="komi is read-only"):
+    with pytest.raises(AttributeError, match="komi"):
         game.komi = 7
 
 

@@ -195,12 +195,13 @@ cdef class Scanner:
             run.length += 1
         return count
 
-    def scan(self, str text not None, Py_ssize_t start):
+    def scan(self, str text not None, Py_ssize_t start, Py_ssize_t limit):
         """Return the items of the game whose "(" is at `start`, and its end; or None if it is not sound.
 
-        Raises OverflowError for too many nodes or values.
+        No text from `limit` on is read. Raises OverflowError for too many nodes or values.
         """
-        cdef Cursor cursor = Cursor(PyUnicode_DATA(text), PyUnicode_KIND(text), max(start, 0), len(text))
+        cdef Py_ssize_t end = min(limit, len(text))
+        cdef Cursor cursor = Cursor(PyUnicode_DATA(text), PyUnicode_KIND(text), max(start, 0), end)
         cdef Py_ssize_t added, depth = 0, marks = 0, values = 0
         cdef int mark, previous = END
         cdef bint is_kept = True

@@ -76,7 +76,7 @@ from ponnuki.symmetry import sources_for
 cnp.import_array()
 
 cdef enum:
-    MOST_LEAVES = 1 << 30  # the pool shares out leaves as well as rows
+    MAX_LEAVES = 1 << 30  # the pool shares out leaves as well as rows
 
 cdef enum State:
     IS_OUT, WAS_WITHDRAWN, WAS_UPDATED
@@ -143,7 +143,7 @@ cdef class SearchCore:
 
         cdef long index, count = len(boards)
         cdef Grove* grove
-        if not pool_open(&self.pool, options.threads, MOST_LEAVES):
+        if not pool_open(&self.pool, options.threads, MAX_LEAVES):
             raise MemoryError
         forest.benches = <Bench*>zeroed(self.pool.size, sizeof(Bench))
         for index in range(self.pool.size):

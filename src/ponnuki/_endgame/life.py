@@ -33,8 +33,8 @@ _SMALLEST_LARGE, _LEAST_LARGE_LIFE = 7, -0.3
 # The open points that it takes to overrule the playouts on a doubtful chain, and on one that is merely
 # unclear.
 _SMALL_GAP, _LARGE_GAP = 2, 8
-_MOST_CLUSTERS = 24  # that are given another hearing
-_MOST_OPEN_SHARE = 0.1  # of the board, in a finished game
+_MAX_CLUSTERS = 24  # that are given another hearing
+_MAX_OPEN_SHARE = 0.1  # of the board, in a finished game
 
 
 class Judgement:
@@ -63,7 +63,7 @@ class Judgement:
         closed = self._close_borders(is_dead, is_doubtful, _SMALL_GAP)
         closed = self._close_borders(closed, np.abs(life) < _CLEAR_LIFE, _LARGE_GAP)
         # In mid-game most borders are open, and say nothing of life and death.
-        has_borders = self._open_points(closed) <= _MOST_OPEN_SHARE * self._stones.size
+        has_borders = self._open_points(closed) <= _MAX_OPEN_SHARE * self._stones.size
         # A few stones of one colour surround the whole board, but do not own it.
         is_one_sided = len(set(self._colors[~closed])) < 2 and np.abs(self.ownership).mean() < _CLEAR_LIFE
         self.is_finished = bool(has_borders and not is_one_sided)
@@ -138,7 +138,7 @@ class Judgement:
 
     def _close_borders(self, is_dead: Mask, is_heard: Mask, least_gap: int) -> Mask:
         """Players leave no gaps, so give each fight among these chains the outcome that leaves fewest."""
-        for cluster in itertools.islice(self._clusters(np.flatnonzero(is_heard).tolist()), _MOST_CLUSTERS):
+        for cluster in itertools.islice(self._clusters(np.flatnonzero(is_heard).tolist()), _MAX_CLUSTERS):
             if (open_points := self._open_points(is_dead)) < least_gap:
                 break
             is_in_cluster = np.isin(np.arange(len(is_dead)), cluster)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ponnuki._backend import core
     from ponnuki._support.types import Array
 
-_MOST_ATTACKS = 5  # in one line; more found nothing in professional games
+_MAX_ATTACKS = 5  # in one line; more found nothing in professional games
 _WORK = 3_000_000  # moves tried, times the board's area, since each looks at the whole board
 
 
@@ -45,7 +45,7 @@ class Reader:
 
     def threat(self, targets: list[int], owner: int) -> int | None:
         """Return a move by which the opponent wins one of these stones, or another of the owner's nearby."""
-        return self._attack(targets, owner, _MOST_ATTACKS, most_liberties=3)
+        return self._attack(targets, owner, _MAX_ATTACKS, most_liberties=3)
 
     def rescues(self, targets: list[int], owner: int, most_liberties: int) -> list[int]:
         """Return the liberties of the targets that have so few, and of the weak foes beside those."""

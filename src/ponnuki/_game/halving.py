@@ -13,7 +13,7 @@ import numpy as np
 if TYPE_CHECKING:
     from ponnuki._support.types import Array
 
-MOST_CANDIDATES = 16
+MAX_CANDIDATES = 16
 _VISITS_OFFSET = 50
 _VALUE_SCALE = 0.1
 _LEAST_SPREAD = 1e-8

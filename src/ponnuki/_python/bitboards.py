@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Mask
 
 # What is not reached by then is merely left in doubt. That keeps a long, winding chain linear.
-_MOST_FLOOD_STEPS = 12
+_MAX_FLOOD_STEPS = 12
 _DIGITS = {
     color: bytes(ord("1" if byte == color % 256 else "0") for byte in range(256)) for color in (BLACK, WHITE)
 }
@@ -54,7 +54,7 @@ class Grid:
 
     def _connected(self, stones: int, start: int) -> int:
         reached = stones & start
-        for _ in range(_MOST_FLOOD_STEPS):
+        for _ in range(_MAX_FLOOD_STEPS):
             if reached == (reached := stones & (reached | self._beside(reached))):
                 break
         return reached

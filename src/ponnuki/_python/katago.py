@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ponnuki._python.game import Game
     from ponnuki._support.types import Array, Mask, Shape
 
-_MOST_SHOWN = 5
+_MAX_SHOWN = 5
 _KOMI_SCALE = 20
 
 
@@ -37,7 +37,7 @@ class _Past:
         is_friendly = game.rules.friendly_pass and game.rules.scoring == "area"
         is_hidden = is_friendly and passes == 1 and not has_passed
         self.pass_ends_phase = (passes > 0 or has_passed) and not is_hidden
-        self.shown = [] if is_hidden else list(islice(self._showable(), _MOST_SHOWN))
+        self.shown = [] if is_hidden else list(islice(self._showable(), _MAX_SHOWN))
 
     def _is_pass(self, move: Entry) -> bool:
         return events.unpack(move.event)[2] == self._game.area

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     Losses = dict[Node, collections.Counter[int]]
     Change = Callable[[], object]
 
-_MOST_SETTLED = 256  # simulations that need no evaluation, for one row in one batch
+_MAX_SETTLED = 256  # simulations that need no evaluation, for one row in one batch
 
 
 class Leaf(NamedTuple):
@@ -143,7 +143,7 @@ class SearchCore:
         losses: Losses = collections.defaultdict(collections.Counter)
         for node, action in (step for leaf in out for step in leaf.path):
             losses[node][action] += 1
-        while share and settled < _MOST_SETTLED and self._wanted(row, out):
+        while share and settled < _MAX_SETTLED and self._wanted(row, out):
             path, value = self._descend(row, losses)
             if path is None:
                 break

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Array, Shape
 
 _LARGEST_KILLING_SHAPE = 6
-_MOST_CHOICES = 32
+_MAX_CHOICES = 32
 _OFF_THE_BOARD = 3  # in a pattern
 
 
@@ -46,7 +46,7 @@ class TacticalPlayout(Playout):
     def _choose(self) -> int | None:
         if self.last is not None:
             for find in (self._answers_to_ataris, self._vital_points, self._pattern_moves):
-                if choices := sorted(set(find(self.last)))[:_MOST_CHOICES]:
+                if choices := sorted(set(find(self.last)))[:_MAX_CHOICES]:
                     point = choices[self._draw(len(choices))]
                     self._take(self.empty.index(point))
                     return point

@@ -97,7 +97,7 @@ def choose_by_puct(node: Node, pending: dict[int, int], options: Options, may_gr
 
 def draw_candidates(root: Node, gumbels: Array) -> dict[int, int]:
     """Return the most appealing actions, each with the visits that it has so far."""
-    best = np.argsort(-(gumbels + halving.log_of(root.priors)), kind="stable")[: halving.MOST_CANDIDATES]
+    best = np.argsort(-(gumbels + halving.log_of(root.priors)), kind="stable")[: halving.MAX_CANDIDATES]
     return {action: root.edges.get(action, Edge()).visits for action in best.tolist() if root.priors[action]}
 
 

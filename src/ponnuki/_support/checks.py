@@ -18,7 +18,7 @@ from ponnuki._support.constants import BLACK, MAX_COUNT, MAX_SIDE, NO_CAP, WHITE
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, DTypeLike, Shape
 
-_MOST_THREADS = 1024
+_MAX_THREADS = 1024
 
 
 def show(value: object) -> str:
@@ -121,7 +121,7 @@ def move_cap(max_moves: object, area: int) -> int:
 
 
 def threads(value: object) -> int:
-    return integer("threads", value, 1, _MOST_THREADS)
+    return integer("threads", value, 1, _MAX_THREADS)
 
 
 def komi(value: Any) -> float:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
 
-_RECORD_NAME = re.compile(r"\.(?:(?:sgf|gib|ngf|tar)(?:\.gz|\.bz2|\.xz)?|zip|tgz)\Z", re.IGNORECASE)
+_RECORD_NAME = re.compile(r"\.(?:(?:sgfs?|gib|ngf|tar)(?:\.gz|\.bz2|\.xz)?|zip|tgz)\Z", re.IGNORECASE)
 
 
 def is_record_name(name: str) -> bool:

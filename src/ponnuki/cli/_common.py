@@ -73,10 +73,10 @@ def number(text: str) -> float:
 
 
 def picture_path(text: str) -> Path:
-    """Refuse the name of a record, which `--svg *.sgf` would otherwise overwrite."""
+    """Refuse another kind of file's name, such as a record that `--svg *.sgf` would overwrite."""
     path = Path(text)
-    if path.suffix.lower() in (".sgf", ".gib", ".ngf"):
-        raise argparse.ArgumentTypeError(f"must name a picture, and {text} is a record's name")
+    if path.suffix.lower() not in (".svg", ""):
+        raise argparse.ArgumentTypeError(f"must name an SVG picture, which ends in .svg, not {text}")
     return path
 
 

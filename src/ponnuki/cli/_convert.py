@@ -13,7 +13,6 @@ from ponnuki import sgf
 from ponnuki._support import files
 from ponnuki.cli._common import say
 from ponnuki.cli._records import each_game
-from ponnuki.sgf._internal import write_number
 
 SUMMARY = "Write SGF, GIB and NGF records, from files, folders and archives, as SGF in UTF-8."
 EXAMPLES = """
@@ -54,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
             count = _write_one_file(texts, output, inputs, failures)
         else:
             count = _write_folder(texts, output, inputs)
-        say(f"{output}: games {count}, files skipped {len(failures)}")
+        say(f"{output}: games {count}, skipped {len(failures)}")
     return 1 if failures else 0
 
 
@@ -67,7 +66,7 @@ def _standard_text(game: sgf.Game) -> str:
         if number is not None:
             # It stays where it stood, since another branch may have its own.
             holder = next((node for node in main_line if name in node), game.root)
-            holder[name] = write_number(number)
+            holder[name] = number
     return sgf.dumps(game)
 
 
@@ -100,7 +99,7 @@ def _write_folder(texts: Iterable[tuple[str, str]], folder: Path, inputs: list[P
     serials: dict[str, Iterator[int]] = {}
     count = 0
     for path, text in texts:
-        name = re.sub(r"(?i)(?:\.[a-z]{3})?(?:\.gz|\.bz2|\.xz)?$", "", Path(path).name, count=1)
+        name = re.sub(r"(?i)(?:\.[a-z]{3}|\.sgfs)?(?:\.gz|\.bz2|\.xz)?$", "", Path(path).name, count=1)
         stem = re.sub(r"[^\w .+-]|^\.", "_", name)[:_LONGEST_STEM] or "game"
         numbers = serials.setdefault(stem, itertools.count(1))
         targets = (folder / (f"{stem}.sgf" if number == 1 else f"{stem}-{number}.sgf") for number in numbers)

@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 from ponnuki import sgf
 from ponnuki._support import files
 from ponnuki.cli._common import complain, describe, progress, say
-from ponnuki.sgf._internal import NoRecordsError, entries, warnings_of
+from ponnuki.sgf._archives import NoRecordsError
+from ponnuki.sgf._reader import entries
 
 Summary: TypeAlias = dict[str, Any]
 
@@ -33,7 +34,7 @@ def each_game(
             for member, index, found in entries(path, allows_pipe=path in named, encoding=encoding):
                 if isinstance(found, sgf.Game):
                     yield f"{path}{member}", index + 1, found
-                    for warning in warnings_of(found):
+                    for warning in found.warnings:
                         complain(f"warning: {warning}")
                 elif path in named or not isinstance(found, NoRecordsError):
                     complain(describe(found))
@@ -53,7 +54,7 @@ def report_on_each(
             say(json.dumps({"path": path, "error": error}))
 
     for path, number, game in each_game(arguments.paths, on_failure):
-        summary = {"path": path, "game": number, **summarize(game), "warnings": warnings_of(game)}
+        summary = {"path": path, "game": number, **summarize(game), "warnings": game.warnings}
         name = path + (f", game {number}" if number > 1 else "")
         say(json.dumps(summary) if arguments.json else f"{name}: {as_text(summary)}")
     return 1 if failures else 0

@@ -7,7 +7,8 @@ from typing import Any
 
 from ponnuki import BLACK, WHITE, sgf
 from ponnuki.cli import _records
-from ponnuki.sgf._internal import breaches_of, name_of_rules
+from ponnuki.sgf._game import breaches_of
+from ponnuki.sgf._values import name_of_rules
 
 SUMMARY = "Replay records, and report each game's moves, captures, result and rule breaches."
 EXAMPLES = """

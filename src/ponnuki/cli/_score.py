@@ -11,7 +11,7 @@ from ponnuki import Board, Outcome, sgf, to_vertex
 from ponnuki._support import files
 from ponnuki.cli import _records
 from ponnuki.cli._common import named_rules, number, picture_path
-from ponnuki.sgf._internal import name_of_rules
+from ponnuki.sgf._values import name_of_rules
 
 SUMMARY = "Count finished games, dead stones and all, beside their recorded results."
 EXAMPLES = """

@@ -10,7 +10,8 @@ from ponnuki import BLACK, WHITE, _internal, sgf, text, to_vertex
 from ponnuki._game import figures
 from ponnuki._support import files
 from ponnuki._support.constants import COLOR_NAMES
-from ponnuki.cli._common import at_least, picture_path, say
+from ponnuki.cli._common import at_least, complain, picture_path, say
+from ponnuki.sgf._reader import entries
 
 SUMMARY = "Show a position from a record, as text or as a picture."
 EXAMPLES = """
@@ -21,7 +22,10 @@ EXAMPLES = """
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a record; its first game is shown")
+    parser.add_argument("file", metavar="FILE", help="a record, or a collection of them")
+    parser.add_argument(
+        "--game", type=at_least(1), metavar="N", help="which game of a collection (the first)"
+    )
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--move", type=at_least(0), metavar="N", help="after N moves (default: the end)")
     which.add_argument("--moves", type=_span, metavar="A-B", help="these moves, numbered as in a book")
@@ -35,15 +39,35 @@ def _span(words: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def _chosen_game(path: str, number: int | None) -> sgf.Game:
+    """Return a game of a file, counted from 1.
+
+    With no number it is the first, with a note if there are more.
+    """
+    found, count = entries(path), 0
+    for count, entry in enumerate(found, 1):
+        if count == (number or 1):
+            if isinstance(entry.found, Exception):
+                raise entry.found
+            for warning in entry.found.warnings:
+                complain(f"warning: {warning}")
+            if number is None and next(found, None):
+                complain(f"{path} has more games; this is the first, and --game picks another")
+            return entry.found
+        if isinstance(entry.found, OSError):
+            raise entry.found
+    raise ValueError(f"--game must be at most {count}, the number of games in {path}, not {number}")
+
+
 def run(arguments: argparse.Namespace) -> int:
-    game = sgf.load(arguments.file)
+    game = _chosen_game(arguments.file, arguments.game)
     span = arguments.moves and figures.span_of(arguments.moves, len(game.moves))
     board = game.board(span[1] if span else arguments.move)
     if arguments.svg:
         with files.written_atomically(arguments.svg) as file:
             file.write(board.to_svg(numbers=arguments.moves or False).encode())
     for player, symbol, name in [(BLACK, "X", "PB"), (WHITE, "O", "PW")]:
-        who = f"{game.root[name]}, " if game.root.get(name) else ""
+        who = f"{game.root.properties[name][0]}, " if any(game.root.properties.get(name, ())) else ""
         say(f"{COLOR_NAMES[player]} ({symbol}): {who}{board.captures(player)} captured")
     if span:
         figure = _internal.figure_of(board, *arguments.moves)

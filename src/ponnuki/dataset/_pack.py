@@ -16,7 +16,8 @@ from ponnuki._support import files
 from ponnuki.dataset import _folder, _store
 from ponnuki.dataset._job import Job, claimed
 from ponnuki.dataset._records import Records, record_of
-from ponnuki.sgf._internal import main_line_of, read_score
+from ponnuki.sgf._game import main_line_of
+from ponnuki.sgf._values import read_score
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, FilePath, Shape
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _SETTINGS = {"format": _folder.PACKED_FORMAT, "packed": "records"}
 _FINISHED = {"fingerprint": str, "files": dict, "sizes": list}
-_MOST_BYTES_HELD = 2**24
+_MAX_BYTES_HELD = 2**24
 
 
 def pack(
@@ -68,11 +69,11 @@ class _PartWriter:
         line = main_line_of(game)
         if not line.move_count:
             return
-        score = read_score(line.result, line.winner)
-        record = record_of(line.empty_board(), line.events, line.move_count, line.winner, score)
+        score = read_score(game.result, game.winner)
+        record = record_of(line.empty_board(), line.events, line.move_count, game.winner, score)
         self._held[line.shape].add(line.move_count, record)
         self._bytes_held += len(record)
-        if self._bytes_held > _MOST_BYTES_HELD:
+        if self._bytes_held > _MAX_BYTES_HELD:
             self.flush()
 
     def flush(self) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ponnuki.dataset import _folder
-from ponnuki.sgf._internal import entries, warnings_of
+from ponnuki.sgf._reader import entries
 
 if TYPE_CHECKING:
     from ponnuki.sgf import Game
@@ -61,7 +61,7 @@ def run(task: Task) -> None:
                     {"path": name + member, "games_kept": index, "error": str(found).replace(path, name)}
                 )
                 continue
-            warnings += [message.replace(path, name) for message in warnings_of(found)]
+            warnings += [message.replace(path, name) for message in found.warnings]
             writer.add(found, (name + member, index))
             games += 1
             without_result += found.winner is None

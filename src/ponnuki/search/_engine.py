@@ -30,7 +30,7 @@ _SCORE_WEIGHT = 0.1  # enough to keep playing well once winning or losing is cer
 _SETTLED = 0.8  # the mean ownership at which a point counts as one side's
 _PASS_LOGIT = -6  # a pass is seldom right, but a seki needs it
 _ENDING_LOGIT = 1  # and one that wins the game is always worth a look
-_MOST_NODE_BYTES = 2**29
+_MAX_NODE_BYTES = 2**29
 _REPORT_SECONDS = 0.05
 
 
@@ -72,7 +72,7 @@ class TreeSearch:
         return board.dead_stones()
 
     def _search_from(self, board: Board) -> Search:
-        nodes = _MOST_NODE_BYTES // ((4 * board.pass_action) + 128)
+        nodes = _MAX_NODE_BYTES // ((4 * board.pass_action) + 128)
         return Search(board, history=1, dtype=bool, c_puct=_EXPLORATION, max_nodes=nodes)
 
     def _verdict(self, board: Board, seconds: float) -> Playouts:

@@ -1,6 +1,6 @@
 """Game records: reading SGF, GIB and NGF, editing their trees, and writing SGF."""
 
-from ponnuki.sgf._errors import SgfError, SgfWarning
+from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf._game import Game
 from ponnuki.sgf._reader import load, load_all, loads, loads_all
 from ponnuki.sgf._tree import Node

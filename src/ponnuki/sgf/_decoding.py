@@ -1,126 +1,115 @@
-"""Turns a file's bytes into text.
-
-A trail byte of Shift-JIS, GBK or Big5 can equal a backslash or a ']', so the charset decides where values
-end. The charset that leaves the most properties intact wins; `CA`, and then the likelier text, break ties.
-"""
+"""Turns a file's bytes into text: by a byte order mark, as UTF-8, by `CA`, or else by chardet's guess."""
 
 from __future__ import annotations
 
 import codecs
 import contextlib
 import re
-import sys
 
-from ponnuki.sgf._charsets import SUPERSETS, by_likelihood
-from ponnuki.sgf._errors import SgfError
-from ponnuki.sgf._parser import scan_whole
-from ponnuki.sgf._scanner import find_game
+from ponnuki.errors import SgfError
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
 }
+_CHARSETS_OF_RECORDS = [
+    *["cp1252", "cp1251", "gb18030", "big5", "cp932", "euc_jp", "cp949"],
+    *["utf-8", "utf-16-le", "utf-16-be", "iso2022_jp", "iso2022_kr"],
+]
+_SURE = 0.2  # chardet's confidence; it gives short texts little, even when it is right
+_SAMPLE_BYTES = 200_000
+# Labels that Python lacks, and national standards, whose files often use a vendor's extensions.
+_ALIASES = {"windows31j": "cp932", "gb231280": "gb2312", "iso88591": "latin-1", "koi8r": "koi8_r"}
+_SUPERSETS = {
+    **{"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949", "big5": "cp950"},
+    **{"ascii": "cp1252", "iso8859-1": "cp1252"},
+}
+_ASCII_BASED = re.compile(r"cp(?!875)(8|9|12)|iso8859|koi8|euc|gb|big5|shift_jis|mac|tis|johab")
 _DECLARATION = re.compile(rb"CA\s{0,9}\[\s{0,9}(\w[\w.: -]{0,39})\s{0,9}\]")
-_ALIASES = {
-    "windows31j": "cp932",
-    "gb231280": "gb2312",
-    "xbig5": "big5",
-    "iso88591": "latin-1",
-    "koi8r": "koi8_r",
-}
 _BETWEEN_GAMES = re.compile(rb"(?<=\))(?=\s*+\(\s*+;\s*+(?:GM|FF|CA|SZ|AP)\[)")
-_RISKY_PAIR = re.compile(rb"[\x80-\xff][\\\]]")
-_WIDE_CHARACTER = re.compile("[\u0800-\U0010ffff]")
+# The second byte of a character can equal a bracket, so a bracket ends a value only if syntax follows it.
+_SYNTAX = re.compile(rb"\](?=[\s;()]*+(?:[A-Z]{0,2}\[|\Z))|(?<![\x80-\xff])[\[=]|\n")
 
 
-def decode(data: bytes, encoding: str | None) -> str:
+def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """Return the text, and the warnings that go with it."""
     if encoding is not None:
         try:
-            return data.decode(encoding)
+            return data.decode(encoding), []
         except LookupError:
             raise ValueError(f"encoding must name a text codec, not {encoding!r}") from None
         except UnicodeError as error:
             raise SgfError(f"the file is not in {encoding}: {error}") from None
-    if data.isascii() and b"\x1b" not in data and b"\0" not in data[:2]:
-        return data.decode("ascii")
     for mark, codec in _BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
-            return data.decode(codec, "replace")
-    if b"\0" in data[:2] and len(data[:16]) // 4 < data.count(0, 0, 16) < 9:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    if data.startswith(codecs.BOM_UTF8):
-        return _guess(data.removeprefix(codecs.BOM_UTF8), "utf-8")
-    return "".join([_guess(part, _declared_codec(part)) for part in _parts_by_charset(data)])
+            return _decode_as(data, codec)
+    # UTF-16 and ISO 2022 can pass for UTF-8, but no text starts with a NUL or holds their escape.
+    if b"\0" in data[:2] or b"\x1b$" in data:
+        return _guess(data, data)
+    with contextlib.suppress(UnicodeError):
+        return data.decode("utf-8"), []
+    # Files that were joined end to end keep a charset each.
+    is_mixed = len({label.lower() for label in _DECLARATION.findall(data)}) > 1
+    parts = (
+        [decode(part, None) for part in _BETWEEN_GAMES.split(data)]
+        if is_mixed and _BETWEEN_GAMES.search(data)
+        else []
+    )
+    if parts:
+        return "".join(text for text, _ in parts), [warning for _, found in parts for warning in found]
+    values = _non_ascii_values(data)
+    if codec := _declared_codec(data):
+        with contextlib.suppress(UnicodeError):
+            values.decode(codec)
+            return _decode_as(data, codec)
+    return _guess(data, values)
 
 
-def _parts_by_charset(data: bytes) -> list[bytes]:
-    """Files that were joined end to end keep a charset each."""
-    labels = {label.lower() for label in _DECLARATION.findall(data)}
-    is_mixed = len(labels) > 1 and _decoded(data, "utf-8") is None
-    return _BETWEEN_GAMES.split(data) if is_mixed else [data]
+def _non_ascii_values(data: bytes) -> bytes:
+    """Return a sample of the text, without the moves and the syntax that would drown it."""
+    first = re.search(rb"[\x80-\xff]", data)
+    start = max(first.start() - 100, 0) if first else 0
+    values = _SYNTAX.split(data[start : start + _SAMPLE_BYTES])
+    if start + _SAMPLE_BYTES < len(data) and len(values) > 1:
+        del values[-1]  # it may end within a character
+    return b"".join(value.removesuffix(b"\\]") + b"\n" for value in values if not value.isascii())
 
 
-def _guess(data: bytes, declared: str | None) -> str:
-    if data.isascii():
-        shifted = ["iso2022_kr"] if b"\x1b$)C" in data else ["iso2022_jp"] if b"\x1b$" in data else []
-        return _best(data, [*shifted, "ascii"])
-    as_utf8 = _decoded(data, "utf-8")
-    # A short name in a two-byte charset can be valid UTF-8 by chance, but only as two-byte characters.
-    if as_utf8 is not None and (declared not in SUPERSETS.values() or _WIDE_CHARACTER.search(as_utf8)):
-        return as_utf8
-    # Any bytes are Latin-1, which programs declare by default, so there the likelihoods have a say.
-    trusted = [declared] if declared and declared != "cp1252" and _decoded(data, declared) else []
-    if as_utf8 is not None:
-        return _best(data, [*trusted, "utf-8"])
-    if not _RISKY_PAIR.search(data):
-        return data.decode((trusted or by_likelihood(data, declared))[0], "replace")
-    return _best(data, list(dict.fromkeys([*trusted, *by_likelihood(data, declared)])))
-
-
-def _best(data: bytes, candidates: list[str]) -> str:
-    return max((data.decode(codec, "replace") for codec in candidates), key=_intact_properties)
-
-
-def _intact_properties(text: str) -> int:
-    """Count the properties, less the repairs that they needed."""
-    count = end = 0
+def _decode_as(data: bytes, codec: str) -> tuple[str, list[str]]:
     try:
-        while (start := find_game(text, end)) is not None:
-            items, end, doubts = scan_whole(text, start)
-            count += sum(len(item) for item in items if isinstance(item, dict)) - len(doubts)
-    except SgfError:
-        return -sys.maxsize
-    return count
-
-
-def _decoded(data: bytes, codec: str) -> str | None:
-    try:
-        return data.decode(codec)
+        return data.decode(codec), []
     except UnicodeError:
-        return None
+        return data.decode(codec, "replace"), [f"some text is not in {codec}, and is lost; give encoding="]
 
 
-def _codec_named(label: str) -> str | None:
-    """Python knows many aliases, but not those of the web and of Java."""
-    plain = re.sub(r"^x-|[^a-z0-9]", "", label.lower())
+def _guess(data: bytes, sample: bytes) -> tuple[str, list[str]]:
+    import chardet
+
+    guess = chardet.detect(sample, include_encodings=_CHARSETS_OF_RECORDS, compat_names=False)
+    codec = guess["encoding"] or "cp1252"
+    text, warnings = _decode_as(data, codec)
+    if guess["confidence"] < _SURE and not warnings:
+        warnings.append(
+            f"the charset is not known, and {codec} is only a guess; if names look wrong, give encoding="
+        )
+    return text, warnings
+
+
+def _declared_codec(data: bytes) -> str | None:
+    """Return the charset in `CA`, if it is one that could hold SGF's syntax."""
+    declaration = _DECLARATION.search(data)
+    label = declaration[1].decode().lower() if declaration else ""
+    plain = re.sub(r"^x-|[^a-z0-9]", "", label)
     for spelling in (
         label,
         _ALIASES.get(plain, plain),
         re.sub(r"^(?:windows|win|ms|ibm)?(?=[0-9]+$)", "cp", plain),
     ):
         with contextlib.suppress(LookupError):
-            return codecs.lookup(spelling).name
+            name = codecs.lookup(spelling).name
+            codec = _SUPERSETS.get(name, name)
+            return codec if _ASCII_BASED.match(codec) else None
     return None
-
-
-def _declared_codec(data: bytes) -> str | None:
-    """Return the charset in `CA`, if it is one that could hold this file's ASCII syntax."""
-    declaration = _DECLARATION.search(data)
-    if not (name := declaration and _codec_named(declaration[1].decode())):
-        return None
-    if name in ("ascii", "iso8859-1", "cp1252"):
-        return "cp1252"
-    is_charset = re.match(r"utf-8$|cp(8|9|12)|iso8859|koi8|euc|gb|big5|shift_jis|mac|tis|johab", name)
-    return SUPERSETS.get(name, name) if is_charset and name != "cp875" else None

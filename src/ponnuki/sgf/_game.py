@@ -6,7 +6,7 @@ import copy
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Generic, Never, Self, SupportsIndex, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
@@ -15,53 +15,29 @@ from ponnuki._game import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, WHITE
 from ponnuki.board import Board
-from ponnuki.errors import IllegalMoveError
+from ponnuki.errors import IllegalMoveError, IllegalRecordError, SgfError, SgfWarning
 from ponnuki.outcome import Outcome
 from ponnuki.rules import DEFAULT, Rules
-from ponnuki.sgf import _history, _items, _tree, _values
-from ponnuki.sgf._errors import IllegalRecordError, SgfError, SgfWarning
-from ponnuki.sgf._record import Record
+from ponnuki.sgf import _history, _tree, _values
+from ponnuki.sgf._information import Information, read_information
+from ponnuki.sgf._main_line import OPENING_MOVES, MainLine, Nodes
+from ponnuki.sgf._parser import Parsed, parsed, repaired
 from ponnuki.sgf._tree import Node
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Move, Size
-    from ponnuki.sgf._main_line import MainLine
+    from ponnuki._support.types import Move, Shape, Size
 
+NO_FILE = "<sgf>"
 _PICKLE_FORMAT = 1
-_MOST_WARNINGS = 10  # for one game
+_MAX_WARNINGS = 10  # for one game
 _RESULT = re.compile(r"[BW]\+(?:R|Resign|T|Time|F|Forfeit|[0-9]+(?:\.[0-9]+)?)?|0|Draw|Void|\?")
-_T = TypeVar("_T")
-
-
-class _Fact(Generic[_T]):
-    """A read-only attribute of a Game. Setting one could not reach both its boards and what is written."""
-
-    def __init__(self, description: str) -> None:
-        self.__doc__ = description
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, game: Game | None, owner: type | None = None) -> _T:
-        return cast(_T, self if game is None else getattr(game._record.line, self._name))
-
-    def __set__(self, game: Game, value: Never) -> None:
-        raise AttributeError(f"{self._name} is read-only; edit root and call refresh(), or tell dumps")
 
 
 class Game:
     """One game: a tree of nodes, and what its main line says. `load` reads one, and this makes an empty one.
 
-    The arguments are as for `Board`. The methods of its nodes keep its attributes up to date, but raw edits
-    to their `properties` and `children` are sure to reach only what `dumps` writes, until `refresh`.
+    The arguments are as for `Board`. The attributes are read from the tree, so to change one, edit `root`.
     """
-
-    shape = _Fact[tuple[int, int]]("`(rows, cols)`.")
-    handicap = _Fact[int]("`HA`, or the stones that Black opens with, or 0.")
-    komi = _Fact[float | None]("`KM` in points, or None.")
-    rules = _Fact[Rules | None]("`RU`, or None if it is absent or unknown.")
-    result = _Fact[str | None]("`RE` as written, or None.")
-    winner = _Fact[int | None]("BLACK, WHITE, 0 for a draw or None, going by the result.")
 
     def __init__(
         self,
@@ -72,7 +48,17 @@ class Game:
         handicap: SupportsIndex | Iterable[Move] = 0,
     ) -> None:
         board = Board(size, DEFAULT if rules is None else rules, komi=komi, handicap=handicap)
-        self._record = Record.of(["(", *_history.nodes_of(board), ")"], "<sgf>", [])
+        self._start(parsed(["(", *_history.nodes_of(board), ")"], []), NO_FILE, None)
+
+    def _start(self, game: Parsed, source: str, location: str | None) -> None:
+        self._source, self._location, self._warnings = source, location, game.warnings
+        self._read_items = game.read_items
+        self._root: Node | None = None
+        # What has been read from the main line. An edit of the tree drops the parts that it could change.
+        self._known_line: MainLine | None = game.line
+        self._known_opening: MainLine | None = game.line
+        self._known_information: Information | None = game.line.information
+        self._opening_nodes: set[Node] = set()
 
     @classmethod
     def from_board(cls, board: Board) -> Self:
@@ -80,32 +66,119 @@ class Game:
         if not isinstance(board, Board):
             raise TypeError(f"board must be a Board, not {checks.show(board)}")
         game = cls.__new__(cls)
-        game._record = Record.of(["(", *_history.nodes_of(board.copy()), ")"], "<sgf>", [])
+        game._start(parsed(["(", *_history.nodes_of(board.copy()), ")"], []), NO_FILE, None)
         return game
 
+    def _information(self) -> Information:
+        if self._known_information is None:
+            self._known_information = read_information(map(_tree.properties_of, _tree.line_from(self.root)))
+        return self._known_information
+
+    def _opening(self) -> MainLine:
+        """Return enough of the main line to settle the handicap and who starts."""
+        if self._known_opening is None:
+            nodes: Nodes = []
+            moves_left, is_blacks_run = OPENING_MOVES, True
+            self._opening_nodes = set()
+            for node in _tree.line_from(self.root):
+                nodes.append(_tree.properties_of(node))
+                self._opening_nodes.add(node)
+                is_blacks_run = is_blacks_run and "W" not in node
+                moves_left -= not is_blacks_run and ("B" in node or "W" in node)
+                if not moves_left:
+                    break
+            self._known_opening = MainLine(nodes, [], self._information())
+        return self._known_opening
+
+    def _line(self) -> MainLine:
+        if self._known_line is None:
+            self._known_line = self._read_line([])
+        return self._known_line
+
+    def _read_line(self, found_warnings: list[str]) -> MainLine:
+        nodes: Nodes = [_tree.properties_of(node) for node in _tree.line_from(self.root)]
+        return MainLine(nodes, found_warnings, self._information())
+
+    def _main_line_changed(self, node: Node, has_information: bool) -> None:
+        """Take note that a node's play, or the line that follows it, has been edited."""
+        self._known_line = None
+        if has_information:
+            self._known_information = None
+        if has_information or node in self._opening_nodes:
+            self._known_opening = None
+            _tree.forget_boards(self.root)
+
     def __repr__(self) -> str:
-        line = self._record.line
-        return f"<Game {line.shape[0]}x{line.shape[1]}, {line.move_count} moves, result {line.result!r}>"
+        rows, cols = self.shape
+        return f"<Game {rows}x{cols}, {self._line().move_count} moves, result {self.result!r}>"
+
+    @property
+    def shape(self) -> Shape:
+        """`(rows, cols)`."""
+        return self._information().shape
+
+    @property
+    def handicap(self) -> int:
+        """`HA`, or the stones that Black opens with, or 0."""
+        return self._opening().handicap
+
+    @property
+    def komi(self) -> float | None:
+        """`KM` in points, or None."""
+        return self._information().komi
+
+    @property
+    def rules(self) -> Rules | None:
+        """`RU`, or None if it is absent or unknown."""
+        return self._information().rules
+
+    @property
+    def result(self) -> str | None:
+        """`RE` as written, or None."""
+        return self._information().result
+
+    @property
+    def winner(self) -> int | None:
+        """BLACK, WHITE, 0 for a draw or None, going by the result."""
+        return self._information().winner
+
+    @property
+    def source(self) -> str:
+        """Where the game was read from, such as "games.zip/a.sgf, game 2"."""
+        return self._source
+
+    @property
+    def warnings(self) -> list[str]:
+        """What may have been misread when the game was loaded."""
+        return [f"{self._source}: {warning}" for warning in self._warnings[:_MAX_WARNINGS]]
 
     @property
     def root(self) -> Node:
         """The whole tree, with variations and unknown properties. It is built on first use."""
-        return self._record.root
+        if self._root is None:
+            implied, root = self._opening().implied, _tree.build(self._read_items(), self)
+            if implied:
+                _tree.properties_of(root).setdefault("AB", implied.copy())
+            self._root, self._read_items, self._known_opening = root, list, None  # lets go of the text
+        return self._root
 
     @root.setter
     def root(self, root: Node) -> None:
         if not isinstance(root, Node):
             raise TypeError(f"root must be a Node, not {checks.show(root)}")
-        self._record.root = root
+        _tree.adopt(root, None, self)
+        self._root = root
+        self._main_line_changed(root, has_information=True)
 
     def walk(self) -> Iterator[Node]:
-        """Yield every node, depth first, the main line first. Asking each for its board takes linear time."""
+        """Yield every node, depth first, the main line first."""
         return _tree.walk(self.root)
 
     def refresh(self) -> None:
-        """Take in raw edits to the nodes. If they cannot be read, it raises SgfError and changes nothing."""
-        self._record.refresh()
-        for message in warnings_of(self):
+        """Check the edited main line as `load` would: raise SgfError if it cannot be read, and warn."""
+        self._warnings = []
+        self._read_line(self._warnings)
+        for message in self.warnings:
             warnings.warn(message, SgfWarning, stacklevel=2)
 
     def set_result(self, result: Outcome | str) -> None:
@@ -118,17 +191,15 @@ class Game:
         if isinstance(result, str) and not _RESULT.fullmatch(result):
             expected = "such as 'W+R', 'B+T', 'W+F', 'B+3.5', '0' or 'Void'"
             raise ValueError(f"result must be spelled as in SGF, {expected}, not {checks.show(result)}")
-        line = [self.root]
-        while line[-1].children:
-            line.append(line[-1].children[0])
+        line = list(_tree.line_from(self.root))
         territories = self._territories(result) if isinstance(result, Outcome) else {}
-        for node in line:
-            node.properties.pop("RE", None)
+        for node in line[1:]:
+            if "RE" in node:
+                del node["RE"]
         self.root["RE"] = str(result)
         for name in ("TB", "TW"):
             line[-1].properties.pop(name, None)
         line[-1].properties.update(territories)
-        self._record.note_change()
 
     def _territories(self, outcome: Outcome) -> dict[str, list[str]]:
         if outcome.ownership.shape != self.shape:
@@ -147,7 +218,7 @@ class Game:
     @property
     def moves(self) -> list[tuple[int, int]]:
         """The `(player, action)` of each move of the main line."""
-        return events.moves(self._record.line.events)
+        return events.moves(self._line().events)
 
     def board(
         self,
@@ -162,7 +233,7 @@ class Game:
         The record is executed whatever it breaks, unless `strict`, which raises SgfError at the first
         illegal move. `rules` and `komi` take the place of the record's.
         """
-        line = self._record.line
+        line = self._line()
         count = line.move_count if move is None else checks.integer("move", move, 0, line.move_count)
         if strict:
             for _ in zip(range(count), self.replay(strict=True, rules=rules), strict=False):
@@ -180,7 +251,7 @@ class Game:
         self, strict: bool = False, *, rules: Rules | str | None = None, komi: float | None = None
     ) -> Iterator[tuple[Board, int, int]]:
         """Yield `(board, player, action)` before each move. Each board is yours, with `player` to move."""
-        for number, (board, player, action) in enumerate(_positions(self._record.line, rules, komi), 1):
+        for number, (board, player, action) in enumerate(_positions(self._line(), rules, komi), 1):
             if strict and (breach := self._breach(number, board, player, action)):
                 raise breach
             position = board.copy()
@@ -189,12 +260,12 @@ class Game:
 
     def _breach(self, number: int, board: Board, player: int, action: int) -> SgfError | None:
         if player != board.player:
-            return SgfError(f"{self._record.source}: move {number}: {COLOR_NAMES[player]} plays out of turn")
+            return SgfError(f"{self._source}: move {number}: {COLOR_NAMES[player]} plays out of turn")
         try:
             if not board.is_legal(action):
                 board.play(action)
         except IllegalMoveError as error:
-            return IllegalRecordError(f"{self._record.source}: move {number}: {error}", action, error.reason)
+            return IllegalRecordError(f"{self._source}: move {number}: {error}", action, error.reason)
         return None
 
     def __copy__(self) -> Self:
@@ -202,14 +273,14 @@ class Game:
         return copy.deepcopy(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        record = self._record
-        items = record.stored_items()
-        return {"format": _PICKLE_FORMAT, "items": items, "source": record.source, "root": record.built_root}
+        items = self._read_items() if self._root is None else ["(", {}, ")"]
+        origin = {"source": self._source, "location": self._location}
+        return {"format": _PICKLE_FORMAT, "items": items, "root": self._root, **origin}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
-            items = _items.tidied(_items.from_pickle(fields["items"]), [])
-            self._record = Record.of(items, fields["source"], [])
+            items = repaired(_tree.items_from_pickle(fields["items"]), [])
+            self._start(parsed(items, []), fields["source"], fields.get("location"))
             if fields["root"] is not None:
                 self.root = fields["root"]
 
@@ -227,24 +298,23 @@ def _positions(
         yield board, player, action
 
 
-def game_of(record: Record) -> Game:
+def game_of(found: Parsed, source: str, location: str | None) -> Game:
+    """Return a game that was read. `location` is the absolute path of its file, if it has one."""
     game = Game.__new__(Game)
-    game._record = record
+    game._start(found, source, location)
     return game
 
 
 def main_line_of(game: Game) -> MainLine:
-    return game._record.line
+    return game._line()
 
 
-def warnings_of(game: Game) -> list[str]:
-    """Return what may have been misread, each with the game's source."""
-    record = game._record
-    return [f"{record.source}: {doubt}" for doubt in record.doubts[:_MOST_WARNINGS]] if record.doubts else []
+def location_of(game: Game) -> str | None:
+    return game._location
 
 
 def breaches_of(game: Game) -> Iterator[tuple[int, str]]:
     """Yield the number and the reason of each illegal move."""
-    for number, position in enumerate(_positions(game._record.line, None, None), 1):
+    for number, position in enumerate(_positions(game._line(), None, None), 1):
         if breach := game._breach(number, *position):
             yield number, getattr(breach, "reason", "out-of-turn")

@@ -10,27 +10,16 @@ import numpy as np
 from ponnuki import _internal
 from ponnuki._game import events
 from ponnuki._support.constants import BLACK, EMPTY
-from ponnuki._version import __version__
 from ponnuki.sgf import _values
-from ponnuki.sgf._play import SET_UP
+from ponnuki.sgf._main_line import SET_UP
+from ponnuki.sgf._values import APPLICATION, fixed_properties, write_number
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape
     from ponnuki.board import Board
     from ponnuki.sgf._scanner import Properties
 
-APPLICATION = f"ponnuki:{__version__}"
 _SET_UP_NAMES = {color: name for name, color in SET_UP.items()}
-
-
-def fixed_properties(shape: Shape) -> Properties:
-    """Return what starts every root that is written."""
-    return {"GM": ["1"], "FF": ["4"], "CA": ["UTF-8"], "SZ": [_values.write_shape(shape)]}
-
-
-def write_number(number: float) -> str:
-    text = repr(number)
-    return np.format_float_positional(number, trim="-") if "e" in text else text.removesuffix(".0")
 
 
 def parts_of(board: Board) -> list[Properties | list[int]]:

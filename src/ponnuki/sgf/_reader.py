@@ -6,22 +6,30 @@ import contextlib
 import io
 import os
 import warnings
-from collections.abc import Generator, Iterator
-from typing import IO, TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
 from ponnuki._support import checks, files
-from ponnuki.sgf import _containers
-from ponnuki.sgf._containers import Document, NoRecordsError
+from ponnuki.errors import SgfError, SgfWarning
+from ponnuki.sgf import _archives
+from ponnuki.sgf._archives import Document, NoRecordsError
 from ponnuki.sgf._decoding import decode
-from ponnuki.sgf._errors import SgfError, SgfWarning
-from ponnuki.sgf._game import Game, game_of, warnings_of
-from ponnuki.sgf._parser import records
+from ponnuki.sgf._game import NO_FILE, Game, game_of
+from ponnuki.sgf._parser import games_in
 from ponnuki.text import printable
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
-_NO_NAME = "<sgf>"
+OnError: TypeAlias = Callable[[SgfError], object]
+
+
+class Entry(NamedTuple):
+    """A game, or the error in its place. `member` follows the file's path, and `number` counts from 0."""
+
+    member: str
+    number: int
+    found: Game | OSError | SgfError
 
 
 def load(path: FilePath | IO[bytes], *, encoding: str | None = None) -> Game:
@@ -30,102 +38,111 @@ def load(path: FilePath | IO[bytes], *, encoding: str | None = None) -> Game:
     It may be SGF, GIB or NGF, compressed or in an archive. `encoding` overrides the charset that is declared
     or guessed. Raises SgfError for what cannot be read, and warns with SgfWarning of what may be misread.
     """
-    with contextlib.closing(_games_in_file(path, encoding)) as games:
-        return _with_warnings(next(games))
+    with contextlib.closing(entries(path, encoding=encoding)) as found:
+        return _game_or_raise(next(found))
 
 
-def load_all(path: FilePath | IO[bytes], *, encoding: str | None = None) -> Iterator[Game]:
-    """Yield each game in a file, or in each member of an archive."""
-    for game in _games_in_file(path, encoding):
-        yield _with_warnings(game)
+def load_all(
+    path: FilePath | IO[bytes], *, encoding: str | None = None, on_error: OnError | None = None
+) -> Iterator[Game]:
+    """Yield each game in a file, or in each member of an archive.
+
+    A game that cannot be read raises SgfError. Give `on_error`, such as a list's `append`, to be handed
+    each such error instead, and to go on with the next game.
+    """
+    return _games(entries(path, encoding=encoding), on_error)
 
 
 def loads(data: bytes | str, /, *, encoding: str | None = None) -> Game:
     """Return the first game in bytes or a string."""
-    return _with_warnings(next(_games_in_data(data, encoding)))
+    return _game_or_raise(next(_entries_in_data(data, encoding)))
 
 
-def loads_all(data: bytes | str, /, *, encoding: str | None = None) -> Iterator[Game]:
-    """Yield each game in bytes or a string."""
-    for game in _games_in_data(data, encoding):
-        yield _with_warnings(game)
+def loads_all(
+    data: bytes | str, /, *, encoding: str | None = None, on_error: OnError | None = None
+) -> Iterator[Game]:
+    """Yield each game in bytes or a string. `on_error` is as for `load_all`."""
+    return _games(_entries_in_data(data, encoding), on_error)
 
 
-def _with_warnings(game: Game) -> Game:
-    for message in warnings_of(game):
+def _games(found: Iterable[Entry], on_error: OnError | None) -> Iterator[Game]:
+    if on_error is not None and not callable(on_error):
+        raise TypeError(f"on_error must be a function of an SgfError, not {checks.show(on_error)}")
+    for entry in found:
+        if on_error is not None and isinstance(entry.found, SgfError):
+            on_error(entry.found)
+        else:
+            yield _game_or_raise(entry)
+
+
+def _game_or_raise(entry: Entry) -> Game:
+    if isinstance(entry.found, Exception):
+        raise entry.found
+    for message in entry.found.warnings:
         warnings.warn(message, SgfWarning, stacklevel=3)
-    return game
+    return entry.found
 
 
-def _games_in_data(data: bytes | str, encoding: str | None) -> Iterator[Game]:
+def _entries_in_data(data: bytes | str, encoding: str | None) -> Iterator[Entry]:
     if isinstance(data, bytearray | memoryview):
         data = bytes(data)
     elif not isinstance(data, str | bytes):
         raise TypeError(f"data must be bytes or a string, not {checks.show(data)}")
-    if isinstance(data, bytes) and _containers.kind_of(data):
-        return _games_in_file(io.BytesIO(data), encoding)
-    if len(data) > _containers.MOST_BYTES:
-        raise SgfError(f"{_NO_NAME}: {_containers.TOO_LARGE}")
+    if isinstance(data, bytes) and _archives.kind_of(data):
+        return entries(io.BytesIO(data), encoding=encoding)
+    if len(data) > _archives.MAX_BYTES:
+        raise SgfError(f"{NO_FILE}: {_archives.TOO_LARGE}")
     if isinstance(data, str):
-        return map(game_of, records(data, _NO_NAME))
-    return _games_in(Document("", data), _NO_NAME, encoding)
+        return _entries_in_text(data, [], NO_FILE, "", None)
+    return _entries_in_document(Document("", data), NO_FILE, None, encoding)
 
 
-def _games_in(document: Document, source: str, encoding: str | None) -> Iterator[Game]:
-    name = source + document.member
-    if document.error is not None:
-        raise SgfError(f"{name}: {document.error}")
+def _entries_in_document(
+    document: Document, name: str, path: str | None, encoding: str | None
+) -> Iterator[Entry]:
     try:
-        text = decode(document.data, encoding)
+        if document.error is not None:
+            raise SgfError(document.error)
+        return _entries_in_text(*decode(document.data, encoding), name, document.member, path)
     except SgfError as error:
-        raise SgfError(f"{name}: {error}") from None
-    is_garbled = encoding is None and "\ufffd" in text and "\ufffd".encode() not in document.data
-    return map(game_of, records(text, name, is_garbled))
+        return iter([Entry(document.member, 0, SgfError(f"{name}{document.member}: {error}"))])
 
 
-def _games_in_file(path: FilePath | IO[bytes], encoding: str | None) -> Generator[Game, None, None]:
-    for document in _documents_in(path, allows_pipe=True):
-        yield from _games_in(document, _name_of(path), encoding)
+def _entries_in_text(
+    text: str, text_warnings: list[str], name: str, member: str, path: str | None
+) -> Iterator[Entry]:
+    for number, found in enumerate(games_in(text)):
+        source = f"{name}{member}, game {number + 1}" if number else name + member
+        if isinstance(found, SgfError):
+            yield Entry(member, number, SgfError(f"{source}: {found}"))
+        else:
+            if number == 0:
+                found.warnings.extend(text_warnings)
+            yield Entry(member, number, game_of(found, source, path))
 
 
-def _name_of(path: FilePath | IO[bytes]) -> str:
-    name = getattr(path, "name", None) if hasattr(path, "read") else path
-    text = os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else _NO_NAME
-    return text if text.isprintable() else printable(text)
+def entries(
+    path: FilePath | IO[bytes], *, allows_pipe: bool = True, encoding: str | None = None
+) -> Generator[Entry, None, None]:
+    """Yield all that a file holds, past any bad games and members. Warnings are left to the caller."""
+    given = getattr(path, "name", None) if hasattr(path, "read") else path
+    has_name = isinstance(given, str | bytes | os.PathLike)
+    file_name = os.fsdecode(given) if has_name else NO_FILE  # type: ignore[arg-type]
+    name, location = printable(file_name), os.path.abspath(file_name) if has_name else None
+    try:
+        for document in _documents_in(path, allows_pipe):
+            yield from _entries_in_document(document, name, location, encoding)
+    except NoRecordsError as error:
+        yield Entry("", 0, NoRecordsError(f"{name}: {error}"))
+    except OSError as error:
+        yield Entry("", 0, error)
 
 
 def _documents_in(path: FilePath | IO[bytes], allows_pipe: bool) -> Iterator[Document]:
-    try:
-        if isinstance(path, str | bytes | os.PathLike):
-            with open(path, "rb", buffering=0, opener=None if allows_pipe else files.open_regular) as file:
-                yield from _containers.documents(file, os.fstat(file.fileno()).st_size)
-        elif hasattr(path, "read") and not isinstance(path.read(0), str):
-            yield from _containers.documents(path)
-        else:
-            raise TypeError(f"path must be a path, or a file open in binary mode, not {checks.show(path)}")
-    except NoRecordsError as error:
-        raise NoRecordsError(f"{_name_of(path)}: {error}") from None
-
-
-class Entry(NamedTuple):
-    """A game, or the error that ended a file or a member after `number` games. `member` follows the path."""
-
-    member: str
-    number: int
-    found: Game | OSError | SgfError
-
-
-def entries(path: FilePath, *, allows_pipe: bool = True, encoding: str | None = None) -> Iterator[Entry]:
-    """Yield all that a file holds, past any bad members. Warnings are left to the caller."""
-    source = _name_of(path)
-    try:
-        for document in _documents_in(path, allows_pipe):
-            count = 0
-            try:
-                for game in _games_in(document, source, encoding):
-                    yield Entry(document.member, count, game)
-                    count += 1
-            except SgfError as error:
-                yield Entry(document.member, count, error)
-    except (OSError, SgfError) as error:
-        yield Entry("", 0, error)
+    if isinstance(path, str | bytes | os.PathLike):
+        with open(path, "rb", buffering=0, opener=None if allows_pipe else files.open_regular) as file:
+            yield from _archives.documents(file, os.fstat(file.fileno()).st_size)
+    elif hasattr(path, "read") and not isinstance(path.read(0), str):
+        yield from _archives.documents(path)
+    else:
+        raise TypeError(f"path must be a path, or a file open in binary mode, not {checks.show(path)}")

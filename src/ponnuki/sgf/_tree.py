@@ -2,86 +2,193 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
+import functools
+import itertools
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sized
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, cast, get_args, overload
+
+import numpy as np
 
 from ponnuki import _internal
+from ponnuki._game import events
 from ponnuki._support import checks, pickles
+from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import to_action
-from ponnuki.sgf import _items, _markup, _values
-from ponnuki.sgf._errors import SgfError
-from ponnuki.sgf._main_line import TELLING
-from ponnuki.sgf._play import off_the_board, read_points
-from ponnuki.sgf._scanner import MOST_ITEMS, TOO_MANY, Item, Properties
+from ponnuki.errors import SgfError, SgfWarning
+from ponnuki.sgf import _values
+from ponnuki.sgf._information import INFORMATION
+from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, Play, off_the_board, read_points
+from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties, copied
+from ponnuki.sgf._watched import WatchedDict, WatchedList
 
 if TYPE_CHECKING:
+    from ponnuki._support.types import Shape
     from ponnuki.board import Board
     from ponnuki.rules import Rules
-    from ponnuki.sgf._record import Record
+    from ponnuki.sgf._game import Game
 
 # An action or a vertex, for the player to move; or `(player, action)`.
 NewMove: TypeAlias = SupportsIndex | str | tuple[int, SupportsIndex | str]
+ListName: TypeAlias = Literal[
+    "AB", "AE", "AR", "AW", "CR", "DD", "LB", "LN", "MA", "SL", "SQ", "TB", "TR", "TW", "VW"
+]
 
 _PICKLE_FORMAT = 1
+_LIST_NAMES = frozenset(get_args(ListName))
+_NODES_BETWEEN_BOARDS = 16  # one node in so many keeps its board, so that no call replays more
+_STORED_RUN = re.compile(r"(?:;[BW]\[[a-z][a-z]\]\s*+)++")
+_MARKS = {"SL": "selected", "CR": "circle", "MA": "cross", "SQ": "square", "TR": "triangle"}
+_TERRITORIES = {"TB": BLACK, "TW": WHITE}
 
 
 class Node:
-    """One node of a record. `node["C"]` gets a property's first value, or sets its only one or a list."""
+    """One node of a record. `node[name]` gets or sets a property, and every edit takes effect at once.
+
+    A property that holds a list, such as `AB` or `LB`, gives all its values, and any other its one value.
+    """
 
     __slots__ = {
-        "_record": None,
-        "children": "The nodes that can follow, the main line first.",
+        "_board": None,
+        "_children": None,
+        "_depth": None,  # set only while this node or one below it may have a `_board`
+        "_game": None,
+        "_properties": None,
         "parent": "The node before this one, or None at the root.",
-        "properties": "Each name's list of values, with escapes resolved.",
     }
 
     def __init__(self, properties: Properties | None = None) -> None:
-        self.properties: Properties = {} if properties is None else properties
-        self.children: list[Node] = []
         self.parent: Node | None = None
-        self._record: Record | None = None
+        self._game: Game | None = None
+        self._depth: int | None = None
+        self._board: Board | None = None
+        # These two are plain until a caller asks for them, and watched from then on.
+        self._children: list[Node] = []
+        self._properties = (
+            {name: _values.as_values(name, given) for name, given in properties.items()} if properties else {}
+        )
 
-    def __getitem__(self, name: str) -> str:
-        return self.properties[name][0]
+    @property
+    def properties(self) -> Properties:
+        """Each name's list of values, with escapes resolved."""
+        if not isinstance(self._properties, WatchedDict):
+            watched = WatchedDict(
+                {name: self._watched(name, values) for name, values in self._properties.items()}
+            )
+            watched.on_change, self._properties = self._properties_changed, watched
+        return self._properties
 
-    def __setitem__(self, name: str, value: str | list[str]) -> None:
-        self.properties[name] = value.copy() if isinstance(value, list) else [value]
-        if name in TELLING and self._record is not None:
-            self._record.forget_boards()
+    @properties.setter
+    def properties(self, properties: Properties) -> None:
+        new = Node(properties)._properties
+        self.properties.clear()
+        self.properties.update(new)
+
+    def _watched(self, name: str, given: object) -> list[str]:
+        values = WatchedList(_values.as_values(name, given))
+        values.on_change = functools.partial(self._values_changed, name, values)
+        return values
+
+    def _values_changed(self, name: str, values: list[str], *_: object) -> None:
+        list.__setitem__(values, slice(None), _values.as_values(name, values))
+        self._property_changed(name)
+
+    def _properties_changed(self, before: Properties, after: Properties) -> None:
+        for name in before.keys() | after.keys():
+            if name not in after or name not in before or before[name] is not after[name]:
+                if name in after:
+                    dict.__setitem__(self._properties, name, self._watched(name, after[name]))
+                self._property_changed(name)
+
+    def _property_changed(self, name: str) -> None:
+        if name in MAIN_LINE_PROPERTIES and self._game is not None:
+            forget_boards(self)
+            self._game._main_line_changed(self, has_information=name in INFORMATION)
+
+    @property
+    def children(self) -> list[Node]:
+        """The nodes that can follow, the main line first."""
+        if not isinstance(self._children, WatchedList):
+            watched = WatchedList(self._children)
+            watched.on_change, self._children = self._children_changed, watched
+        return self._children
+
+    @children.setter
+    def children(self, children: list[Node]) -> None:
+        self.children[:] = children
+
+    def _children_changed(self, before: list[Node], after: list[Node]) -> None:
+        for child in after:
+            if not isinstance(child, Node):
+                raise TypeError(f"children must be Nodes, not {checks.show(child)}")
+        lost, gained = set(before).difference(after), set(after).difference(before)
+        for child in gained:
+            if child is self or (child._children and child in line_to(self)):
+                raise SgfError("a node cannot be among its own descendants")
+        for child in lost:
+            if child.parent is self:
+                adopt(child, None, None)
+        for child in gained:
+            adopt(child, self, self._game)
+        old_first, new_first = before[:1], self._children[:1]
+        is_appended = not before and len(self._children) > len(after)
+        if self._game is not None and old_first != new_first and not is_appended:
+            moved = (node for first in old_first + new_first for node in line_from(first))
+            has_information = any(not INFORMATION.isdisjoint(node._properties) for node in moved)
+            self._game._main_line_changed(self, has_information)
+
+    @overload
+    def __getitem__(self, name: ListName) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, name: str) -> str: ...
+    def __getitem__(self, name: str) -> str | list[str]:
+        values = self._properties[name]
+        if name in _LIST_NAMES:
+            return self.properties[name]
+        if len(set(values)) > 1:
+            message = f"{name} has several values, and this is only the first; `properties` has them all"
+            warnings.warn(message, SgfWarning, stacklevel=2)
+        return values[0]
+
+    def __setitem__(self, name: str, value: str | float | list[str]) -> None:
+        self._properties[name] = _values.as_values(name, value)
+        self._property_changed(name)
 
     def __delitem__(self, name: str) -> None:
-        values = self.properties.pop(name)
-        if name == "SZ" and self._record is not None:
-            self._record.read_or_undo(lambda: self.properties.update(SZ=values))
-        elif name in TELLING and self._record is not None:
-            self._record.note_change()
+        values = self._properties.pop(name)
+        self._property_changed(name)
+        if name == "SZ" and self._game is not None:
+            try:
+                self._game._line()
+            except SgfError:
+                self[name] = values
+                raise
 
     def __contains__(self, name: str) -> bool:
-        return name in self.properties
+        return name in self._properties
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.properties)
+        return iter(self._properties)
 
-    def get(self, name: str, default: str | None = None) -> str | None:
-        """Return a property's first value, or `default`."""
-        return next(iter(self.properties.get(name, ())), default)
+    def get(self, name: str, default: Any = None) -> Any:
+        """Return `node[name]`, or `default` if the node lacks that property."""
+        return self[name] if self._properties.get(name) else default
 
     def __repr__(self) -> str:
-        return f"<Node {self.properties!r}, {len(self.children)} children>"
+        return f"<Node {self._properties!r}, {len(self._children)} children>"
 
-    def _own_record(self) -> Record:
-        if self._record is None:
-            raise ValueError(
-                "this node is in no game; if you put it in `children`, call the game's refresh()"
-            )
-        return self._record
+    def _own_game(self) -> Game:
+        if self._game is None:
+            raise ValueError("this node is in no game")
+        return self._game
 
     @property
     def move(self) -> tuple[int, int] | None:
         """`(player, action)`, or None if the node has no move."""
-        for name, values in self.properties.items():
+        for name, values in self._properties.items():
             if name in _values.PLAYERS and values:
-                shape = self._own_record().shape
+                shape = self._own_game().shape
                 if (action := _values.read_action(values[0], shape)) is None:
                     raise off_the_board("this node", name, values[0], shape)
                 return _values.PLAYERS[name], action
@@ -90,7 +197,7 @@ class Node:
     @property
     def comment(self) -> str:
         """The text of `C`, or "". It can be set, and "" removes it."""
-        return "\n".join(self.properties.get("C", ()))
+        return "\n".join(self._properties.get("C", ()))
 
     @comment.setter
     def comment(self, text: str | None) -> None:
@@ -99,36 +206,64 @@ class Node:
         if text:
             self["C"] = text
         else:
-            self.properties.pop("C", None)
+            self._properties.pop("C", None)
 
     def board(self, *, rules: Rules | str | None = None, komi: float | None = None) -> Board:
         """Return the position once this node is played, with its history. Illegal moves are carried out.
 
         `rules` and `komi` take the place of the record's.
         """
-        record = self._own_record()
-        board = record.board_at(self)
+        opening, board = self._own_game()._opening(), self._replay()
+        is_placing_handicap = 0 < board.move_count < opening.placing_moves
+        if is_placing_handicap and all(player == BLACK for player, _ in board.moves):
+            board.player = BLACK
         if rules is None and komi is None:
             return board
-        other = record.line.empty_board(rules, komi)
+        other = opening.empty_board(rules, komi)
         _internal.apply_events(other, _internal.events_of(board))
         return other
 
+    def _replay(self) -> Board:
+        """Play from the nearest node above that has kept its board, and keep some on the way."""
+        unplayed: list[Node] = []
+        known: Node | None = self
+        while known is not None and known._board is None:
+            unplayed.append(known)
+            known = known.parent
+        opening = self._own_game()._opening()
+        if known is None:
+            board, depth = opening.empty_board(), -1
+            board.player = opening.first_player
+        else:
+            board, depth = cast("Board", known._board).copy(), cast(int, known._depth)
+        play = Play(board.shape, [], board.move_count)
+        if known is None and opening.implied:
+            play.add_node({"AB": opening.implied})
+        for node in reversed(unplayed):
+            node._depth = depth = depth + 1
+            play.add_node(node._properties)
+            if node is self or depth % _NODES_BETWEEN_BOARDS == 0:
+                _internal.apply_events(board, events.array(play.events))
+                del play.events[:]
+            if depth % _NODES_BETWEEN_BOARDS == 0 and node._children:
+                node._board = board.copy()
+        return board
+
     def points(self, name: str) -> list[int]:
         """Return the actions in a list of points, such as `AB` or `TR`, with rectangles expanded."""
-        lists = read_points(self.properties, name, self._own_record().shape, "this node")
+        lists = read_points(self._properties, name, self._own_game().shape, "this node")
         return list(dict.fromkeys(point for points in lists for point in points))
 
     def to_svg(self, **options: Any) -> str:
         """Return a picture of `board()` with this node's markup. The options are those of `Board.to_svg`."""
         board = self.board()
         # A view holds until a later node sets or clears it.
-        view = next((node.properties["VW"] for node in reversed(line_to(self)) if "VW" in node), [])
-        markup = _markup.svg_options({**self.properties, "VW": view}, board.shape)
+        view = next((node._properties["VW"] for node in reversed(line_to(self)) if "VW" in node), [])
+        markup = _svg_options({**self._properties, "VW": view}, board.shape)
         return board.to_svg(**{**markup, **options})
 
     def _repr_svg_(self) -> str | None:
-        return None if self._record is None else self.to_svg()
+        return None if self._game is None else self.to_svg()
 
     def add_move(self, move: NewMove) -> Node:
         """Add a move as the last variation from here, and return its node.
@@ -142,64 +277,49 @@ class Node:
         """Add moves one after another, as `add_move` does, and return the last node. A bad one adds none."""
         if isinstance(moves, str) or not isinstance(moves, Iterable):
             raise TypeError(f"moves must be a list of moves, not {checks.show(moves)}")
-        record = self._own_record()
-        record.take_in_root()
-        board = self.board()
-        # There a move can change the handicap or who starts, and so every board.
-        is_in_opening = board.move_count <= board.handicap + 1
-        node = self
+        board, node = self.board(), self
         for properties in [_played(board, move) for move in moves]:
-            node = _add_child(node, properties, record)
-        record.note_change(keeps_boards=not is_in_opening)
+            node.children.append(child := Node(properties))
+            node = child
         return node
 
     def promote(self) -> None:
         """Make the line through this node the main line. One that cannot be read raises SgfError."""
-        record, steps, node = self._own_record(), [], self
-        while node.parent is not None:
-            steps.append((node.parent.children, node._place()))
-            node = node.parent
-
-        def undo() -> None:
-            for siblings, place in steps:
-                siblings.insert(place, siblings.pop(0))
-
-        for siblings, place in steps:
-            siblings.insert(0, siblings.pop(place))
-        record.read_or_undo(undo)
+        line = line_to(self)
+        steps = [
+            (parent, node) for parent, node in itertools.pairwise(line) if parent._children[0] is not node
+        ]
+        if steps:
+            self._check_readable([*line[line.index(steps[0][1]) : -1], *line_from(self)])
+        for parent, node in steps:
+            parent.children[:] = [node, *(other for other in parent._children if other is not node)]
 
     def remove(self) -> None:
         """Take this node, and all that follows it, out of the game."""
-        record = self._own_record()
+        self._own_game()
         if self.parent is None:
             raise ValueError("the root cannot be removed")
-        siblings, place = self.parent.children, self._place()
-        del siblings[place]
-        if place == 0 and siblings:  # a variation may have become the main line
-            record.read_or_undo(lambda: siblings.insert(0, self))
-        elif place == 0:
-            record.note_change()
-        adopt(self, None)
+        siblings = self.parent.children
+        if siblings[0] is self and len(siblings) > 1 and self in line_from(self._own_game().root):
+            self._check_readable(line_from(siblings[1]))
+        siblings.remove(self)
 
-    def _place(self) -> int:
-        if self.parent is None or self not in self.parent.children:
-            raise ValueError("a node is no longer among its parent's children; call the game's refresh()")
-        return self.parent.children.index(self)
+    def _check_readable(self, nodes: Iterable[Node]) -> None:
+        """Raise SgfError if these nodes could not be part of the main line."""
+        play = Play(self._own_game().shape, [])
+        for node in nodes:
+            play.add_node(node._properties)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"format": _PICKLE_FORMAT, "items": list(flatten(self))}
+        return {"format": _PICKLE_FORMAT, "items": copied(flatten(self))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Node", _PICKLE_FORMAT) as fields:
-            root = build(copied(_items.from_pickle(fields["items"])), None)
-            self.properties, self.children, self.parent, self._record = (
-                root.properties,
-                root.children,
-                None,
-                None,
-            )
-            for child in self.children:
-                child.parent = self
+            root = build(copied(items_from_pickle(fields["items"])), None)
+        Node.__init__(self)
+        self._properties, self._children = root._properties, root._children
+        for child in self._children:
+            child.parent = self
 
 
 def _played(board: Board, move: Any) -> Properties:
@@ -217,77 +337,108 @@ def _played(board: Board, move: Any) -> Properties:
     return {_values.PLAYER_LETTERS[player]: [_values.write_point(action, board.shape)]}
 
 
-def _add_child(parent: Node, properties: Properties, record: Record | None) -> Node:
-    child = Node(properties)
-    child.parent, child._record = parent, record
-    parent.children.append(child)
-    return child
+def game_of_node(node: Node) -> Game | None:
+    return node._game
 
 
-def record_of(node: Node) -> Record | None:
-    return node._record
+def properties_of(node: Node) -> Properties:
+    """Return a node's properties for reading only, which spares watching them."""
+    return node._properties
 
 
-def copied(items: Iterable[Item]) -> list[Item]:
-    return [
-        item if isinstance(item, str) else {name: list(values) for name, values in item.items()}
-        for item in items
-    ]
-
-
-def build(items: list[Item], record: Record | None) -> Node:
+def build(items: list[Item], game: Game | None) -> Node:
     """Return the root of a tree that takes over the items' dicts."""
     current = above_root = Node()
     branch_points = []
     for item in items:
         if isinstance(item, dict):
-            current = _add_child(current, item, record)
+            child = Node()
+            child._properties, child.parent, child._game = item, current, game
+            current._children.append(child)
+            current = child
         elif item == "(":
             branch_points.append(current)
         else:
             current = branch_points.pop()
-    root = above_root.children[0]
+    root = above_root._children[0]
     root.parent = None
     return root
 
 
+def items_from_pickle(stored: Any) -> list[Item]:
+    """Return the items in a pickle, if they spell one whole tree.
+
+    Runs of moves may be stored as their text.
+    """
+    items: list[Item] = []
+    depth = 0
+    for number, item in enumerate(stored, 1):
+        if item == "(" or item == ")":
+            depth += 1 if item == "(" else -1
+            items.append(item)
+        elif isinstance(item, dict):
+            if not all(isinstance(name, str) and isinstance(values, Sized) for name, values in item.items()):
+                raise ValueError(f"item {number} is not a node")
+            items.append({name: _values.as_values(name, values) for name, values in item.items()})
+        elif _STORED_RUN.fullmatch(item):
+            items += [{move[0]: [move[2:4]]} for move in item.split(";")[1:]]
+        else:
+            raise ValueError(f"item {number} is not a run of moves")
+        if (depth > 0) != (number < len(stored)):
+            raise ValueError("the parentheses do not match")
+    return items
+
+
 def walk(root: Node) -> Iterator[Node]:
-    """Yield a node and all below it, with their links mended. A node's children are read after its turn."""
-    pending, count = [root], 0
+    """Yield a node and all below it. A node's children are read after its turn, so they can be edited."""
+    pending = [root]
     while pending:
-        node, count = pending.pop(), count + 1
-        if count > MOST_ITEMS:
-            raise SgfError(f"{TOO_MANY}; is a node among its own descendants?")
-        if node._record is not root._record:  # it was removed while it waited
-            continue
-        yield node
-        for child in reversed(node.children):
-            if not isinstance(child, Node):
-                raise TypeError(f"children must be Nodes, not {checks.show(child)}")
-            child.parent, child._record = node, node._record
-            pending.append(child)
+        node = pending.pop()
+        if node._game is root._game:  # or else it was removed while it waited
+            yield node
+            pending += reversed(node._children)
 
 
-def adopt(root: Node, record: Record | None) -> None:
-    """Make a node the root of a record's tree, or of none."""
-    root.parent, root._record = None, record
-    for _ in walk(root):
-        pass
+def adopt(top: Node, parent: Node | None, game: Game | None) -> None:
+    """Put a node and all below it under a parent, and in a game. Either may be None."""
+    top.parent, pending = parent, [top]
+    while pending:
+        node = pending.pop()
+        node._game, node._depth, node._board = game, None, None
+        pending += node._children
+
+
+def forget_boards(top: Node) -> None:
+    """Drop the boards that a node and those below it have kept."""
+    pending = [top]
+    while pending:
+        node = pending.pop()
+        if node._depth is not None:
+            node._depth = node._board = None
+            pending += node._children
 
 
 def flatten(root: Node) -> Iterator[Item]:
     pending: list[Node | str] = [")", root, "("]
-    for _ in range(MOST_ITEMS + 1):
+    for _ in range(MAX_ITEMS + 1):
         if not pending:
             return
         node = pending.pop()
         if isinstance(node, str):
             yield node
             continue
-        yield node.properties
-        for child in reversed(node.children):
-            pending += [child] if len(node.children) == 1 else [")", child, "("]
-    raise SgfError(f"{TOO_MANY}; is a node among its own descendants?")
+        yield node._properties
+        for child in reversed(node._children):
+            pending += [child] if len(node._children) == 1 else [")", child, "("]
+    raise SgfError(TOO_MANY)
+
+
+def line_from(node: Node) -> Iterator[Node]:
+    """Yield a node, and then the first child each time."""
+    yield node
+    while node._children:
+        node = node._children[0]
+        yield node
 
 
 def line_to(node: Node) -> list[Node]:
@@ -296,3 +447,24 @@ def line_to(node: Node) -> list[Node]:
     while (parent := line[-1].parent) is not None:
         line.append(parent)
     return line[::-1]
+
+
+def _svg_options(node: Properties, shape: Shape) -> dict[str, Any]:
+    """Return a node's markup as options for `Board.to_svg`. What is off the board is not drawn."""
+
+    def points_in(values: list[str]) -> set[int]:
+        rectangles = {rectangle for value in values for rectangle in _values.split_points(value)}
+        return {point for rectangle in rectangles for point in _values.read_rectangle(rectangle, shape) or ()}
+
+    labels = [value.partition(":") for value in node.get("LB", ())]
+    options: dict[str, Any] = {
+        "labels": {point: text for place, _, text in labels for point in points_in([place])},
+        "marks": {point: kind for name, kind in _MARKS.items() for point in points_in(node.get(name, []))},
+        "ownership": np.zeros(shape),
+    }
+    for name, color in _TERRITORIES.items():
+        options["ownership"].put(list(points_in(node.get(name, []))), color)
+    if view := points_in(node.get("VW", [])):
+        rows, cols = np.divmod(list(view), shape[1])
+        options["crop"] = (rows.min(), cols.min()), (rows.max(), cols.max())
+    return options

@@ -5,19 +5,24 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
+import numbers
 import re
 import string
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._version import __version__
+from ponnuki.errors import SgfError
 from ponnuki.rules import NAMED, Rules, to_json
-from ponnuki.sgf._errors import SgfError
-from ponnuki.sgf._scanner import MOST_ITEMS
+from ponnuki.sgf._scanner import MAX_ITEMS, Properties
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape
 
+APPLICATION = f"ponnuki:{__version__}"
 LETTERS = string.ascii_lowercase + string.ascii_uppercase
 PLAYERS = {"B": BLACK, "W": WHITE}
 PLAYER_LETTERS = {BLACK: "B", WHITE: "W"}
@@ -62,6 +67,31 @@ def write_shape(shape: Shape) -> str:
     return str(rows) if rows == cols else f"{cols}:{rows}"
 
 
+def fixed_properties(shape: Shape) -> Properties:
+    """Return what starts every root that is written."""
+    return {"GM": ["1"], "FF": ["4"], "CA": ["UTF-8"], "SZ": [write_shape(shape)]}
+
+
+def write_number(number: float) -> str:
+    text = repr(number)
+    return np.format_float_positional(number, trim="-") if "e" in text else text.removesuffix(".0")
+
+
+def as_values(name: str, given: object) -> list[str]:
+    """Return a property's values, given as text, a number, a list of them or None."""
+    values = []
+    for part in [] if given is None else given if isinstance(given, list | tuple) else [given]:
+        if isinstance(part, str):
+            values.append(part)
+        elif isinstance(part, numbers.Real) and not isinstance(part, bool) and math.isfinite(part):
+            values.append(write_number(float(part)))
+        else:
+            raise TypeError(
+                f"{name} must be text, a finite number or a list of them, not {checks.show(part)}"
+            )
+    return values
+
+
 def write_point(action: int, shape: Shape) -> str:
     row, col = divmod(action, shape[1])
     return "" if row == shape[0] else LETTERS[col] + LETTERS[row]
@@ -87,9 +117,9 @@ def read_action(value: str, shape: Shape) -> int | None:
 
 def split_points(value: str) -> list[str]:
     """Return the points and rectangles in one value of a list. Some programs join them with commas."""
-    parts = value.replace(",", " ").split(maxsplit=MOST_ITEMS)
-    if len(parts) > MOST_ITEMS:
-        raise SgfError(f"a list may have at most {MOST_ITEMS:,} points")
+    parts = value.replace(",", " ").split(maxsplit=MAX_ITEMS)
+    if len(parts) > MAX_ITEMS:
+        raise SgfError(f"a list may have at most {MAX_ITEMS:,} points")
     return parts
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import bisect
 import io
 import itertools
-import numbers
 import os
 import re
 import warnings
@@ -16,14 +15,24 @@ import numpy as np
 
 from ponnuki._support import checks, files
 from ponnuki.board import Board
-from ponnuki.sgf import _history, _items, _tree, _values
-from ponnuki.sgf._containers import MOST_BYTES
-from ponnuki.sgf._errors import SgfError, SgfWarning
-from ponnuki.sgf._game import Game
-from ponnuki.sgf._main_line import TELLING, MainLine
-from ponnuki.sgf._play import SET_UP
-from ponnuki.sgf._scanner import GAME_INFORMATION, MOST_ITEMS, TOO_MANY, ComposedValue, Item, Properties
+from ponnuki.errors import SgfError, SgfWarning
+from ponnuki.sgf import _history, _tree, _values
+from ponnuki.sgf._archives import MAX_BYTES
+from ponnuki.sgf._game import Game, location_of
+from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, SET_UP, MainLine
+from ponnuki.sgf._reader import entries
+from ponnuki.sgf._scanner import (
+    GAME_INFORMATION,
+    MAX_ITEMS,
+    TOO_MANY,
+    ComposedValue,
+    Item,
+    Properties,
+    main_line_of,
+)
 from ponnuki.sgf._tree import Node
+from ponnuki.sgf._values import as_values
+from ponnuki.text import printable
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath, Shape
@@ -43,7 +52,7 @@ def dumps(game_or_board: Writable | Iterable[Writable], /, **root_properties: ob
     None removes the property. No result is written unless the game has one or `RE` is given.
     What `loads` could not read back raises SgfError.
     """
-    given = {name: _as_values(name, value) for name, value in root_properties.items()}
+    given = {name: as_values(name, value) for name, value in root_properties.items()}
     is_several = isinstance(game_or_board, Iterable) and not isinstance(
         game_or_board, Node | str | np.ndarray
     )
@@ -51,23 +60,38 @@ def dumps(game_or_board: Writable | Iterable[Writable], /, **root_properties: ob
     if not games:
         raise ValueError("there are no games to write")
     text = "".join([_wrapped(_pieces_of(game, given)) for game in games])
-    if len(text) > MOST_BYTES:
-        raise SgfError(f"a file may have at most {MOST_BYTES // 2**20} MiB; write fewer games at once")
+    if len(text) > MAX_BYTES:
+        raise SgfError(f"a file may have at most {MAX_BYTES // 2**20} MiB; write fewer games at once")
     return text
 
 
 def dump(
     game_or_board: Writable | Iterable[Writable], path: FilePath | IO[bytes], /, **root_properties: object
 ) -> None:
-    """Write what `dumps` returns to an open binary file, or to a path: that whole or not at all."""
+    """Write what `dumps` returns to an open binary file, or to a path: that whole or not at all.
+
+    A game that was loaded from a collection is not written over it alone, which would lose the others.
+    """
     data = dumps(game_or_board, **root_properties).encode()
     if isinstance(path, str | bytes | os.PathLike):
+        _refuse_to_lose_games(game_or_board, path)
         with files.written_atomically(path) as file:
             file.write(data)
     elif hasattr(path, "write") and not isinstance(path, io.TextIOBase):
         path.write(data)
     else:
         raise TypeError(f"path must be a path, or a file open in binary mode, not {checks.show(path)}")
+
+
+def _refuse_to_lose_games(written: object, path: FilePath) -> None:
+    game = _tree.game_of_node(written) if isinstance(written, Node) else written
+    origin = location_of(game) if isinstance(game, Game) else None
+    is_origin = origin and os.path.isfile(origin) and os.path.isfile(path) and os.path.samefile(origin, path)
+    if is_origin and len(list(itertools.islice(entries(path), 2))) > 1:
+        raise SgfError(
+            f"{printable(os.fsdecode(path))} holds other games too, which would be lost; "
+            "write to another path, or pass a list of all the games to keep"
+        )
 
 
 def _pieces_of(game: object, given: Properties) -> list[str]:
@@ -79,25 +103,26 @@ def _pieces_of(game: object, given: Properties) -> list[str]:
         raise TypeError(
             f"expected an sgf.Game or a Board, a Node, or a list of them, not {checks.show(game)}"
         )
-    above, (_, *below) = [node.properties for node in _tree.line_to(game)[:-1]], _tree.flatten(game)
-    items, record = ["(", *above, *below], _tree.record_of(game)
-    size = _as_values("SZ", _items.main_line(items)[0].get("SZ") or 19)[0]
-    return _spell_tree(items, record.shape if record else _values.read_shape(size), given)
+    above = [_tree.properties_of(node) for node in _tree.line_to(game)[:-1]]
+    items: list[Item] = ["(", *above, *list(_tree.flatten(game))[1:]]
+    owner = _tree.game_of_node(game)
+    size = (main_line_of(items)[0].get("SZ") or ["19"])[0]
+    return _spell_tree(items, owner.shape if owner else _values.read_shape(size), given)
 
 
 def _spell_board(board: Board, given: Properties) -> list[str]:
     root, *parts = _history.parts_of(board)
     assert isinstance(root, dict)
     root = _with_given(root, board.shape, given) if given else root
-    if not TELLING.isdisjoint(given):
-        komi = _check_readable([root]).komi
+    if not MAIN_LINE_PROPERTIES.isdisjoint(given):
+        komi = _check_readable([root]).information.komi
         if "KM" not in given and komi != board.komi:
             message = f"with this AP or RU, a komi of {board.komi:g} is read back as {komi:g}"
             warnings.warn(message, SgfWarning, stacklevel=5)
     pieces, moves = ["(", _spell(root)], _history.spellings_by_event(board.shape)
     for part in parts:
         pieces += [_spell(part)] if isinstance(part, dict) else map(moves.__getitem__, part)
-    if len(pieces) >= MOST_ITEMS:
+    if len(pieces) >= MAX_ITEMS:
         raise SgfError(TOO_MANY)
     return [*pieces, ")"]
 
@@ -109,14 +134,14 @@ def _spell_tree(items: list[Item], shape: Shape, given: Properties) -> list[str]
         root = {**root, "KO": []}  # Sina's komi
     rest = [item if isinstance(item, str) else _tidy(item, shape, replaced) for item in items[2:]]
     tidy: list[Item] = ["(", _with_given(root, shape, given), *rest]
-    _check_readable(_items.main_line(tidy))
-    if sum(len(values) for item in tidy if isinstance(item, dict) for values in item.values()) > MOST_ITEMS:
+    _check_readable(main_line_of(tidy))
+    if sum(len(values) for item in tidy if isinstance(item, dict) for values in item.values()) > MAX_ITEMS:
         raise SgfError(TOO_MANY)
     return [item if isinstance(item, str) else _spell(item) for item in tidy]
 
 
 def _with_given(root: Properties, shape: Shape, given: Properties) -> Properties:
-    fixed = _history.fixed_properties(shape)
+    fixed = _values.fixed_properties(shape)
     for name in fixed.keys() & given.keys():
         raise ValueError(f"{name} cannot be set: it is always written as {fixed[name][0]}")
     return _tidy({**fixed, **root, **fixed, **given}, shape)
@@ -129,29 +154,12 @@ def _check_readable(main_line: list[Properties]) -> MainLine:
         raise SgfError(f"this game could not be read back, so it is not written: {error}") from None
 
 
-def _as_values(name: str, value: object) -> list[str]:
-    if type(value) is list and len(value) == 1 and isinstance(value[0], str):
-        return value
-    values = []
-    for part in [] if value is None else value if isinstance(value, list | tuple) else [value]:
-        if isinstance(part, str):
-            values.append(part)
-        elif isinstance(part, numbers.Real) and not isinstance(part, bool) and np.isfinite(float(part)):
-            values.append(_history.write_number(float(part)))
-        else:
-            raise TypeError(
-                f"{name} must be text, a finite number or a list of them, not {checks.show(part)}"
-            )
-    return values
-
-
 def _tidy(node: Properties, shape: Shape, left_out: frozenset[str] = frozenset()) -> Properties:
     """Return a node's properties as lists of text, with points and passes spelled as FF[4] has them."""
     tidy = {}
-    for name, given in node.items():
+    for name, values in node.items():
         if not (isinstance(name, str) and _NAME.fullmatch(name)):
             raise ValueError(f"a property's name must be capital letters, not {checks.show(name)}")
-        values = _as_values(name, given)
         if name in SET_UP:
             values = [point for value in values for point in _values.split_points(value)]
         elif name in _values.PLAYERS:

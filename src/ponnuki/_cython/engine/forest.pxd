@@ -27,7 +27,7 @@ from ponnuki._cython.engine.tree cimport pn_check_logits
 
 cdef enum:
     # A row's share of a batch also ends after this many simulations that needed no evaluation.
-    MOST_SETTLED = 256
+    MAX_SETTLED = 256
 
 # One row's part of a batch.
 cdef struct Share:
@@ -83,7 +83,7 @@ cdef inline void fill_share(Forest* forest, Bench* bench, long row) noexcept nog
     cdef Leaf* leaves = forest.leaves + share.first
     cdef Descent descent = FOUND_LEAF
     cdef int found = 0
-    while found < share.count and share.settled < MOST_SETTLED and leaves_wanted(grove):
+    while found < share.count and share.settled < MAX_SETTLED and leaves_wanted(grove):
         descent = descend(grove, &forest.settings, bench, leaves + found)
         if descent == FOUND_LEAF:
             leaves[found].row = row

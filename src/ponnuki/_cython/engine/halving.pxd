@@ -11,7 +11,7 @@ from ponnuki._cython.engine.tree cimport NOWHERE, Edge, Node, add_edge, is_await
 
 # As in _game/halving.py.
 cdef enum:
-    MOST_CANDIDATES = 16
+    MAX_CANDIDATES = 16
     VISITS_OFFSET = 50
 
 cdef extern from *:
@@ -26,7 +26,7 @@ cdef struct Candidate:
 cdef struct Halving:
     int64_t simulations
     int count  # 0 until the candidates are drawn
-    Candidate candidates[MOST_CANDIDATES]
+    Candidate candidates[MAX_CANDIDATES]
 
 # A step of the schedule.
 cdef struct Stage:
@@ -37,12 +37,12 @@ cdef struct Stage:
 cdef inline void offer_candidate(Halving* halving, int action, double appeal) noexcept nogil:
     """Keep the most appealing, in order."""
     cdef int index = halving.count
-    halving.count = min(halving.count + 1, MOST_CANDIDATES)
+    halving.count = min(halving.count + 1, MAX_CANDIDATES)
     while index and halving.candidates[index - 1].appeal < appeal:
-        if index < MOST_CANDIDATES:
+        if index < MAX_CANDIDATES:
             halving.candidates[index] = halving.candidates[index - 1]
         index -= 1
-    if index < MOST_CANDIDATES:
+    if index < MAX_CANDIDATES:
         halving.candidates[index].action, halving.candidates[index].appeal = action, appeal
 
 

@@ -21,7 +21,7 @@ from ponnuki._cython.engine.game cimport (
 from ponnuki._cython.engine.history cimport Cursor, Entry, color_in, earlier, from_now, is_move, is_move_from
 
 cdef enum:
-    MOST_SHOWN = 5  # actions
+    MAX_SHOWN = 5  # actions
     KOMI_SCALE = 20
 
 # The places of the globals. The first five are for the shown passes.
@@ -41,7 +41,7 @@ cdef enum:
 # It is valid until the game changes.
 cdef struct Recent:
     int shown
-    const Entry* moves[MOST_SHOWN]  # newest first
+    const Entry* moves[MAX_SHOWN]  # newest first
     bint pass_ends_phase
 
 # A walk back through the moves that could have been made from one position.
@@ -124,7 +124,7 @@ cdef inline void recall(const Game* game, Recent* recent) noexcept nogil:
     cdef const Entry* move
     cdef int color = game.color
     cdef bint has_ended = False
-    while recent.shown < min(game.move_count, <long long>MOST_SHOWN) and not has_ended:
+    while recent.shown < min(game.move_count, <long long>MAX_SHOWN) and not has_ended:
         has_ended = is_ending(game, walk, hashed)
         move, walk.left = earlier(&walk.cursor), walk.left - 1
         while not is_move(move):

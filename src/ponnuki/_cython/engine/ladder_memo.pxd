@@ -20,7 +20,7 @@ from ponnuki._cython.engine.sides cimport lowest_bit, only_if
 
 cdef enum:
     SLOTS_A_SET = 4  # so that the last few boards of one game never displace each other
-    MOST_READINGS = 32  # to be remembered of one position
+    MAX_READINGS = 32  # to be remembered of one position
     LONGEST_PREFETCH = 2048  # bytes
     IS_READ = 0xFFFF  # in place of a target's liberties
 
@@ -28,7 +28,7 @@ cdef enum:
 cdef struct Slot:
     uint64_t key
     int ko, count
-    Reading readings[MOST_READINGS]
+    Reading readings[MAX_READINGS]
 
 cdef struct Memo:
     char* slots
@@ -106,7 +106,7 @@ cdef inline void keep(
     cdef Points stones = caught_stones(reader, reading)
     cdef int index
     cdef unsigned action
-    if slot.count < MOST_READINGS:
+    if slot.count < MAX_READINGS:
         slot.readings[slot.count] = reading[0]
         slot.count += 1
     for index in range(stones.count):

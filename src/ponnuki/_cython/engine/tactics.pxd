@@ -13,17 +13,17 @@ from ponnuki._cython.engine.sides cimport ALL_SIDES, Sides, captured_sides, coun
 
 cdef enum:
     LARGEST_KILLING_SHAPE = 6  # points
-    MOST_CHOICES = 32  # as in the fallback
+    MAX_CHOICES = 32  # as in the fallback
 
 # A few points, in order.
 cdef struct Few:
     int count
-    uint16_t points[MOST_CHOICES + 1]
+    uint16_t points[MAX_CHOICES + 1]
 
 
 cdef inline void add_point(Few* few, int point) noexcept nogil:
     """Add a point, unless it is there. Of too many, the lowest are kept."""
-    few.count = min(few.count + insert_sorted(few.points, few.count, point), MOST_CHOICES)
+    few.count = min(few.count + insert_sorted(few.points, few.count, point), MAX_CHOICES)
 
 
 cdef inline bint is_included(const Few* few, int point) noexcept nogil:

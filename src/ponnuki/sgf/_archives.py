@@ -9,14 +9,16 @@ from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 from ponnuki._support import files
-from ponnuki.sgf._errors import SgfError
+from ponnuki.errors import SgfError
 from ponnuki.text import printable
 
-MOST_BYTES = 256 * 2**20  # in a file of records, or a member
-MOST_GROWTH = 200  # beyond MOST_BYTES, an archive may unpack to this many times its size
+MAX_BYTES = 256 * 2**20  # in a file of records, or a member
+MAX_GROWTH = 200  # beyond MAX_BYTES, an archive may unpack to this many times its size
 HEAD_BYTES = 512
 _DEEPEST = 4  # a tar.gz is two deep
 _CHUNK_BYTES = 2**20
+_ZIP_END_BYTES = 2**16 + 100  # the longest comment, and the records before it
+_ZIP_COUNT_WRAPS = 2**16
 _KINDS = {
     b"\x1f\x8b": "gzip",
     b"BZh": "bz2",
@@ -32,7 +34,7 @@ _MAGICS = tuple(_KINDS)
 _TAR_CHECKSUM = re.compile(rb"[ 0-7]{6}[\0 0-7][\0 ]")
 _RECORD_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\(\s*;|\\HS)")
 _NGF_MOVE = re.compile(rb"[\r\n]PMAB[BW][A-Z]{4}")
-TOO_LARGE = f"a file may have at most {MOST_BYTES // 2**20} MiB; split this collection"
+TOO_LARGE = f"a file may have at most {MAX_BYTES // 2**20} MiB; split this collection"
 
 
 class Document(NamedTuple):
@@ -69,10 +71,8 @@ class _Budget:
 
     def spend(self, size: int) -> None:
         self.unpacked += size
-        if self.unpacked > MOST_BYTES + (MOST_GROWTH * self.packed):
-            raise _GrowthError(
-                f"it unpacks to over {MOST_BYTES // 2**20} MiB and {MOST_GROWTH} times its size"
-            )
+        if self.unpacked > MAX_BYTES + (MAX_GROWTH * self.packed):
+            raise _GrowthError(f"it unpacks to over {MAX_BYTES // 2**20} MiB and {MAX_GROWTH} times its size")
 
 
 class _Metered(io.RawIOBase):
@@ -150,7 +150,7 @@ def _documents(stream: IO[bytes], size: int, member: str, budget: _Budget, depth
 def _read_all(source: _Metered, declared_size: int) -> bytes:
     chunks: list[bytes] = []
     size = 0
-    while max(size, declared_size) <= MOST_BYTES:
+    while max(size, declared_size) <= MAX_BYTES:
         if not (chunk := source.read()):
             return b"".join(chunks)
         chunks.append(chunk)
@@ -191,13 +191,25 @@ def _zip_members(stream: IO[bytes], member: str, budget: _Budget, depth: int) ->
         budget.packed = stream.seek(0, io.SEEK_END)
     with zipfile.ZipFile(stream) as archive:
         for entry in archive.infolist():
-            if entry.is_dir() or not (name := _inner_name(member, entry.filename)):
-                continue
+            name = _inner_name(member, entry.filename)
             try:
-                content = archive.open(entry)
+                content = archive.open(entry)  # which checks the name against the member's own header
             except (NotImplementedError, RuntimeError, zipfile.BadZipFile) as error:
-                if files.is_record_name(name):
-                    yield Document(name, error=f"it cannot be unpacked: {printable(error)}")
+                if isinstance(error, zipfile.BadZipFile) or files.is_record_name(name or ""):
+                    yield Document(name or member, error=f"it cannot be unpacked: {printable(error)}")
                 continue
             with content:
-                yield from _documents(content, entry.file_size, name, budget, depth)
+                if name and not entry.is_dir():
+                    yield from _documents(content, entry.file_size, name, budget, depth)
+        listed, declared = len(archive.infolist()), _members_declared(stream)
+    if (listed - declared) % _ZIP_COUNT_WRAPS:
+        raise SgfError(f"this zip's directory is damaged: it lists {listed} of {declared} members")
+
+
+def _members_declared(stream: IO[bytes]) -> int:
+    """Return the count at the end of a zip. zipfile does not check its directory against that."""
+    stream.seek(max(stream.seek(0, io.SEEK_END) - _ZIP_END_BYTES, 0))
+    before, _, end = stream.read().rpartition(b"PK\x05\x06")
+    zip64_end = before[-76:]
+    is_zip64 = zip64_end.startswith(b"PK\x06\x06")
+    return int.from_bytes(zip64_end[32:40] if is_zip64 else end[6:8], "little")
