@@ -76,7 +76,7 @@ def test_dataset(go, cli, jobs):
         True,
     )
     assert next(go.dataset.read("data"))["planes"].shape == (3, 18, 5, 5)
-    status, out, err = cli("dataset", "records", "-o", "packed", "--packed", "--jobs", jobs)
+    status, out, err = cli("dataset", "records", "-o", "packed", "--jobs", jobs)
     assert (status, out, "bad.sgf" in err) == (0, "packed: games 1, positions 3, files skipped 1\n", True)
     assert len(go.dataset.open("packed")) == 3
 
@@ -160,11 +160,22 @@ def workers_of(process):
 )
 def test_workers_end_with_the_command(compiled, tmp_path, victim, name, status):
     for number in range(128):
-        (tmp_path / f"{number}.sgf").write_text("(;SZ[19]" + ";B[];W[]" * 20_000 + ")")
-    command = [sys.executable, "-m", "ponnuki", "dataset", tmp_path, "-o", tmp_path / "data", "--jobs", "2"]
+        (tmp_path / f"{number}.sgf").write_text("(;SZ[19]" + ";B[];W[]" * 4_000 + ")")
+    command = [
+        sys.executable,
+        "-m",
+        "ponnuki",
+        "dataset",
+        tmp_path,
+        "-o",
+        tmp_path / "data",
+        "--shards",
+        "--jobs",
+        "2",
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         workers = workers_of(process)
-        while not any(tmp_path.glob("data/*shard*")) and process.poll() is None:
+        while not any(tmp_path.rglob("19x19.games")) and process.poll() is None:
             time.sleep(0.01)
         os.kill(process.pid if victim == "parent" else workers[0], getattr(signal, name))
         # The workers share this pipe, so it ends only when they all have.

@@ -64,10 +64,10 @@ def test_a_pack_that_has_lost_a_size_or_is_too_new(go, tmp_path):
     folder = shutil.copytree(sample, tmp_path / "data", copy_function=shutil.copyfile)
     for path in folder.glob("5x5.*"):
         path.unlink()
-    with pytest.raises(ValueError, match="not those that manifest.json lists"):
+    with pytest.raises(ValueError, match="5x5.index is missing"):
         go.dataset.open(folder)
-    (folder / "manifest.json").write_text('{"format": 2, "packed": "records"}')
-    with pytest.raises(ValueError, match="format 2"):
+    (folder / "manifest.json").write_text('{"format": 3, "packed": "records"}')
+    with pytest.raises(ValueError, match="format 3"):
         go.dataset.open(folder)
 
 

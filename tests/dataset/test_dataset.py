@@ -49,26 +49,27 @@ def test_an_interrupted_build_resumes(go, records, tmp_path):
         if done:
             raise KeyboardInterrupt
 
-    def files_done_at_the_start():
-        reports = []
-        go.dataset.build(records, folder, progress=lambda *report: reports.append(report))
-        assert reports[-1][0] == reports[-1][1]
-        return reports[0][0]
+    def shards_written():
+        before = {path.name: path.stat().st_ino for path in folder.glob("*.npz")}
+        go.dataset.build(records, folder, shard_size=200)
+        return sorted(
+            path.name[6:-4] for path in folder.glob("*.npz") if before.get(path.name) != path.stat().st_ino
+        )
 
     folder = tmp_path / "data"
     with pytest.raises(KeyboardInterrupt):
-        go.dataset.build(records, folder, progress=interrupt)
+        go.dataset.build(records, folder, shard_size=200, progress=interrupt)
     with pytest.raises(ValueError, match="run it again"):
         contents(go, folder)
-    assert [files_done_at_the_start(), files_done_at_the_start()] == [64, 143]
+    assert [len(shards_written()), len(shards_written())] == [4, 0]
     (folder / "shard-000001-000.npz").write_bytes(b"cut")
     (records / "bad.sgf").write_text("(;SZ[3];B[bb])")
-    assert files_done_at_the_start() == 64
-    go.dataset.build(records, tmp_path / "fresh")
+    assert shards_written() == ["000000-000", "000001-000"]
+    go.dataset.build(records, tmp_path / "fresh", shard_size=200)
     assert contents(go, folder) == contents(go, tmp_path / "fresh")
     for path in records.glob("1*.sgf"):
         path.unlink()
-    manifest = go.dataset.build(records, folder)
+    manifest = go.dataset.build(records, folder, shard_size=200)
     assert {path.name for path in folder.glob("*.npz")} == {shard["file"] for shard in manifest["shards"]}
 
 
@@ -196,10 +197,10 @@ def test_a_second_build_is_refused_while_the_first_runs(go, records, tmp_path):
     folder, refusals = tmp_path / "data", []
 
     def intrude(done, total):
-        if done == 64:
+        if done == 0:
             with pytest.raises(ValueError, match="another build is running"):
                 go.dataset.build(records, folder)
-            refusals.append(run_python("-m", "ponnuki", "dataset", records, "-o", folder).stderr)
+            refusals.append(run_python("-m", "ponnuki", "dataset", records, "-o", folder, "--shards").stderr)
 
     assert go.dataset.build(records, folder, progress=intrude)["games"] == 143
     assert ["another build is running" in refusal for refusal in refusals] == [True]
@@ -218,11 +219,7 @@ def test_a_killed_build_leaves_no_lock(go, records, tmp_path):
 def test_damaged_notes_are_redone_or_named(go, tmp_path):
     record, folder = tmp_path / "game.sgf", tmp_path / "data"
     record.write_text("(;SZ[3];B[aa])")
-    manifest = go.dataset.build(record, folder)
-    receipt = folder / ".receipts" / "000000.json"
-    for damage in [{"shards": 1}, {"shards": [{}]}, {"games": "1"}, {"skipped": [3]}, {"warnings": None}]:
-        receipt.write_text(json.dumps(json.loads(receipt.read_text()) | damage))
-        assert go.dataset.build(record, folder) == manifest
+    go.dataset.build(record, folder)
     for text in ["{}", "[", '{"settings": {}, "sources": 3}', "[" * 100_000]:
         (folder / ".receipts" / "build.json").write_text(text)
         with pytest.raises(ValueError, match="build.json is missing or damaged"):
@@ -274,7 +271,7 @@ def test_reading_the_lock_file_does_not_release_it(go, tmp_path):
         if not done:
             (tmp_path / "data" / ".receipts" / "lock").read_bytes()
             complaints.append(
-                run_python("-m", "ponnuki", "dataset", "a.sgf", "-o", "data", cwd=tmp_path).stderr
+                run_python("-m", "ponnuki", "dataset", "a.sgf", "-o", "data", "--shards", cwd=tmp_path).stderr
             )
 
     go.dataset.build(tmp_path / "a.sgf", tmp_path / "data", progress=back_up_and_intrude)

@@ -1,7 +1,8 @@
 import json
 import math
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+import shutil
+from concurrent.futures import Future, ProcessPoolExecutor
 
 import numpy as np
 import pytest
@@ -19,61 +20,102 @@ def test_the_manifest(go, records, tmp_path):
     for name in ("games", "games_without_result", "positions", "skipped", "warnings"):
         assert manifest[name] == built[name] != 0
     assert [(size["shape"], size["games"]) for size in manifest["sizes"]] == [([3, 3], 17), ([3, 4], 126)]
-    assert len(stored(tmp_path / "packed")) == 5
+    data = go.dataset.open(tmp_path / "packed", size=3)
+    assert [data.source(game) for game in (0, 16)] == [
+        (str(records / "000.sgf"), 0),
+        (str(records / "deep" / "two.SGF"), 1),
+    ]
 
 
-def test_an_interrupted_pack_resumes(go, records, tmp_path):
+def test_packing_again_redoes_only_a_folder_that_has_changed(go, records, tmp_path):
     def interrupt(done, total):
         if done == 128:
             raise KeyboardInterrupt
 
-    def files_done_at_the_start():
+    def was_packed_afresh():
         reports = []
         go.dataset.pack(records, folder, progress=lambda *report: reports.append(report))
         assert reports[-1][0] == reports[-1][1]
+        shutil.rmtree(tmp_path / "fresh", ignore_errors=True)
         go.dataset.pack(records, tmp_path / "fresh")
         assert stored(folder) == stored(tmp_path / "fresh")
-        return reports[0][0]
+        return reports[0][0] == 0
 
     folder = tmp_path / "data"
     with pytest.raises(KeyboardInterrupt):
         go.dataset.pack(records, folder, progress=interrupt)
     with pytest.raises(ValueError, match="run it again"):
         go.dataset.open(folder, size=3)
-    with pytest.raises(ValueError, match="other options"):
-        go.dataset.build(records, folder)
-    part = folder / "shard-000001-000.part"
-    part.write_bytes(bytes(part.stat().st_size))  # as after a power cut
-    assert [files_done_at_the_start(), files_done_at_the_start()] == [64, 143]
+    assert [was_packed_afresh(), was_packed_afresh()] == [True, False]
     (folder / "3x3.games").write_bytes((folder / "3x3.games").read_bytes()[::-1])
-    assert files_done_at_the_start() == 0
+    assert was_packed_afresh()
     (records / "bad.sgf").write_text("(;SZ[5];B[bb])")
-    assert files_done_at_the_start() == 0
+    assert was_packed_afresh()
     (records / "bad.sgf").unlink()
-    assert files_done_at_the_start() == 0
+    assert was_packed_afresh()
 
 
-@pytest.mark.parametrize("fatal", ["_store.append", "_pack._crcs", "_job.Job.finish"])
-def test_a_pack_that_is_killed_while_it_joins_its_parts_resumes(go, records, tmp_path, fatal):
+@pytest.mark.parametrize(
+    ("fatal", "games"),
+    [("_store.Store.summary", 17), ("_pack._publish", 17), ("_store.Store.linked_to_usual_name", 18)],
+)
+def test_a_pack_that_is_killed_leaves_the_old_games_or_the_new(go, records, tmp_path, fatal, games):
     script = f"""
 import os, sys
-from ponnuki.dataset import _job, _pack, _store, pack
+from ponnuki.dataset import _pack, _store, pack
 {fatal} = lambda *arguments, **options: os._exit(9)
 pack(*sys.argv[1:])
 """
+    go.dataset.pack(records, tmp_path / "data")
+    (records / "bad.sgf").write_text("(;SZ[3];B[bb])")
     assert run_python("-c", script, records, tmp_path / "data").returncode == 9
-    with pytest.raises(ValueError, match="run it again"):
-        go.dataset.open(tmp_path / "data", size=3)
-    reports = []
-    go.dataset.pack(records, tmp_path / "data", progress=lambda *report: reports.append(report))
-    go.dataset.pack(records, tmp_path / "fresh")
-    assert (reports, stored(tmp_path / "data")) == ([(143, 143)], stored(tmp_path / "fresh"))
+    assert go.dataset.open(tmp_path / "data", size=3).games == games
+    assert go.dataset.pack(records, tmp_path / "data")["sizes"][0]["games"] == 18
+
+
+def test_packing_again_while_the_old_files_cannot_be_deleted(go, records, tmp_path, monkeypatch):
+    def refuse_open_files(path, missing_ok=False):
+        if path.suffix != ".tmp":
+            raise PermissionError  # as Windows does
+
+    go.dataset.pack(records, tmp_path / "data")
+    reader = go.dataset.open(tmp_path / "data", size=3)
+    (records / "bad.sgf").write_text("(;SZ[3];B[bb])")
+    monkeypatch.setattr(type(tmp_path), "unlink", refuse_open_files)
+    go.dataset.pack(records, tmp_path / "data")
+    assert (len(reader[:]["action"]) + 1, reader.source(16)[1]) == (
+        len(go.dataset.open(tmp_path / "data", size=3)),
+        1,
+    )
+
+
+def test_a_task_that_outlives_its_call_writes_nothing(go, records, tmp_path):
+    class Unstoppable:
+        def submit(self, *call):
+            late.append(call)
+            (future := Future()).set_exception(KeyboardInterrupt())
+            return future
+
+    for make in (go.dataset.pack, go.dataset.build):
+        late, folder = [], tmp_path / make.__name__
+        with pytest.raises(KeyboardInterrupt):
+            make(records, folder, executor=Unstoppable())
+        before = set(folder.rglob("*"))
+        assert [bool(function(*arguments)) for function, *arguments in late] == [True] * 3
+        assert set(folder.rglob("*")) == before
+
+
+def test_a_bad_game_is_listed_and_the_rest_are_kept(go, tmp_path):
+    good = "(;SZ[3];B[aa])\n"
+    (tmp_path / "self-play.sgfs").write_text(f"{good}(;SZ[3];B[zz])\n{good}(;SZ[3];B[aa\n{good}")
+    manifest = go.dataset.pack(tmp_path, tmp_path / "data")
+    assert (manifest["games"], [entry["games_kept"] for entry in manifest["skipped"]]) == (3, [3, 3])
 
 
 def test_a_process_pool_gives_the_same_files(go, records, tmp_path, monkeypatch):
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         go.dataset.pack(records, tmp_path / "pool", executor=pool)
-    monkeypatch.setattr(go.dataset._pack, "_MAX_BYTES_HELD", 500)  # so each task writes many parts
+    monkeypatch.setattr(go.dataset._pack, "_MAX_BUFFERED_BYTES", 500)  # so it writes many times
     go.dataset.pack(records, tmp_path / "serial")
     assert stored(tmp_path / "pool") == stored(tmp_path / "serial")
 

@@ -211,7 +211,7 @@ def test_an_epoch_gives_each_position_once_however_it_is_shared(go, tmp_path, mo
 
 
 def test_the_shuffle_is_uniform(compiled):
-    shuffle = compiled.dataset._shuffle.Shuffle
+    shuffle = compiled.dataset._epoch.Shuffle
     orders = collections.Counter(tuple(shuffle(4, key).span(0, 4).tolist()) for key in range(600))
     assert orders.keys() == set(itertools.permutations(range(4)))
     assert sum((count - 25) ** 2 / 25 for count in orders.values()) < 50  # chi-squared, with 23 degrees

@@ -158,7 +158,7 @@ def one_move(go, size=3):
 
 @pytest.mark.parametrize("is_written", [False, True])
 def test_an_interrupted_flush_writes_each_game_once(go, tmp_path, monkeypatch, is_written):
-    append = go.dataset._store.append
+    append = go.dataset._store.Store.append
 
     def interrupted(*arguments):
         monkeypatch.undo()
@@ -166,14 +166,14 @@ def test_an_interrupted_flush_writes_each_game_once(go, tmp_path, monkeypatch, i
             append(*arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(go.dataset._store, "append", interrupted)
+    monkeypatch.setattr(go.dataset._store.Store, "append", interrupted)
     with pytest.raises(KeyboardInterrupt), go.dataset.Writer(tmp_path, flush_every=1) as writer:
         writer.append(one_move(go), winner=1)
     assert go.dataset.open(tmp_path).games == 1
 
 
 def test_a_finalizer_or_a_handler_can_interrupt_a_flush(go, tmp_path, monkeypatch):
-    append, writer, dropped = go.dataset._store.append, go.dataset.Writer(tmp_path), []
+    append, writer, dropped = go.dataset._store.Store.append, go.dataset.Writer(tmp_path), []
 
     def interrupted(*arguments):
         monkeypatch.undo()
@@ -189,7 +189,7 @@ def test_a_finalizer_or_a_handler_can_interrupt_a_flush(go, tmp_path, monkeypatc
         writer.flush()
 
     writer.append(one_move(go), score=1)
-    monkeypatch.setattr(go.dataset._store, "append", interrupted)
+    monkeypatch.setattr(go.dataset._store.Store, "append", interrupted)
     flushing = threading.Thread(target=flush, daemon=True)
     flushing.start()
     flushing.join(30)
@@ -258,3 +258,38 @@ def test_healthy_data_is_not_called_damaged(go, tmp_path):
         writer.append(one_move(go), winner=1)
     with pytest.raises(ValueError, match=r"a Writer's games; choose another folder$"):
         go.dataset.pack(records, played)
+
+
+def test_a_folder_that_has_lost_both_files_of_a_size_is_refused(go, tmp_path):
+    writer = go.dataset.Writer(tmp_path, flush_every=1)
+    for size in (3, 4):
+        writer.append(play(go.Board(size), "bA1"), winner=1)
+    for path in tmp_path.glob("3x3.*"):
+        path.unlink()
+    for call in (
+        lambda: go.dataset.open(tmp_path),
+        lambda: writer.append(play(go.Board(3), "bA1"), winner=1),
+    ):
+        with pytest.raises(ValueError, match="3x3.index is missing"):
+            call()
+    writer._closer.detach()
+    writer._buffer._games.clear()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_forked_during_a_flush_does_not_keep_the_lock(go, tmp_path):
+    script = """
+import os, sys, time, ponnuki
+from ponnuki.dataset import Writer, _store
+board, writer, append = ponnuki.Board(3), Writer(sys.argv[1], flush_every=1), _store.Store.append
+board.play(0)
+lifeline, held_end = os.pipe()
+def fork_and_append(*call):
+    if os.fork() == 0:
+        os.close(held_end), os.read(lifeline, 1), os._exit(0)
+    _store.Store.append = append
+    append(*call)
+_store.Store.append = fork_and_append
+writer.append(board, winner=1), writer.append(board, winner=1)
+"""
+    assert (run_python("-c", script, tmp_path).returncode, go.dataset.open(tmp_path).games) == (0, 2)

@@ -113,7 +113,7 @@ def test_convert(go, tmp_path, capsys, output):
     source, target = tmp_path / "games.tar", tmp_path / output
     source.write_bytes(tarred({**MEMBERS, "bad.gib": b"hello", "fox.sgf": b"(;KM[375]HA[2];W[aa])"}))
     assert main(["convert", str(source), "-o", str(target)]) == 1
-    assert "games 5, skipped 1" in capsys.readouterr().out
+    assert "games 5, files skipped 1" in capsys.readouterr().out
     written = [target] if output == "all.sgf" else sorted(target.iterdir())
     text = "".join(path.read_text("utf-8") for path in written)
     assert all(piece in text for piece in ("井山", "이세돌", "KM[7.5]", "AB[dp][pd]"))

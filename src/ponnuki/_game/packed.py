@@ -13,6 +13,7 @@ HEAD = struct.Struct("<IIIHHdf")
 EVENT_BITS = (1 << 21) - 1  # those above are hints
 NO_RESULT = 3  # as a winner; the others are stored as an event's colour is
 HAS_POLICIES = 1 << 10
+_HAS_CLEANUP = 1 << 11
 
 _TAX_SHIFT, _WINNER_SHIFT = 2, 4
 _ALLOWS_SUICIDE, _HAS_BUTTON, _COUNTS_AREA, _HAS_FRIENDLY_PASS = (1 << bit for bit in range(6, 10))
@@ -44,6 +45,7 @@ class Head(NamedTuple):
             tax=tax,
             button=bool(self.flags & _HAS_BUTTON),
             friendly_pass=bool(self.flags & _HAS_FRIENDLY_PASS),
+            cleanup=bool(self.flags & _HAS_CLEANUP),
         )
 
 
@@ -57,4 +59,5 @@ def flags_for(rules: Rules, winner: int | None) -> int:
         | (_HAS_BUTTON * rules.button)
         | (_COUNTS_AREA * (rules.scoring == "area"))
         | (_HAS_FRIENDLY_PASS * rules.friendly_pass)
+        | (_HAS_CLEANUP * rules.cleanup)
     )

@@ -82,11 +82,8 @@ def open_regular(path: FilePath, flags: int) -> int:
 
 
 @contextlib.contextmanager
-def written_atomically(path: FilePath, is_durable: bool = True) -> Iterator[BinaryIO]:
-    """Yield a file that takes the place of `path` once the block has succeeded.
-
-    Unless `is_durable`, it does not wait for the disk, so a power cut can leave it damaged.
-    """
+def written_atomically(path: FilePath) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` once the block has succeeded."""
     if os.path.exists(path) and not os.path.isfile(path):
         # A pipe or a device cannot be replaced.
         with open(path, "wb") as stream:
@@ -97,8 +94,7 @@ def written_atomically(path: FilePath, is_durable: bool = True) -> Iterator[Bina
     try:
         with open(draft, "xb") as file:
             yield file
-            if is_durable:
-                sync(file)
+            sync(file)
         if target.exists():
             shutil.copymode(target, draft)
         os.replace(draft, target)

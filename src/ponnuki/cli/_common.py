@@ -6,7 +6,7 @@ import argparse
 import contextlib
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -26,6 +26,14 @@ def say(line: str, stream: TextIO | None = None) -> None:
 
 def complain(message: str) -> None:
     say(f"ponnuki: {message}", sys.stderr)
+
+
+def count_skipped(failed: list[str], with_games: Collection[str]) -> str:
+    """Return the end of a summary, given the file of each failure and the files that gave any game."""
+    games = sum(path in with_games for path in failed)
+    return f"files skipped {len(set(failed).difference(with_games))}" + (
+        f", games skipped {games}" if games else ""
+    )
 
 
 def describe(error: Exception) -> str:

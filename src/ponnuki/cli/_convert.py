@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ponnuki import sgf
 from ponnuki._support import files
-from ponnuki.cli._common import say
+from ponnuki.cli._common import count_skipped, say
 from ponnuki.cli._records import each_game
 
 SUMMARY = "Write SGF, GIB and NGF records, from files, folders and archives, as SGF in UTF-8."
@@ -41,7 +41,14 @@ def run(arguments: argparse.Namespace) -> int:
     output: Path | None = arguments.output
     failures: list[str] = []
     games = each_game(arguments.paths, lambda path, error: failures.append(path), arguments.encoding)
-    texts = ((path, _standard_text(game)) for path, _, game in games)
+    with_games: set[str] = set()
+
+    def converted() -> Iterator[tuple[str, str]]:
+        for path, _, game in games:
+            with_games.add(path)
+            yield path, _standard_text(game)
+
+    texts = converted()
     if output is None or str(output) == "-":
         for _, text in texts:
             sys.stdout.buffer.write(
@@ -53,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
             count = _write_one_file(texts, output, inputs, failures)
         else:
             count = _write_folder(texts, output, inputs)
-        say(f"{output}: games {count}, skipped {len(failures)}")
+        say(f"{output}: games {count}, {count_skipped(failures, with_games)}")
     return 1 if failures else 0
 
 

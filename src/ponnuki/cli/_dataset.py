@@ -7,20 +7,22 @@ import contextlib
 
 from ponnuki import dataset
 from ponnuki._game.encodings import ENCODINGS
-from ponnuki.cli._common import at_least, complain, progress, say
+from ponnuki.cli._common import at_least, complain, count_skipped, progress, say
 from ponnuki.cli._workers import process_pool
 
-SUMMARY = "Turn records into training data. Run it again to resume."
+SUMMARY = "Turn records into training data: packed games for dataset.open, or shards of planes."
 EXAMPLES = """
-  ponnuki dataset records/ -o data/ --packed
-  ponnuki dataset records/ -o data/ --encoding leela --jobs 8
+  ponnuki dataset records/ -o data/
+  ponnuki dataset records/ -o data/ --shards --encoding leela --jobs 8
 """
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="FOLDER", help="folders to search, or SGF files")
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the folder for the data")
-    parser.add_argument("--packed", action="store_true", help="store moves for dataset.open, not shards")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--packed", action="store_true", help="store moves for dataset.open (the default)")
+    kind.add_argument("--shards", action="store_true", help="store planes; the next two options imply it")
     parser.add_argument("--encoding", choices=ENCODINGS, help="of the shards (alphazero)")
     parser.add_argument("--history", type=at_least(1), metavar="N", help="positions shown (8)")
     parser.add_argument("--jobs", type=at_least(1), default=1, metavar="N", help="processes to use (1)")
@@ -30,13 +32,12 @@ def run(arguments: argparse.Namespace) -> int:
     options = {name: value for name in ("encoding", "history") if (value := getattr(arguments, name))}
     if arguments.packed and options:
         raise ValueError(f"--{min(options)} is for shards; with --packed, dataset.open chooses the planes")
+    has_shards = arguments.shards or bool(options)
     with contextlib.ExitStack() as stack:
         executor = stack.enter_context(process_pool(arguments.jobs)) if arguments.jobs > 1 else None
         options |= {"executor": executor, "progress": stack.enter_context(progress("file"))}
-        if arguments.packed:
-            manifest = dataset.pack(arguments.paths, arguments.output, **options)
-        else:
-            manifest = dataset.build(arguments.paths, arguments.output, **options)
+        make = dataset.build if has_shards else dataset.pack
+        manifest = make(arguments.paths, arguments.output, **options)
     for warning in manifest["warnings"]:
         complain(f"warning: {warning}")
     for skipped in manifest["skipped"]:
@@ -44,6 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
     if unknown := manifest["games_without_result"]:
         complain(f"warning: {unknown} of {manifest['games']} games name no result")
     counts = f"games {manifest['games']}, positions {manifest['positions']}"
-    shards = "" if arguments.packed else f", shards {len(manifest['shards'])}"
-    say(f"{arguments.output}: {counts}{shards}, files skipped {len(manifest['skipped'])}")
+    shards = f", shards {len(manifest['shards'])}" if has_shards else ""
+    failed = [entry["path"] for entry in manifest["skipped"]]
+    with_games = {entry["path"] for entry in manifest["skipped"] if entry["games_kept"]}
+    say(f"{arguments.output}: {counts}{shards}, {count_skipped(failed, with_games)}")
     return 0 if manifest["positions"] else 1

@@ -34,7 +34,7 @@ def process_pool(jobs: int) -> Iterator[concurrent.futures.Executor]:
         try:
             yield executor
         except concurrent.futures.BrokenExecutor:
-            message = "a worker died, perhaps for want of memory; run again to resume, with fewer --jobs"
+            message = "a worker died, perhaps for want of memory; run again with fewer --jobs"
             raise ChildProcessError(message) from None
 
 

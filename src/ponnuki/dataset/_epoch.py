@@ -2,18 +2,48 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
 from ponnuki._support import checks
-from ponnuki.dataset._shuffle import Shuffle
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array
 
 _DRAWN_AT_ONCE = 8192  # positions; for fewer, the time goes into calling NumPy
+_ROUNDS = 8
+_SMALLEST_SIDE = 8  # a smaller square would favour some orders
+
+
+class Shuffle:
+    """A permutation of `range(length)`, in memory that grows only with the root of that length.
+
+    It is a Feistel network on the cells of a square that holds the numbers.
+    """
+
+    def __init__(self, length: int, key: int) -> None:
+        self._length, self._side = length, max(math.isqrt(length) + 1, _SMALLEST_SIDE)
+        self._shifts = np.random.default_rng(key).integers(self._side, size=(_ROUNDS, self._side))
+
+    def span(self, start: int, end: int) -> Array:
+        """Return the numbers at these places of the order."""
+        numbers = self._moved(np.arange(start, end))
+        # One that lands past the end moves on until it is back inside, which keeps this a permutation.
+        while (outside := np.flatnonzero(numbers >= self._length)).size:
+            numbers[outside] = self._moved(numbers[outside])
+        return numbers
+
+    def _moved(self, numbers: Array) -> Array:
+        side = self._side
+        rows, cols = np.divmod(numbers, side)
+        for shifts in self._shifts:
+            shifted = rows + shifts[cols]
+            rows, cols = cols, shifted - (side * (shifted >= side))
+        moved: Array = (rows * side) + cols
+        return moved
 
 
 class _Block(NamedTuple):

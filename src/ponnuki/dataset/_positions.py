@@ -51,26 +51,41 @@ def open(
     recipe = encodings.get(encoding, history, dtype, channels_last)
     wanted = None if size is None else checks.shape(size)
     manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
-    path, has_policies = Path(folder).absolute(), manifest["packed"] == _folder.SELF_PLAY
-    shapes = _store.shapes_in(path)
-    if not has_policies:
-        _check_against_manifest(path, manifest, shapes)
-    if not shapes or (has_policies and wanted and wanted not in shapes):  # a writer may bring it yet
-        return Positions(path, wanted or (19, 19), _store.Counts(), recipe, has_policies)
-    names = ", ".join(f"{rows}x{cols}" for rows, cols in shapes)
-    if not wanted and len(shapes) > 1:
+    path = Path(folder).absolute()
+    stores = _stores_in(path, manifest)
+    is_still_to_come = manifest["packed"] == _folder.SELF_PLAY and wanted and wanted not in stores
+    if not stores or is_still_to_come:
+        return Positions(_store.Store(path, wanted or (19, 19)), _store.Counts(), recipe, manifest)
+    names = ", ".join(f"{rows}x{cols}" for rows, cols in stores)
+    if not wanted and len(stores) > 1:
         raise ValueError(f"{folder} holds games of several sizes ({names}), so size must pick one")
-    if wanted and wanted not in shapes:
+    if wanted and wanted not in stores:
         raise ValueError(f"size must be one that {folder} holds ({names}), not {wanted[0]}x{wanted[1]}")
-    shape = wanted or shapes[0]
-    return Positions(path, shape, _store.read_counts(path, shape), recipe, has_policies)
+    store = stores[wanted or next(iter(stores))]
+    return Positions(store, store.read_counts(), recipe, manifest)
 
 
-def _check_against_manifest(folder: Path, manifest: dict[str, Any], shapes: list[Shape]) -> None:
-    """Refuse a pack that has lost the files of a size, or has those of another pack."""
-    found = [_store.summary(shape, _store.read_counts(folder, shape)) for shape in shapes]
-    if manifest.get("sizes") != found:
+def _stores_in(folder: Path, manifest: dict[str, Any]) -> dict[Shape, _store.Store]:
+    """Return a folder's stores, by board size. Refuse one that has lost any, or has those of another pack."""
+    sizes, is_pack = manifest.get("sizes", []), manifest["packed"] != _folder.SELF_PLAY
+    if not _folder.fits(sizes, [{"shape": [int]}]) or (is_pack and "sizes" not in manifest):
+        raise _store.damaged(folder / _folder.MANIFEST, "it does not list the sizes")
+    listed = [_store.Store(folder, checks.shape(size["shape"]), int(size.get("serial", 1))) for size in sizes]
+    if is_pack and [store.summary() for store in listed] != sizes:
         raise _store.damaged(folder, f"its files are not those that {_folder.MANIFEST} lists; pack it again")
+    if is_pack:
+        return {store.shape: store for store in listed}
+    for store in listed:
+        store.read_counts()
+    # A writer lists a size only once its first games are in.
+    return {shape: _store.Store(folder, shape) for shape in _store.shapes_in(folder)}
+
+
+def games_and_moves(data: Positions, positions: ArrayLike) -> tuple[Array, Array]:
+    """Return the game of each position, and the number of moves before it there."""
+    assert data._mapped is not None
+    games = np.searchsorted(data._mapped.first_positions, positions, side="right") - 1
+    return games, positions - data._mapped.first_positions[games]
 
 
 class Positions:
@@ -80,15 +95,12 @@ class Positions:
     """
 
     def __init__(
-        self,
-        folder: Path,
-        shape: Shape,
-        counts: _store.Counts,
-        recipe: encodings.Encoding,
-        has_policies: bool,
+        self, store: _store.Store, counts: _store.Counts, recipe: encodings.Encoding, manifest: dict[str, Any]
     ) -> None:
-        self._folder, self._shape, self._counts, self._encoding = folder, shape, counts, recipe
-        self._mapped = _store.Mapped(folder, shape, counts) if counts.games else None
+        shape, has_policies = store.shape, manifest["packed"] == _folder.SELF_PLAY
+        self._folder, self._shape, self._counts, self._encoding = store.folder, shape, counts, recipe
+        has_sources = not has_policies and manifest["format"] >= 2
+        self._mapped = _store.Mapped(store, counts, has_sources) if counts.games else None
         actions = (shape[0] * shape[1]) + 1
         self._fields: dict[str, tuple[tuple[int, ...], Any]] = {
             "planes": (recipe.shape_for(shape), recipe.dtype),
@@ -111,6 +123,11 @@ class Positions:
         """The number of games."""
         return self._counts.games
 
+    def source(self, game: SupportsIndex) -> tuple[str, int] | None:
+        """Return the file that a game was packed from and its number there, from 0; or None if not known."""
+        number = checks.integer("game", game, 0, self.games - 1)
+        return None if self._mapped is None else self._mapped.source(number)
+
     def __len__(self) -> int:
         return self._counts.positions
 
@@ -121,13 +138,13 @@ class Positions:
         positions = self._chosen_by(index)
         arrays = self._read(positions.ravel(), np.zeros(positions.size, np.uint8))
         if positions.ndim == 0:
-            return {name: array[0] for name, array in arrays.items()}
+            return _row_of(arrays, 0)
         return {name: array.reshape(positions.shape + array.shape[1:]) for name, array in arrays.items()}
 
     def __getitems__(self, indices: Sequence[int] | range) -> list[dict[str, Any]]:
         """Return several positions, each by itself. A torch DataLoader looks for this."""
         arrays = self[indices]
-        return [dict(zip(arrays, row, strict=True)) for row in zip(*arrays.values(), strict=True)]
+        return [_row_of(arrays, row) for row in range(len(indices))]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for start in range(0, len(self), _READ_AT_ONCE):
@@ -214,12 +231,21 @@ class Positions:
             recipe = encodings.get(*fields["encoding"])
         manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
         has_policies = manifest["packed"] == _folder.SELF_PLAY
-        now = _store.read_counts(folder, shape) if counts.games else counts
+        store = _stores_in(folder.absolute(), manifest).get(shape, _store.Store(folder.absolute(), shape))
+        now = store.read_counts() if counts.games else counts
         if now.games < counts.games:
             raise ValueError(f"{folder} has fewer games than when it was pickled")
         if now != counts and not has_policies:
             raise ValueError(f"{folder} has been packed again since this was pickled; open it again")
-        Positions.__init__(self, folder.absolute(), shape, counts, recipe, has_policies)
+        Positions.__init__(self, store, counts, recipe, manifest)
+
+
+def _row_of(arrays: dict[str, Array], row: int) -> dict[str, Any]:
+    """Return one position.
+
+    Its flags are arrays of no axis, since torch before 2.8 cannot collate NumPy's bools.
+    """
+    return {name: array[row, ...] if array.dtype == bool else array[row] for name, array in arrays.items()}
 
 
 def _numbers_in(index: Any, length: int) -> Array:

@@ -1,4 +1,4 @@
-"""The two files that hold the packed games of one board size. docs/datasets.md has the format.
+"""The files that hold the packed games of one board size. docs/datasets.md has the format.
 
 They only ever grow, and the index's header is written last. So a reader needs no lock, and what a killed
 writer leaves past the header's counts is never read.
@@ -6,6 +6,9 @@ writer leaves past the header's counts is never read.
 
 from __future__ import annotations
 
+import dataclasses
+import functools
+import json
 import mmap
 import os
 import re
@@ -14,7 +17,7 @@ import time
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -24,6 +27,7 @@ from ponnuki.dataset import _folder
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Shape
+    from ponnuki.dataset._format import Records
 
 _MAGIC = b"ponnuki\0"
 _HEADER = struct.Struct("<8sIHHQQQI")  # and then its CRC-32
@@ -43,27 +47,17 @@ class Counts(NamedTuple):
         return _HEADER_BYTES + ((self.games + 1) * _ENTRY.size)
 
 
-def paths_of(folder: Path, shape: Shape) -> tuple[Path, Path]:
-    """Return the index and the file of games."""
-    return folder / f"{shape[0]}x{shape[1]}.index", folder / f"{shape[0]}x{shape[1]}.games"
-
-
 def shapes_in(folder: Path) -> list[Shape]:
     shapes = {(int(name[1]), int(name[2])) for name in map(_NAME.fullmatch, os.listdir(folder)) if name}
     return sorted(shape for shape in shapes if max(shape) <= MAX_SIDE)
-
-
-def summary(shape: Shape, counts: Counts) -> dict[str, object]:
-    """Return what a manifest says of one size."""
-    return {"shape": list(shape), "games": counts.games, "positions": counts.positions}
 
 
 def damaged(path: Path, cause: str) -> ValueError:
     return ValueError(f"{path} is damaged: {cause}")
 
 
-def _header(shape: Shape, counts: Counts) -> bytes:
-    fields = _HEADER.pack(_MAGIC, _folder.PACKED_FORMAT, *shape, *counts, 0)
+def _header(shape: Shape, counts: Counts, format_number: int = _folder.PACKED_FORMAT) -> bytes:
+    fields = _HEADER.pack(_MAGIC, format_number, *shape, *counts, 0)
     return fields + zlib.crc32(fields).to_bytes(4, "little")
 
 
@@ -79,65 +73,119 @@ def _check_length(path: Path, length: int, needed: int) -> None:
         raise damaged(path, f"it has been cut to {length:,} bytes, from {needed:,}")
 
 
-def read_counts(folder: Path, shape: Shape) -> Counts:
-    """Return what the header vouches for."""
-    path = paths_of(folder, shape)[0]
-    for pause in _PAUSES:
-        time.sleep(pause)
-        with _opened(path, "rb") as file:
-            header = file.read(_HEADER_BYTES)
-        _check_length(path, len(header), _HEADER_BYTES)
-        magic, number, _, _, games, positions, words, _ = _HEADER.unpack_from(header)
-        counts = Counts(games, positions, words)
-        if header == _header(shape, counts) and games <= positions <= words:
-            return counts
-    if magic == _MAGIC:
-        _folder.check_format(path, number, _folder.PACKED_FORMAT)
-    raise damaged(path, "its header is wrong")
+@dataclasses.dataclass(frozen=True)
+class Store:
+    """The games of one board size in a folder. A `serial` above 1 is part of the files' names."""
 
+    folder: Path
+    shape: Shape
+    serial: int = 1
 
-def count_games(folder: Path, shape: Shape) -> int:
-    """Return 0 for a size that has no index yet."""
-    return read_counts(folder, shape).games if paths_of(folder, shape)[0].exists() else 0
+    @property
+    def paths(self) -> list[Path]:
+        """The index, the games and, for a pack, each game's source."""
+        stem = f"{self.shape[0]}x{self.shape[1]}" + (f"-{self.serial}" if self.serial > 1 else "")
+        return [self.folder / f"{stem}.{suffix}" for suffix in ("index", "games", "sources")]
 
+    @property
+    def sources_path(self) -> Path:
+        return self.paths[2]
 
-def append(folder: Path, shape: Shape, pieces: Iterable[tuple[Array, bytes]]) -> Counts:
-    """Add all of these games or none. Each piece is as `Records` gives it. The caller holds the lock."""
-    index_path, games_path = paths_of(folder, shape)
-    if not (index_path.exists() or games_path.exists()):
-        with files.written_atomically(index_path) as file:
-            file.write(_header(shape, Counts()) + _ENTRY.pack(0, 0))
-    counts = read_counts(folder, shape)
-    if not counts.games:
-        games_path.touch()
-    with _opened(index_path, "r+b") as index, _opened(games_path, "r+b") as games:
-        for path, file, end in (index_path, index, counts.index_bytes), (games_path, games, 4 * counts.words):
-            _check_length(path, file.seek(0, os.SEEK_END), end)
-            file.seek(end)
-        for sizes, data in pieces:
-            entries = np.cumsum(sizes, axis=0) + np.array(counts[1:], np.uint64)
-            index.write(entries.astype("<u8").tobytes())
-            games.write(data)
-            counts = Counts(counts.games + len(entries), *entries[-1].tolist())
-        files.sync(games)
-        files.sync(index)
-        index.seek(0)
-        index.write(_header(shape, counts))
-        files.sync(index)
-    return counts
+    def linked_to_usual_name(self) -> Store:
+        """Give the files their usual names too."""
+        usual = Store(self.folder, self.shape)
+        if self != usual:
+            for path, link in zip(self.paths, usual.paths, strict=True):
+                os.link(path, link)
+        return usual
+
+    def summary(self) -> dict[str, Any]:
+        """Return what a pack's manifest says of this size."""
+        counts = self.read_counts()
+        serial = {"serial": self.serial} if self.serial > 1 else {}
+        return {"shape": list(self.shape), "games": counts.games, "positions": counts.positions, **serial}
+
+    def read_counts(self) -> Counts:
+        """Return what the header vouches for."""
+        path = self.paths[0]
+        for pause in _PAUSES:
+            time.sleep(pause)
+            with _opened(path, "rb") as file:
+                header = file.read(_HEADER_BYTES)
+            _check_length(path, len(header), _HEADER_BYTES)
+            magic, number, _, _, games, positions, words, _ = _HEADER.unpack_from(header)
+            counts = Counts(games, positions, words)
+            is_intact = header == _header(self.shape, counts, number) and games <= positions <= words
+            if is_intact and 1 <= number <= _folder.PACKED_FORMAT:
+                return counts
+        if magic == _MAGIC:
+            _folder.check_format(path, number, _folder.PACKED_FORMAT)
+        raise damaged(path, "its header is wrong")
+
+    def count_games(self) -> int:
+        """Return 0 for a size that has no index yet."""
+        return self.read_counts().games if self.paths[0].exists() else 0
+
+    def append(self, pieces: Iterable[Records]) -> None:
+        """Add all of these games or none. The caller holds the folder's lock."""
+        index_path, games_path, _ = self.paths
+        if not (index_path.exists() or games_path.exists()):
+            with files.written_atomically(index_path) as file:
+                file.write(_header(self.shape, Counts()) + _ENTRY.pack(0, 0))
+        counts = self.read_counts()
+        if not counts.games:
+            games_path.touch()
+        with _opened(index_path, "r+b") as index, _opened(games_path, "r+b") as games:
+            for path, file, end in (
+                (index_path, index, counts.index_bytes),
+                (games_path, games, 4 * counts.words),
+            ):
+                _check_length(path, file.seek(0, os.SEEK_END), end)
+                file.seek(end)
+            for records in pieces:
+                entries = np.cumsum(records.sizes(), axis=0) + np.array(counts[1:], np.uint64)
+                index.write(entries.astype("<u8").tobytes())
+                games.write(records.data())
+                counts = Counts(counts.games + len(entries), *entries[-1].tolist())
+            files.sync(games)
+            files.sync(index)
+            index.seek(0)
+            index.write(_header(self.shape, counts))
+            files.sync(index)
 
 
 class Mapped:
-    """The first `counts` games, as the cores read them."""
+    """The first `counts` games of a store, as the cores read them."""
 
-    def __init__(self, folder: Path, shape: Shape, counts: Counts) -> None:
-        self.paths = paths_of(folder, shape)
+    def __init__(self, store: Store, counts: Counts, has_sources: bool) -> None:
+        self.paths = store.paths[: 3 if has_sources else 2]
         self._maps = [_map(self.paths[0], counts.index_bytes), _map(self.paths[1], 4 * counts.words)]
+        if has_sources:
+            self._maps.append(_map(store.sources_path, None))
         self.index = np.frombuffer(self._maps[0], np.uint32, offset=_HEADER_BYTES)
         self.words = np.frombuffer(self._maps[1], np.uint32)
         ends = _ENTRY.unpack(self.index[:4].tobytes()), _ENTRY.unpack(self.index[-4:].tobytes())
         if ends != ((0, 0), counts[1:]):
             raise damaged(self.paths[0], "its entries do not add up to the games that it had")
+
+    @functools.cached_property
+    def first_positions(self) -> Array:
+        """The number of each game's first position, and then the number of positions."""
+        return self.index.view("<u8")[::2].astype(np.int64)
+
+    @functools.cached_property
+    def _source_lines(self) -> list[bytes]:
+        self.check_lengths()
+        return self._maps[2][:].splitlines()
+
+    def source(self, game: int) -> tuple[str, int] | None:
+        if len(self._maps) < 3:
+            return None
+        try:
+            path, number = json.loads(self._source_lines[game])
+        except (IndexError, TypeError, ValueError):
+            raise damaged(self.paths[2], f"it does not name the file of game {game}") from None
+        return path, number
 
     def check_lengths(self) -> None:
         """Touching a page that has been cut from its file would end the process."""
@@ -145,7 +193,8 @@ class Mapped:
             _check_length(path, mapped.size(), len(mapped))
 
 
-def _map(path: Path, length: int) -> mmap.mmap:
+def _map(path: Path, length: int | None) -> mmap.mmap:
+    """Map the start of a file, or with no length all of it."""
     with _opened(path, "rb") as file:
-        _check_length(path, file.seek(0, os.SEEK_END), length)
-        return mmap.mmap(file.fileno(), length, access=mmap.ACCESS_READ)
+        _check_length(path, file.seek(0, os.SEEK_END), length or 1)
+        return mmap.mmap(file.fileno(), length or 0, access=mmap.ACCESS_READ)

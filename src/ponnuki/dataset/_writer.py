@@ -15,9 +15,8 @@ from ponnuki import _internal
 from ponnuki._support import checks
 from ponnuki.board import Board
 from ponnuki.dataset import _folder
-from ponnuki.dataset._held import Held, in_turn
-from ponnuki.dataset._lock import locked
-from ponnuki.dataset._records import record_of
+from ponnuki.dataset._format import record_of
+from ponnuki.dataset._write_buffer import WriteBuffer, run_or_defer, writers_manifest
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, FilePath
@@ -33,16 +32,16 @@ class Writer:
     """
 
     def __init__(self, folder: FilePath, *, flush_every: SupportsIndex = 32) -> None:
-        most_held = checks.integer("flush_every", flush_every, 1)
+        buffered_games = checks.integer("flush_every", flush_every, 1)
         self._folder = Path(folder).absolute()
-        _check_folder(self._folder)
-        in_turn(self._claim_folder)
-        self._held = Held(self._folder, most_held, _check_folder)
-        self._closer = weakref.finalize(self, self._held.flush)
+        writers_manifest(self._folder)
+        run_or_defer(self._claim_folder)
+        self._buffer = WriteBuffer(self._folder, buffered_games)
+        self._closer = weakref.finalize(self, self._buffer.flush)
 
     def _claim_folder(self) -> None:
-        with locked(self._folder, waits=True):
-            if not _check_folder(self._folder):
+        with _folder.locked(self._folder, waits=True):
+            if writers_manifest(self._folder) is None:
                 _folder.write_json(self._folder / _folder.MANIFEST, _MANIFEST)
 
     def __repr__(self) -> str:
@@ -72,11 +71,11 @@ class Writer:
             return
         blank = _internal.blank_board(game.shape, game.rules, game.komi, game.handicap)
         record = record_of(blank, _internal.events_of(game), game.move_count, *outcome, weights)
-        self._held.add(game.shape, game.move_count, record)
+        self._buffer.add(game.shape, game.move_count, record)
 
     def flush(self) -> None:
         """Put the games so far on the disk, where the next `open` finds them."""
-        self._held.flush()
+        self._buffer.flush()
 
     def close(self) -> None:
         """Flush, and take no more games."""
@@ -91,17 +90,6 @@ class Writer:
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError("a Writer cannot be pickled or copied; make one in each process")
-
-
-def _check_folder(folder: Path) -> bool:
-    """Tell whether writers have the folder already. Refuse one that holds anything else."""
-    if not (_folder.holds_data(folder) or (folder / _folder.CLAIM).exists()):
-        return False
-    manifest = _folder.read_json(folder / _folder.MANIFEST, {"format": int, "packed": str})
-    if manifest is None or manifest["packed"] != _folder.SELF_PLAY:
-        raise ValueError(f"{folder} holds a data set that is not a Writer's, or whose manifest is damaged")
-    _folder.check_format(folder / _folder.MANIFEST, manifest["format"], _folder.PACKED_FORMAT)
-    return True
 
 
 def _read_policies(policies: Iterable[ArrayLike | None], board: Board) -> Array:

@@ -61,10 +61,10 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     if parts:
         return "".join(text for text, _ in parts), [warning for _, found in parts for warning in found]
     values = _non_ascii_values(data)
-    if codec := _declared_codec(data):
+    if declared := _declared_codec(data):
         with contextlib.suppress(UnicodeError):
-            values.decode(codec)
-            return _decode_as(data, codec)
+            values.decode(declared)
+            return _decode_as(data, declared)
     return _guess(data, values)
 
 

@@ -22,8 +22,11 @@ class Records:
 
     moves: list[int] = dataclasses.field(default_factory=list)
     records: list[bytes] = dataclasses.field(default_factory=list)
+    sources: list[tuple[str, int]] = dataclasses.field(default_factory=list)  # only for a pack
 
-    def add(self, moves: int, record: bytes) -> None:
+    def add(self, moves: int, record: bytes, source: tuple[str, int] | None = None) -> None:
+        if source is not None:
+            self.sources.append(source)
         self.moves.append(moves)
         self.records.append(record)
 
@@ -52,13 +55,13 @@ def record_of(
     )
     game = head + core.stored_events(blank, events)
     if policies is None:
-        return _sealed(game)
-    sparse = [_sealed(_sparse(policy)) for policy in policies]
+        return _with_checksum(game)
+    sparse = [_with_checksum(_sparse(policy)) for policy in policies]
     ends = np.cumsum([len(policy) // 4 for policy in sparse]).astype("<u4")
-    return b"".join([_sealed(game + ends.tobytes()), *sparse])
+    return b"".join([_with_checksum(game + ends.tobytes()), *sparse])
 
 
-def _sealed(data: bytes) -> bytes:
+def _with_checksum(data: bytes) -> bytes:
     return packed.CHECKSUM.pack(core.checksum(data)) + data
 
 

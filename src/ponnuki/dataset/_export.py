@@ -1,0 +1,149 @@
+"""Exports packed games as planes, in compressed shards that need only NumPy to read."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ponnuki._game import encodings
+from ponnuki._support import checks, files
+from ponnuki.dataset import _folder, _pack, _positions
+from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Array, FilePath
+
+_COLUMNS = ("planes", "action", "player", "legal", "outcome", "outcome_known", "globals")
+_TOTALS = ("positions", "games", "games_without_result", "skipped", "warnings")
+_SHARD_FILE = re.compile(r"shard-\d{6,}-\d{3,}\.npz|\.shard-.*\.tmp")
+_MAX_TASKS_AHEAD = 64
+
+
+def build(
+    paths: FilePath | Iterable[FilePath],
+    folder: FilePath,
+    *,
+    encoding: str = "alphazero",
+    executor: Executor | None = None,
+    history: int = 8,
+    channels_last: bool = False,
+    shard_size: int = 16_384,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Turn records into shards of at most `shard_size` positions, and return the manifest.
+
+    The other arguments are those of `pack` and `open`. Running it again writes only the shards that are
+    missing or have changed.
+    """
+    check_arguments(executor, progress)
+    encodings.get(encoding, history, bool, channels_last)
+    planes: dict[str, Any] = {
+        "encoding": encoding,
+        "history": int(history),
+        "channels_last": bool(channels_last),
+    }
+    shard_size = checks.integer("shard_size", shard_size, 1)
+    settings = {"format": _folder.SHARDS_FORMAT, **planes, "shard_size": shard_size}
+    target = Path(folder).absolute()
+    scratch = target / _folder.PRIVATE / "packed"
+    report = progress or (lambda done, total: None)
+    with _folder.claimed(paths, target, settings) as records:
+        report(0, len(records))
+        scratch.mkdir(exist_ok=True)
+        packed = _pack.pack_afresh(records, scratch, executor, None)
+        shards = list(_plan(scratch, packed["sizes"], target, planes, shard_size))
+        listed = []
+        with contextlib.closing(results_in_order(_compress, shards, executor, _MAX_TASKS_AHEAD)) as results:
+            for shard, content in zip(shards, results, strict=True):
+                listed.append(_save(shard, content))
+                report((len(records) * len(listed)) // len(shards), len(records))
+        manifest = {**settings, **{name: packed[name] for name in _TOTALS}, "shards": listed}
+        _folder.write_json(target / _folder.MANIFEST, manifest)
+        for path in set(target.iterdir()).difference(shard.path for shard in shards):
+            if _SHARD_FILE.fullmatch(path.name):
+                path.unlink()
+        shards.clear()  # closes the packed files, which Windows would otherwise keep
+        shutil.rmtree(scratch, ignore_errors=True)
+    return manifest
+
+
+class _Shard(NamedTuple):
+    path: Path
+    data: _positions.Positions
+    positions: range
+    sources: list[tuple[str, int]]  # of its games
+
+
+def _plan(
+    packed: Path, sizes: list[dict[str, Any]], folder: Path, planes: dict[str, Any], shard_size: int
+) -> Iterator[_Shard]:
+    for size_number, size in enumerate(sizes):
+        data = _positions.open(packed, size=size["shape"], **planes)
+        subject = f"with a history of {planes['history']}, a shard of {shard_size} positions"
+        checks.memory(shard_size * data[0]["planes"].nbytes, subject)
+        for number, start in enumerate(range(0, len(data), shard_size)):
+            positions = range(start, min(start + shard_size, len(data)))
+            first, last = _positions.games_and_moves(data, [positions[0], positions[-1]])[0].tolist()
+            sources = [source for game in range(first, last + 1) if (source := data.source(game))]
+            yield _Shard(folder / f"shard-{size_number:06}-{number:03}.npz", data, positions, sources)
+
+
+def _compress(shard: _Shard) -> bytes | None:
+    """Return a shard's content, or None if its file already has that."""
+    found = shard.data[shard.positions.start : shard.positions.stop]
+    games, moves = _positions.games_and_moves(shard.data, shard.positions)
+    arrays = {name: found[name] for name in _COLUMNS if name in found}
+    arrays |= {"move": moves.astype(np.int32), "game": (games - games[0]).astype(np.int32)}
+    arrays["source_path"] = np.array([path for path, _ in shard.sources])
+    arrays["source_index"] = np.array([number for _, number in shard.sources], np.int32)
+    members = {}
+    for name, array in arrays.items():
+        np.save(member := io.BytesIO(), array)
+        members[f"{name}.npy"] = member.getbuffer()
+    with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(shard.path) as archive:
+        stored_crcs = {member.filename: member.CRC for member in archive.infolist()}
+        if stored_crcs == {name: zlib.crc32(data) for name, data in members.items()}:
+            return None
+    # What np.savez_compressed writes, but at the quickest level and with no date in it.
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in members.items():
+            with archive.open(name, "w", force_zip64=True) as stream:
+                stream.write(data)
+    return content.getvalue()
+
+
+def _save(shard: _Shard, content: bytes | None) -> dict[str, Any]:
+    """Write a shard, unless it is unchanged, and return its entry in the manifest."""
+    if content is not None:
+        # A manifest vouches for a whole data set, so there is none while that changes.
+        shard.path.with_name(_folder.MANIFEST).unlink(missing_ok=True)
+        with files.written_atomically(shard.path) as file:
+            file.write(content)
+    counts = {"positions": len(shard.positions), "bytes": shard.path.stat().st_size}
+    return {"file": shard.path.name, "shape": list(shard.data.shape), **counts}
+
+
+def read(folder: FilePath) -> Iterator[dict[str, Array]]:
+    """Yield the arrays of each shard of a finished data set, by name."""
+    for shard in _folder.read_manifest(folder, {"shards": [{"file": str}]}, is_packed=False)["shards"]:
+        yield _read_shard(Path(folder, Path(shard["file"]).name))
+
+
+def _read_shard(path: Path) -> dict[str, Array]:
+    try:
+        with open(path, "rb") as file, np.load(file) as arrays:
+            return dict(arrays)
+    except FileNotFoundError:
+        raise FileNotFoundError(f"{path} is missing; run the build again") from None
+    except (EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise ValueError(f"{path} is damaged ({error}); delete it, and run the build again") from None
