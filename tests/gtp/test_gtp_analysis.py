@@ -1,5 +1,7 @@
 """Analysis, from both ends."""
 
+import collections
+import contextlib
 import io
 import signal
 import sys
@@ -207,3 +209,45 @@ def test_katago_s_win_rates_are_for_the_mover_whatever_its_settings(compiled, ka
         blacks = engine.analyze(board, 0.05)[0]
         whites = engine.analyze(play(board, "bD4"), 0.05)[0]
     assert (blacks.win_rate > 0.9, blacks.lead > 0, whites.win_rate < 0.1, whites.lead < 0) == (True,) * 4
+
+
+CHATTERING = r"""
+import os, select, sys
+while line := os.read(0, 999):
+    os.write(1, b"= lz-analyze\n" if line.startswith(b"list_commands") else b"=\n")
+    while line.startswith(b"lz-analyze") and not select.select([0], [], [], 0)[0]:
+        os.write(1, b"thinking...\n")
+    os.write(1, b"\n")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="selects on a pipe")
+def test_an_engine_that_never_reports_runs_out_of_time(go):
+    with go.gtp.Engine([sys.executable, "-c", CHATTERING], timeout=1) as engine:
+        engine.send("name", timeout=60)
+        with pytest.raises(go.gtp.EngineTimeoutError):
+            engine.analyze(go.Board(3), seconds=0.1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
+def test_ctrl_c_anywhere_in_a_stream_leaves_the_engine_usable(go):
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with go.gtp.Engine([sys.executable, "-c", CHATTERING]) as engine:
+            for attempt in range(60):
+                with contextlib.suppress(KeyboardInterrupt), engine.stream("lz-analyze", timeout=10) as lines:
+                    signal.setitimer(signal.ITIMER_REAL, 0.001 + (attempt / 50_000))
+                    collections.deque(lines, maxlen=0)
+                assert engine.send("list_commands") == "lz-analyze"
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+
+
+def test_an_interval_may_be_a_fraction(go):
+    def analyze(board):
+        yield [go.gtp.Candidate(action=0, visits=1, win_rate=0.5)]
+
+    output = io.StringIO()
+    commands = ["kata-analyze b 2.5", "kata-analyze interval .5"]
+    go.gtp.serve(None, analyze=analyze, stdin=commands, stdout=output)
+    assert output.getvalue().count("info move A19") == 2

@@ -12,7 +12,7 @@ from collections.abc import Callable, Generator, Iterable
 from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 from ponnuki._support import checks
-from ponnuki.gtp._commands import PLAYERS, GameCommands, read_integer, ready_for
+from ponnuki.gtp._commands import PLAYERS, GameCommands, read_integer, read_number, ready_for
 from ponnuki.gtp._protocol import GtpError
 from ponnuki.gtp._reports import write_report
 
@@ -33,7 +33,7 @@ class Analysis:
         player = PLAYERS[words.pop(0)] if words and words[0] in PLAYERS else game.board.player
         options = _options(words)
         self._analyze, self._command, self._board = analyze, command, ready_for(game.board, player)
-        self._seconds = read_integer(options.get("interval", str(_USUAL_INTERVAL))) / 100
+        self._seconds = read_number(options.get("interval", str(_USUAL_INTERVAL))) / 100
         self._most_moves = min(max(read_integer(options.get("maxmoves", "1000")), 1), 1000)
         self._is_stopped = threading.Event()
 
@@ -73,7 +73,7 @@ class Analysis:
 
 def _options(words: list[str]) -> dict[str, str]:
     """Requests for further fields, such as ownership, are accepted and not met."""
-    if words and words[0][0].isdigit():
+    if words and words[0][0] in "0123456789.":
         words = ["interval", *words]
     if limits := {"allow", "avoid"}.intersection(words):
         raise GtpError(f"{min(limits)} is not supported")

@@ -125,10 +125,13 @@ class Engine:
             return []
         centiseconds = min(max(1, round((100 * seconds) / _REPORTS_AN_ANALYSIS)), _LONGEST_INTERVAL)
         deadline = time.monotonic() + seconds
+        last_chance = None if self._timeout is None else deadline + self._timeout  # for a first report
         line = format_command(command, COLORS[board.player], centiseconds)
         with self._streaming(line, self._timeout) as answer:
-            while answer.next_line(deadline if answer.last_report else None) is not None:
+            while answer.next_line(deadline if answer.last_report else last_chance) is not None:
                 pass
+            if not answer.last_report and last_chance is not None and time.monotonic() >= last_chance:
+                self._process.give_up(line, self._timeout)
         return _reports.read_report(command, answer.last_report, board.shape)
 
     def _is_reversed_for(self, board: Board) -> bool:

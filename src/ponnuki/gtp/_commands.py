@@ -49,7 +49,7 @@ def read_integer(word: str) -> int:
     return int(word)
 
 
-def _number(word: str) -> float:
+def read_number(word: str) -> float:
     try:
         number = float(word)
     except ValueError:
@@ -93,7 +93,7 @@ class GameCommands:
         self._new_game(self.board.shape)
 
     def komi(self, points: str) -> None:
-        self.board.komi = _number(points)
+        self.board.komi = read_number(points)
 
     def kata_set_rules(self, *words: str) -> None:
         try:
@@ -173,7 +173,7 @@ class GameCommands:
             raise _refusal("bad vertex list", error) from None
 
     def time_settings(self, main_time: str, period_time: str, period_stones: str) -> None:
-        settings = _number(main_time), _number(period_time), read_integer(period_stones)
+        settings = read_number(main_time), read_number(period_time), read_integer(period_stones)
         if min(settings) < 0:
             raise GtpError("syntax error: times cannot be negative")
         self._full_clock = start_clock(*settings)
@@ -181,7 +181,7 @@ class GameCommands:
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 
     def time_left(self, color: str, time: str, stones: str) -> None:
-        player, seconds, count = _player(color), max(_number(time), 0), max(read_integer(stones), 0)
+        player, seconds, count = _player(color), max(read_number(time), 0), max(read_integer(stones), 0)
         if not self._is_untimed:
             self._clocks[player] = dataclasses.replace(self._clocks[player], seconds=seconds, stones=count)
 

@@ -24,6 +24,7 @@ TOO_LONG = ""  # nothing that is read is empty
 
 # It returns text, TOO_LONG, or None at the end of the output.
 Read = Callable[[IO[bytes]], str | None]
+_Job = Callable[[IO[bytes]], object]  # for the thread that reads the engine's output
 
 
 class Process:
@@ -39,7 +40,7 @@ class Process:
             raise EngineError(f"cannot start {self.label}: {error.strerror}") from error
         self.child = child
         self._writes: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._reads: queue.SimpleQueue[Read | None] = queue.SimpleQueue()
+        self._reads: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._results: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._log: collections.deque[bytes] = collections.deque(maxlen=5)
         self.stop = weakref.finalize(self, _stop, child, self._writes, self._reads, os.getpid())
@@ -54,21 +55,20 @@ class Process:
             raise EngineError(f"{self.label} has been stopped")
         with self.stopped_on_error():
             self.write(line)
-            self.start_reading(read)
-            return self.result(line, seconds) or self.give_up(line, seconds)
+            self.run_in_reader(lambda stdout: self._results.put(read(stdout)))
+            try:
+                return self.checked(self._results.get(timeout=seconds), line)
+            except queue.Empty:
+                self.give_up(line, seconds)
 
     def write(self, line: str) -> None:
         self._writes.put(line.encode())
 
-    def start_reading(self, read: Read) -> None:
-        self._reads.put(read)
+    def run_in_reader(self, job: _Job) -> None:
+        self._reads.put(job)
 
-    def result(self, line: str, seconds: float | None) -> str | None:
-        """Return what has been read, or None if the time ran out. `line` is the command, for messages."""
-        try:
-            text = self._results.get(timeout=seconds)
-        except queue.Empty:
-            return None
+    def checked(self, text: str | None, line: str) -> str:
+        """Return what a `Read` gave, or raise if it failed. `line` is the command, for messages."""
         if not text:
             fate = self._fate() if text is None else f"answered with over {LONGEST_ANSWER // 2**20} MiB"
             raise EngineError(f"{self.label} {fate} at {line.strip()!r}{self._last_words()}")
@@ -134,7 +134,7 @@ def read_answer(stdout: IO[bytes]) -> str | None:
 def _stop(
     child: subprocess.Popen[bytes],
     writes: queue.SimpleQueue[bytes | None],
-    reads: queue.SimpleQueue[Read | None],
+    reads: queue.SimpleQueue[_Job | None],
     owner: int,
 ) -> None:
     if os.getpid() != owner:
@@ -161,11 +161,11 @@ def _write(
 
 
 def _read(
-    stdout: IO[bytes], reads: queue.SimpleQueue[Read | None], results: queue.SimpleQueue[str | None]
+    stdout: IO[bytes], reads: queue.SimpleQueue[_Job | None], results: queue.SimpleQueue[str | None]
 ) -> None:
     with contextlib.suppress(OSError), stdout:
-        while read := reads.get():
-            results.put(read(stdout))
+        while job := reads.get():
+            job(stdout)
     results.put(None)
 
 
