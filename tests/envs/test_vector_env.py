@@ -141,3 +141,26 @@ def test_any_integer_will_do_for_a_finished_row(go):
         envs.step([-1, 1])
     with pytest.raises(TypeError, match="one integer for all the rows"):
         envs.reset(seed=[1, 2])
+
+
+def test_gymnasium_s_own_options(go):
+    for mode in ("rgb_array_list", "ansi_list"):
+        env = gymnasium.make("ponnuki.envs:ponnuki/Go-v0", size=3, render_mode=mode)
+        env.reset(seed=0), env.step(0)
+        assert len(env.render()) == 2
+    envs = gymnasium.make_vec("ponnuki/Go9x9-v0", 2, max_episode_steps=2)
+    masks, ends = envs.reset(seed=0)[1]["action_mask"], []
+    for _ in range(6):
+        _, rewards, terminated, truncated, info = envs.step(masks.argmax(axis=1))
+        masks = info["action_mask"]
+        ends.append((truncated.all(), terminated.any() or rewards.any(), envs.board(0).move_count))
+    assert ends == [(False, False, 2), (True, False, 4), (False, False, 0)] * 2
+    with pytest.raises(TypeError, match="no option 'sise'; those of its game are komi"):
+        go.envs.vector_env(2, sise=3)
+
+
+def test_no_action_is_legal_after_a_forfeit(go):
+    env = go.envs.gymnasium_env(3, illegal="lose", opponent=lambda board: "pass")
+    env.reset(), env.step(0)
+    assert (env.step(0)[4]["action_mask"].any(), env.action_masks().any()) == (False, False)
+    assert env.reset()[1]["action_mask"].all() and env.action_masks().all()  # noqa: PT018

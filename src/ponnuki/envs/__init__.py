@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
 from ponnuki._support.constants import BLACK
-from ponnuki.envs._game import EnvGame
+from ponnuki.envs._game import RENDER_MODES, game_for
 from ponnuki.rules import DEFAULT, Rules
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def pettingzoo_env(
     """
     with _needing("pettingzoo"):
         from ponnuki.envs._pettingzoo import GoAECEnv
-    return GoAECEnv(EnvGame(size, rules, **{"channels_last": True, **options}), render_mode)
+    return GoAECEnv(game_for(size, rules, {"channels_last": True, **options}), render_mode)
 
 
 def gymnasium_env(
@@ -57,7 +57,7 @@ def gymnasium_env(
     """
     with _needing("gymnasium"):
         from ponnuki.envs._gymnasium import GoEnv
-    return GoEnv(EnvGame(size, rules, **options), opponent, player, illegal, render_mode, last_pass)
+    return GoEnv(game_for(size, rules, options), opponent, player, illegal, render_mode, last_pass)
 
 
 def vector_env(
@@ -71,22 +71,30 @@ def vector_env(
     illegal: Literal["raise", "lose"] = "raise",
     threads: int = 1,
     render_mode: str | None = None,
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> GoVectorEnv:
     """Return a Gymnasium VectorEnv of `count` games like `gymnasium_env`'s, on one `Batch`.
 
     `batch_opponent(timestep)` answers in every row at once, in place of `opponent`. The step after a game's
-    end ignores that row's action and starts a new game; until then its mask allows only the pass.
+    end ignores that row's action and starts a new game; until then its mask allows only the pass. After
+    `max_episode_steps` of the agent's moves a game is truncated with no score, as by Gymnasium's `TimeLimit`.
     """
     with _needing("gymnasium"):
         from ponnuki.envs._vector import GoVectorEnv
-    game = EnvGame(size, rules, **options)
-    return GoVectorEnv(count, game, opponent, batch_opponent, player, illegal, threads, render_mode)
+    game = game_for(size, rules, options)
+    return GoVectorEnv(
+        count, game, opponent, batch_opponent, player, illegal, threads, render_mode, max_episode_steps
+    )
 
 
 def _make(**options: Any) -> GoEnv:
     """Whatever is made by an id may be put in a vector environment."""
     return gymnasium_env(**{"last_pass": True, **options})
+
+
+# `gymnasium.make` looks here for the modes that it can also offer as lists of frames.
+_make.metadata = {"render_modes": RENDER_MODES}  # type: ignore[attr-defined]
 
 
 def _make_vec(num_envs: int, **options: Any) -> GoVectorEnv:

@@ -123,5 +123,15 @@ class EnvGame:
             self._use_planes(*fields["_plane_options"])
 
 
+def game_for(size: Size, rules: Rules | str, options: dict[str, Any]) -> EnvGame:
+    """Return the game for an environment's options, or raise for one that is unknown."""
+    known = EnvGame.__init__.__kwdefaults__ or {}
+    if unknown := options.keys() - known.keys():
+        raise TypeError(
+            f"an environment has no option {min(unknown)!r}; those of its game are {', '.join(known)}"
+        )
+    return EnvGame(size, rules, **options)
+
+
 def checked_render_mode(mode: str | None) -> str | None:
     return None if mode is None else checks.choice("render_mode", mode, RENDER_MODES)

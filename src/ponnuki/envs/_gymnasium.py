@@ -20,7 +20,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
     """Go for one agent against a fixed opponent. `envs.gymnasium_env` makes one."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
-    _allows_last_pass = False  # for a pickle that has no such attribute
+    _allows_last_pass = _is_forfeited = False  # also for a stored pickle, which may lack them
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> Mask:
         """Return the legal actions, under the name that maskable algorithms look for."""
-        mask = self._game.board.legal_mask()
+        mask = self._game.board.legal_mask() & (not self._is_forfeited)
         mask[-1] |= self._allows_last_pass
         return mask
 
@@ -56,6 +56,7 @@ class GoEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         self._game.board, self._is_running = self._answered(self._game.start.copy()), True
+        self._is_forfeited = False
         return self._game.planes(self._player), self._game.extras(self._player)
 
     def step(self, action: Move) -> tuple[Array, float, bool, bool, dict[str, Any]]:
@@ -69,13 +70,14 @@ class GoEnv(gymnasium.Env[Any, Any]):
             if not self._illegal_loses:
                 raise
             reward, info, self._is_running = -1.0, {"illegal": error.reason}, False
+            self._is_forfeited = True
         else:
             game.board = self._answered(board)
             (reward, info), self._is_running = game.result_for(self._player), not game.board.is_over
         if self.render_mode == "human":
             self.render()
         info |= game.extras(self._player)
-        info["action_mask"][-1] |= self._allows_last_pass
+        info["action_mask"][:] = self.action_masks()
         return game.planes(self._player), reward, not self._is_running, game.is_truncated, info
 
     def _answered(self, board: Board) -> Board:

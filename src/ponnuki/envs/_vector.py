@@ -29,6 +29,7 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         "render_fps": 2,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
+    _max_steps: int | None = None  # also for a stored pickle, which may lack it
 
     def __init__(
         self,
@@ -40,7 +41,10 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         illegal: str,
         threads: int,
         render_mode: str | None,
+        max_steps: int | None,
     ) -> None:
+        if max_steps is not None:
+            self._max_steps = checks.integer("max_episode_steps", max_steps, 1)
         for name, function in ("opponent", opponent), ("batch_opponent", batch_opponent):
             if function is not None and not callable(function):
                 raise TypeError(f"{name} must be a function, or None, not {checks.show(function)}")
@@ -76,7 +80,7 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         super().reset(
             seed=None if seed is None else checks.index("seed", seed, "one integer for all the rows")
         )
-        self._is_running, self._ended = False, {}
+        self._is_running, self._ended, self._steps = False, {}, np.zeros(self.num_envs, np.int64)
         self._batch = self._game.batch(self.num_envs, self._threads, self.np_random)
         self._restart(range(self.num_envs))
         seen = self._batch.reset([])
@@ -90,12 +94,21 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise gymnasium.error.ResetNeeded("call reset() to start the games")
         moves, forfeits = self._read(actions)
         seen, batch = self._play_round(moves, list(forfeits)), self._batch
-        self._ended = {row: batch.board(row) for row in np.flatnonzero(seen.terminated).tolist()}
+        if self._max_steps is not None:
+            self._steps += 1
+            self._steps[list(self._ended)] = 0
+        is_out_of_steps = (
+            np.zeros(self.num_envs, bool) if self._max_steps is None else self._steps >= self._max_steps
+        )
+        self._ended = {
+            row: batch.board(row) for row in np.flatnonzero(seen.terminated | is_out_of_steps).tolist()
+        }
         for row, (board, _) in forfeits.items():
             self._ended[row] = board
             seen.terminated[row], seen.truncated[row], seen.score[row] = True, False, np.nan
         for row, board in self._ended.items():
             self._show_end(seen, row, board)
+        seen.truncated |= is_out_of_steps
         is_scored = ~np.isnan(seen.score)
         rewards = np.where(is_scored, np.sign(seen.score) * self._player, 0.0)
         rewards[list(forfeits)] = -1
@@ -127,9 +140,12 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def _read(self, actions: ArrayLike) -> tuple[Array, dict[int, tuple[Board, str]]]:
         """Return the moves for the batch, and the game and the reason for each that forfeits."""
-        moves, forfeits = self._one_a_row("actions", actions, list(self._ended)), {}
+        moves = self._one_a_row("actions", actions, list(self._ended))
+        forfeits: dict[int, tuple[Board, str]] = {}
         is_legal = self._masks[np.arange(self.num_envs), moves]
-        for row in np.flatnonzero(~is_legal).tolist() if self._illegal_loses else ():
+        if not self._illegal_loses:
+            return moves, forfeits
+        for row in np.flatnonzero(~is_legal).tolist():
             board = self._batch.board(row)
             try:
                 board.play(moves[row])
