@@ -105,7 +105,9 @@ class _Collection:
         if self._next_root <= start:
             root = None
             if self._text.find("(", start + 1) >= 0:
-                pattern = _ROOT_OR_INFORMATION if _INFORMATION.match(self._text, start) else _ROOT
+                # A root with no game information may be followed by variations that each have their own.
+                is_bare_root = _ROOT.match(self._text, start) and not _INFORMATION.match(self._text, start)
+                pattern = _ROOT if is_bare_root else _ROOT_OR_INFORMATION
                 root = pattern.search(self._text, start + 1)
             self._next_root = root.start() if root else len(self._text)
         return self._next_root
