@@ -9,13 +9,14 @@ import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-CORE = "src/ponnuki/_cython"
-KERNELS = f"{CORE}/kernels"
+CORE = "src/ponnuki/_core"
 # Cython writes the memoryview code once, into this extension, and not into each of the others.
-SHARED = "ponnuki._cython._shared"
+SHARED = "ponnuki._core._shared"
 MODULES = {
-    **{f"ponnuki._cython.{path.stem}": path.as_posix() for path in sorted(Path(CORE).glob("*.pyx"))},
-    "ponnuki.capi": "src/ponnuki/capi.pyx",
+    **{
+        ".".join(path.with_suffix("").parts[1:]): path.as_posix()
+        for path in sorted(Path("src").rglob("*.pyx"))
+    },
     SHARED: f"{CORE}/_shared.c",
 }
 
@@ -53,8 +54,8 @@ extensions = cythonize(
         Extension(
             name,
             [source],
-            depends=glob(f"{KERNELS}/*.h"),
-            include_dirs=[numpy.get_include(), KERNELS],
+            depends=glob(f"{CORE}/*/*.h"),
+            include_dirs=[numpy.get_include(), CORE],
             define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
             extra_compile_args=compile_flags(name),
             extra_link_args=link_flags(),

@@ -25,7 +25,7 @@ python setup.py --quiet --version > /dev/null
 cp -r src/ponnuki "$packages"
 (cd build/release/src && find . -name '*.c') | while read -r source; do
     x86_64-w64-mingw32-gcc -O2 -shared -static-libgcc -DMS_WIN64= -DNPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION \
-        -I "$home/include" -I "$packages/numpy/_core/include" -I src/ponnuki/_cython/kernels \
+        -I "$home/include" -I "$packages/numpy/_core/include" -I src/ponnuki/_core \
         "build/release/src/$source" "$home/python${version/./}.dll" -o "$packages/${source%.c}.pyd"
 done
 

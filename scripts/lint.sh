@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 ruff check .
 ruff format --check .
-cython-lint src/ponnuki/{,_cython/}*.p{yx,xd} src/ponnuki/_cython/engine/*.pxd examples/*.pyx
+cython-lint $(find src examples -name "*.pyx" -o -name "*.pxd")
 mypy
-python -m mypy.stubtest $(basename -s .pyi src/ponnuki/_cython/*.pyi | sed 's/^/ponnuki._cython./')
+python -m mypy.stubtest $(cd src && find ponnuki/_core -name "*.pyi" | sed "s/.pyi$//" | tr / .)

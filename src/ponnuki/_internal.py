@@ -8,12 +8,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ponnuki import symmetry
-from ponnuki._game import events
+from ponnuki._position import events
 from ponnuki._support.constants import NO_CAP
 from ponnuki.board import Board
 
 if TYPE_CHECKING:
-    from ponnuki._game.figures import Figure
+    from ponnuki._diagrams.figures import Figure
     from ponnuki._support.types import Events, Shape
     from ponnuki.rules import Rules
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 import numpy as np
 
-from ponnuki import _internal
+from ponnuki import _encodings, _internal
 from ponnuki._backend import core
-from ponnuki._game import encodings
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki.board import Board
 from ponnuki.rules import DEFAULT, Rules
@@ -79,14 +78,14 @@ class Batch:
         seed: Seed = None,
     ) -> None:
         blank = Board(size, rules, komi=komi, max_moves=max_moves)
-        recipe = encodings.get(encoding, history, dtype, channels_last)
+        recipe = _encodings.get(encoding, history, dtype, channels_last)
         self._start(count, blank, recipe, bool(autoreset), threads, seeds.key_for(seed))
 
     def _start(
         self,
         count: object,
         blank: Board,
-        recipe: encodings.Encoding,
+        recipe: _encodings.Encoding,
         autoreset: bool,
         threads: object,
         key: int,
@@ -105,7 +104,7 @@ class Batch:
             **{name: ((games,), np.dtype(dtype)) for name, dtype in _SCALAR_FIELDS.items()},
         }
         if recipe.has_globals:
-            self._fields["globals"] = ((games, encodings.GLOBALS), np.dtype(np.float32))
+            self._fields["globals"] = ((games, _encodings.GLOBALS), np.dtype(np.float32))
         self._core = core.BatchCore(games, blank, recipe, autoreset, workers, key, _final_score)
 
     def __len__(self) -> int:
@@ -162,7 +161,7 @@ class Batch:
         else:
             raise TypeError(f"out must be a Timestep from an earlier call, not {type(out).__name__}")
         planes, *rest = arrays.values()
-        return out, (encodings.as_bytes(planes), *rest)
+        return out, (_encodings.as_bytes(planes), *rest)
 
     def sample(self, *, eyes: bool = True, passes: bool = True) -> NDArray[np.intp]:
         """Return an action for each game, uniform over its legal ones, the pass included.
@@ -226,7 +225,7 @@ class Batch:
         with pickles.opened(state, "Batch", _PICKLE_FORMAT) as fields:
             stored, games = fields["blank"], list(fields["games"])
             blank = Board(stored.shape, stored.rules, komi=stored.komi, max_moves=_internal.max_moves(stored))
-            recipe = encodings.get(*fields["encoding"])
+            recipe = _encodings.get(*fields["encoding"])
             key = checks.integer("stream", fields["stream"], 0, seeds.WORD)
             self._start(len(games), blank, recipe, bool(fields["autoreset"]), fields["threads"], key)
             for row, (current, finished) in enumerate(games):

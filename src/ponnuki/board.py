@@ -13,14 +13,15 @@ from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import svg, text
+from ponnuki import _encodings
 from ponnuki._backend import core
+from ponnuki._diagrams import figures, svg, text
 from ponnuki._endgame import count
 from ponnuki._endgame.estimate import Estimate, Estimator, outcome_of
 from ponnuki._endgame.life import pass_alive
-from ponnuki._game import encodings, events, figures, patterns
-from ponnuki._game.groups import Group, group_at
-from ponnuki._game.handicap import handicap_points
+from ponnuki._position import events, patterns
+from ponnuki._position.groups import Group, group_at
+from ponnuki._position.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_vertex
@@ -227,7 +228,7 @@ class Board(core.BoardCore):
 
         Each chain is read alone, whoever is to move. Nets and superko play no part.
         """
-        return self._ladders(encodings.LADDER_BUDGET)
+        return self._ladders(_encodings.LADDER_BUDGET)
 
     def _ladders(self, budget: int) -> Mask:
         caught = np.zeros(self.shape, bool)

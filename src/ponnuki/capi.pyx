@@ -5,11 +5,11 @@ A caller's true `suicide` may be any number but 0, and the engine needs exactly 
 
 from libc.stdint cimport int8_t
 
-from ponnuki._cython.engine.area cimport area_flat
-from ponnuki._cython.engine.flat_flood cimport Flood, flood_close, flood_open
-from ponnuki._cython.engine.flat_mask cimport mask_flat, mask_repeat
-from ponnuki._cython.engine.flat_move cimport NO_KO, NO_STONE, cells_are_valid, ko_flat, step_flat
-from ponnuki._cython.engine.verdicts cimport LONGEST_SIDE
+from ponnuki._core.scoring.area cimport area_flat
+from ponnuki._core.arrays.flood cimport Flood, flood_close, flood_open
+from ponnuki._core.arrays.mask cimport mask_flat, mask_repeat
+from ponnuki._core.arrays.move cimport NO_KO, NO_STONE, cells_are_valid, ko_flat, step_flat
+from ponnuki._core.rules.status cimport LONGEST_SIDE
 
 
 cdef inline int check_board(const signed char* board, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from typing import TYPE_CHECKING, NamedTuple
 
-from ponnuki.text import result_text
+from ponnuki._diagrams.text import result_text
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Stones

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from ponnuki import _encodings
 from ponnuki._backend import core
-from ponnuki._game import encodings
 from ponnuki._support import checks
 from ponnuki.symmetry import read_symmetries
 
@@ -49,14 +49,14 @@ def observe(
         checks.disjoint({"out[0]": planes, "out[1]": masks})
     else:
         raise TypeError(f"out must be a pair of arrays, (planes, legal_masks), not {type(out).__name__}")
-    encoder.many(leaves, ks, encodings.as_bytes(planes), encodings.as_bytes(masks))
+    encoder.many(leaves, ks, _encodings.as_bytes(planes), _encodings.as_bytes(masks))
     return planes, masks
 
 
 def observe_globals(boards: Iterable[core.BoardCore]) -> NDArray[np.float32]:
     """Return `Board.observe_globals()` for boards of one shape, as `float32[n, 19]`."""
     leaves = same_shaped(boards)
-    values = np.empty((len(leaves), encodings.GLOBALS), np.float32)
+    values = np.empty((len(leaves), _encodings.GLOBALS), np.float32)
     core.observe_globals(leaves, values)
     return values
 
@@ -81,7 +81,7 @@ def encoder_for(encoding: str, history: int, dtype: Any, channels_last: bool) ->
 
 @functools.lru_cache(maxsize=32, typed=True)
 def _remembered_encoder(encoding: str, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
-    return core.Encoder(encodings.get(encoding, history, dtype, channels_last))
+    return core.Encoder(_encodings.get(encoding, history, dtype, channels_last))
 
 
 def same_shaped(boards: Iterable[_Board]) -> list[_Board]:

@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 from helpers import ROOT, run_python
 
-HIDE_THE_CORE = "import sys; sys.modules['ponnuki._cython.core'] = None; "
+HIDE_THE_CORE = "import sys; sys.modules['ponnuki._core'] = None; "
 
 
 @pytest.mark.parametrize(("choice", "warnings"), [("", 1), ("0", 1), ("1", 0)])

@@ -14,7 +14,7 @@ def _choose() -> str:
     if os.environ.get("PONNUKI_PURE_PYTHON", "") not in ("", "0"):
         return "python"
     try:
-        importlib.import_module("ponnuki._cython.core")
+        importlib.import_module("ponnuki._core")
     except ImportError as error:
         warnings.warn(
             f"ponnuki's compiled core did not load ({error}), so the slower pure-Python fallback is in "
@@ -30,8 +30,8 @@ def _choose() -> str:
 BACKEND = _choose()
 
 if TYPE_CHECKING or BACKEND == "cython":
-    from ponnuki._cython import core
+    from ponnuki import _core as core
 else:
-    from ponnuki._python import core
+    from ponnuki import _fallback as core
 
 docs.attach(core)

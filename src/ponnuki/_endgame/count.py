@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ponnuki._backend import core
-from ponnuki._game import events
-from ponnuki._game.neighbors import neighbor_table, spread
+from ponnuki._position import events
+from ponnuki._position.neighbors import neighbor_table, spread
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import to_action, to_vertex

@@ -13,7 +13,7 @@ from ponnuki._backend import core
 from ponnuki._endgame import count
 from ponnuki._endgame.finishing import finish
 from ponnuki._endgame.life import Judgement, pass_alive
-from ponnuki._game.neighbors import neighbor_table, spread
+from ponnuki._position.neighbors import neighbor_table, spread
 from ponnuki._support import seeds
 from ponnuki._support.constants import BLACK, EMPTY, NO_CAP, WHITE
 from ponnuki.outcome import Outcome, Points

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from ponnuki._endgame.count import owners_of
 from ponnuki._endgame.reading import Reader
-from ponnuki._game.groups import group_at
-from ponnuki._game.neighbors import neighbor_table
+from ponnuki._position.groups import group_at
+from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import EMPTY
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._endgame.count import owners_of
-from ponnuki._game import patterns
-from ponnuki._game.groups import Group, group_at
-from ponnuki._game.neighbors import neighbor_table
+from ponnuki._position import patterns
+from ponnuki._position.groups import Group, group_at
+from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ponnuki._game.groups import group_at
-from ponnuki._game.neighbors import neighbor_table
+from ponnuki._position.groups import group_at
+from ponnuki._position.neighbors import neighbor_table
 
 if TYPE_CHECKING:
     from ponnuki._backend import core

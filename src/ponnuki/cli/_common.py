@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TextIO
 
+from ponnuki._diagrams.text import printable
 from ponnuki.rules import NAMED, Rules
-from ponnuki.text import printable
 
 try:
     from tqdm import tqdm

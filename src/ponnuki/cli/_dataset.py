@@ -6,7 +6,7 @@ import argparse
 import contextlib
 
 from ponnuki import dataset
-from ponnuki._game.encodings import ENCODINGS
+from ponnuki._encodings import ENCODINGS
 from ponnuki.cli._common import at_least, complain, count_skipped, progress, say
 from ponnuki.cli._workers import process_pool
 

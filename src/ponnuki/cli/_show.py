@@ -6,8 +6,8 @@ import argparse
 import re
 import textwrap
 
-from ponnuki import BLACK, WHITE, _internal, sgf, text, to_vertex
-from ponnuki._game import figures
+from ponnuki import BLACK, WHITE, _internal, sgf, to_vertex
+from ponnuki._diagrams import figures, text
 from ponnuki._support import files
 from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.cli._common import at_least, complain, picture_path, say

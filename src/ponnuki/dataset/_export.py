@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ponnuki._game import encodings
+from ponnuki import _encodings
 from ponnuki._support import checks, files
 from ponnuki.dataset import _folder, _pack, _positions
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
@@ -46,7 +46,7 @@ def build(
     missing or have changed.
     """
     check_arguments(executor, progress)
-    encodings.get(encoding, history, bool, channels_last)
+    _encodings.get(encoding, history, bool, channels_last)
     planes: dict[str, Any] = {
         "encoding": encoding,
         "history": int(history),

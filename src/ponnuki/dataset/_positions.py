@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from ponnuki import symmetry
+from ponnuki import _encodings, symmetry
 from ponnuki._backend import core
-from ponnuki._game import encodings
 from ponnuki._support import checks, pickles, seeds
 from ponnuki.dataset import _folder, _store
 from ponnuki.dataset._epoch import Epoch
@@ -48,7 +47,7 @@ def open(
     The plane options are those of `Board.observe`. `size` picks among several board sizes. Damage raises
     ValueError, here or when the damaged game is read.
     """
-    recipe = encodings.get(encoding, history, dtype, channels_last)
+    recipe = _encodings.get(encoding, history, dtype, channels_last)
     wanted = None if size is None else checks.shape(size)
     manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
     path = Path(folder).absolute()
@@ -95,7 +94,11 @@ class Positions:
     """
 
     def __init__(
-        self, store: _store.Store, counts: _store.Counts, recipe: encodings.Encoding, manifest: dict[str, Any]
+        self,
+        store: _store.Store,
+        counts: _store.Counts,
+        recipe: _encodings.Encoding,
+        manifest: dict[str, Any],
     ) -> None:
         shape, has_policies = store.shape, manifest["packed"] == _folder.SELF_PLAY
         self._folder, self._shape, self._counts, self._encoding = store.folder, shape, counts, recipe
@@ -108,7 +111,7 @@ class Positions:
             **{name: ((), np.dtype(dtype)) for name, dtype in _SCALARS.items()},
         }
         if recipe.has_globals:
-            self._fields["globals"] = (encodings.GLOBALS,), np.dtype(np.float32)
+            self._fields["globals"] = (_encodings.GLOBALS,), np.dtype(np.float32)
         if has_policies:
             self._fields["policy"] = (actions,), np.dtype(np.float32)
         self._row_bytes = sum(math.prod(form) * dtype.itemsize for form, dtype in self._fields.values())
@@ -208,7 +211,7 @@ class Positions:
             positions.astype(np.int64, copy=False),
             symmetries,
             _images_for(self._shape),
-            arrays | {name: encodings.as_bytes(arrays[name]) for name in ("planes", "legal_mask")},
+            arrays | {name: _encodings.as_bytes(arrays[name]) for name in ("planes", "legal_mask")},
         )
         if failed is not None:
             raise _store.damaged(self._mapped.paths[1], f"it and its index do not hold position {failed}")
@@ -228,7 +231,7 @@ class Positions:
         with pickles.opened(state, "data set", _PICKLE_FORMAT) as fields:
             folder, shape = Path(fields["folder"]), checks.shape(fields["shape"])
             counts = _store.Counts(*(checks.integer("counts", count) for count in fields["counts"]))
-            recipe = encodings.get(*fields["encoding"])
+            recipe = _encodings.get(*fields["encoding"])
         manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
         has_policies = manifest["packed"] == _folder.SELF_PLAY
         store = _stores_in(folder.absolute(), manifest).get(shape, _store.Store(folder.absolute(), shape))

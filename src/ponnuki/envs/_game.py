@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki import _internal
-from ponnuki._game import encodings
+from ponnuki import _encodings, _internal
 from ponnuki._support import checks, pickles
 from ponnuki.batch import Batch
 from ponnuki.board import Board
@@ -42,7 +41,7 @@ class EnvGame:
         self._use_planes(encoding, history, dtype, channels_last)
 
     def _use_planes(self, encoding: str, history: int, dtype: DTypeLike, channels_last: bool) -> None:
-        recipe = encodings.get(encoding, history, dtype, channels_last)
+        recipe = _encodings.get(encoding, history, dtype, channels_last)
         self.plane_shape, self.dtype = recipe.shape_for(self.board.shape), recipe.dtype
         self.has_globals = recipe.has_globals
         self._plane_options = encoding, recipe.history, recipe.dtype.name, recipe.channels_last

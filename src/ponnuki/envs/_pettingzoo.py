@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ponnuki._game.encodings import GLOBALS
+from ponnuki._encodings import GLOBALS
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
 

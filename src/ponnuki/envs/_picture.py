@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._game.handicap import star_points
+from ponnuki._position.handicap import star_points
 from ponnuki._support.constants import BLACK, WHITE
 
 if TYPE_CHECKING:

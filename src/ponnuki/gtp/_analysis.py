@@ -17,8 +17,8 @@ from ponnuki.gtp._protocol import GtpError
 from ponnuki.gtp._reports import write_report
 
 if TYPE_CHECKING:
-    from ponnuki._game.candidates import Candidate
     from ponnuki.board import Board
+    from ponnuki.search._candidate import Candidate
 
 Analyze: TypeAlias = Callable[["Board"], Iterable[Iterable["Candidate"]]]
 

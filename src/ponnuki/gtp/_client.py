@@ -14,17 +14,17 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
+from ponnuki._diagrams.text import printable
 from ponnuki._support import checks
 from ponnuki.board import Board
 from ponnuki.gtp import _process, _reports
 from ponnuki.gtp._position import COLORS, commands_for
 from ponnuki.gtp._protocol import GtpError, format_command, parse_command
 from ponnuki.gtp._stream import Stream
-from ponnuki.text import printable
 
 if TYPE_CHECKING:
-    from ponnuki._game.candidates import Candidate
     from ponnuki._support.types import FilePath
+    from ponnuki.search._candidate import Candidate
 
 _REPORTS_AN_ANALYSIS = 20
 _LONGEST_INTERVAL = 50  # centiseconds

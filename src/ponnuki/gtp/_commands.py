@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from ponnuki import _internal, sgf
-from ponnuki._game import events, handicap
+from ponnuki._diagrams.text import printable
+from ponnuki._position import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.board import Board
@@ -20,7 +21,6 @@ from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._clock import Clock, after_move, start_clock
 from ponnuki.gtp._protocol import LONGEST_SIDE, GtpError
 from ponnuki.rules import Rules
-from ponnuki.text import printable
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Move, Shape

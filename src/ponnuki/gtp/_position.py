@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ponnuki import _internal
-from ponnuki._game import events
+from ponnuki._position import events
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import to_vertex
 from ponnuki.gtp._protocol import LONGEST_SIDE

@@ -15,8 +15,8 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import IO, NoReturn
 
+from ponnuki._diagrams.text import printable
 from ponnuki.gtp._protocol import EngineError, EngineTimeoutError
-from ponnuki.text import printable
 
 LONGEST_ANSWER = 2**24
 SECONDS_TO_QUIT = 2

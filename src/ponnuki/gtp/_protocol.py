@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ponnuki.text import printable
+from ponnuki._diagrams.text import printable
 
 LONGEST_SIDE = 25
 LONGEST_LINE = 2**20  # characters in a command, before any comment

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._game.candidates import Candidate
 from ponnuki._support import checks
 from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._protocol import GtpError
+from ponnuki.search._candidate import Candidate
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape

@@ -11,15 +11,15 @@ import numpy as np
 
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki.board import Playouts
-from ponnuki.search._hunches import logits_for
+from ponnuki.search._priors import logits_for
 from ponnuki.search._search import Leaves, Search
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ponnuki._game.candidates import Candidate
     from ponnuki._support.types import Array, Mask
     from ponnuki.board import Board
+    from ponnuki.search._candidate import Candidate
 
 _PLAYOUTS_A_LEAF = 4
 _PLAYOUTS_A_VERDICT = 200

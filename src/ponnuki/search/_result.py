@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, SupportsIndex
 
 import numpy as np
 
-from ponnuki._game import halving
+from ponnuki._mcts import gumbel
 from ponnuki._support import checks
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def by_visits(roots: Roots) -> tuple[Array, Array]:
 
 def by_halving(roots: Roots, earlier_visits: Array, gumbels: Array) -> tuple[Array, Array]:
     """Return the improved policies, and the actions that won the halving."""
-    logits = halving.improved_logits(roots.priors, roots.visits, roots.means, roots.own_values)
+    logits = gumbel.improved_logits(roots.priors, roots.visits, roots.means, roots.own_values)
     return _softmax(logits), _best_of_the_most(roots.visits - earlier_visits, gumbels + logits)
 
 
@@ -122,5 +122,5 @@ class Result:
             raise ValueError(f"temperature must be {expected}, not {checks.show(temperature)}")
         # The greatest log weight plus Gumbel noise is a fair draw, and nothing overflows at any temperature.
         noise = self._rng.gumbel(size=self.policy.shape) * given[..., None]
-        drawn = (halving.log_of(self.policy) + noise).argmax(axis=1)
+        drawn = (gumbel.log_of(self.policy) + noise).argmax(axis=1)
         return np.where((given > 0) & self.policy.any(axis=1), drawn, self.action)

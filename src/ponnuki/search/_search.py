@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _internal, errors
+from ponnuki import _encodings, _internal, errors
 from ponnuki._backend import core
-from ponnuki._game import encodings, events
-from ponnuki._game.candidates import Candidate
-from ponnuki._game.searching import Options
+from ponnuki._mcts.options import Options
+from ponnuki._position import events
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki._support.locks import ProcessLock
 from ponnuki.board import Board
 from ponnuki.planes import same_shaped
 from ponnuki.search import _arguments as arguments
+from ponnuki.search._candidate import Candidate
 from ponnuki.search._judge import Judge
 from ponnuki.search._result import Result, Roots, by_halving, by_visits
 
@@ -97,7 +97,7 @@ class Search:
         roots = [board.copy() for board in same_shaped([boards] if isinstance(boards, Board) else boards)]
         self._alpha, noise_weight = arguments.noise(noise)
         self._options = Options(
-            encoding=encodings.get(encoding, history, dtype, channels_last),
+            encoding=_encodings.get(encoding, history, dtype, channels_last),
             c_puct=arguments.number("c_puct", c_puct, 0, arguments.LARGEST_WEIGHT),
             fpu=arguments.number("fpu", fpu, -arguments.LARGEST_WEIGHT, arguments.LARGEST_WEIGHT),
             noise_weight=noise_weight,

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
+from ponnuki._diagrams.text import printable
 from ponnuki._support import files
 from ponnuki.errors import SgfError
-from ponnuki.text import printable
 
 MAX_BYTES = 256 * 2**20  # in a file of records, or a member
 MAX_GROWTH = 200  # beyond MAX_BYTES, an archive may unpack to this many times its size

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 import numpy as np
 
 from ponnuki import _internal
-from ponnuki._game import events
+from ponnuki._position import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, WHITE
 from ponnuki.board import Board

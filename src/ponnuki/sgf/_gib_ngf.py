@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ponnuki._game import handicap
+from ponnuki._position import handicap
 from ponnuki._support import checks
 from ponnuki.errors import SgfError
 from ponnuki.sgf import _values

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ponnuki import _internal
-from ponnuki._game import events
+from ponnuki._position import events
 from ponnuki._support.constants import BLACK, EMPTY
 from ponnuki.sgf import _values
 from ponnuki.sgf._main_line import SET_UP

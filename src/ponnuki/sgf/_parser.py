@@ -16,7 +16,7 @@ from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, MOVE_NAMES, MainLine
 from ponnuki.sgf._scanner import LOOSE_BRACKET, MAX_ITEMS, STRAY_MOVE, Item, Properties, Scanned, main_line_of
 
 if TYPE_CHECKING or BACKEND == "cython":
-    from ponnuki._cython.scanner import Scanner
+    from ponnuki._core.sgf.scanner import Scanner
 
 _DIAGRAM = "RN"  # the property that starts one of Sina's
 _ROOT_NAMES = "GM|FF|SZ|CA|AP"

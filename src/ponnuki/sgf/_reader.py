@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
+from ponnuki._diagrams.text import printable
 from ponnuki._support import checks, files
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _archives
@@ -16,7 +17,6 @@ from ponnuki.sgf._archives import Document, NoRecordsError
 from ponnuki.sgf._decoding import decode
 from ponnuki.sgf._game import NO_FILE, Game, game_of
 from ponnuki.sgf._parser import games_in
-from ponnuki.text import printable
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath

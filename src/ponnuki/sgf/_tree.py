@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, cast, 
 import numpy as np
 
 from ponnuki import _internal
-from ponnuki._game import events
+from ponnuki._position import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import to_action

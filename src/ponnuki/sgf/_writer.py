@@ -13,6 +13,7 @@ from typing import IO, TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from ponnuki._diagrams.text import printable
 from ponnuki._support import checks, files
 from ponnuki.board import Board
 from ponnuki.errors import SgfError, SgfWarning
@@ -32,7 +33,6 @@ from ponnuki.sgf._scanner import (
 )
 from ponnuki.sgf._tree import Node
 from ponnuki.sgf._values import as_values
-from ponnuki.text import printable
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath, Shape

@@ -1,0 +1,1 @@
+"""The checks of boards that users pass as plain arrays, for both backends."""

@@ -1,0 +1,1 @@
+"""Writing and reading the games of a packed data set."""

@@ -1,0 +1,1 @@
+"""Random games from a position to the end, uniform or tactical."""

@@ -1,0 +1,1 @@
+"""The rules of a game. Start with union_find.pyx, which tracks chains and resolves captures."""

@@ -1,0 +1,55 @@
+/* Questions about a point's four neighbours, each answered as four bits: up, left, right, down.
+   One SSE2 vector, which every x86-64 has, takes a third of the instructions of the plain code. */
+#ifndef PONNUKI_SIDES_H
+#define PONNUKI_SIDES_H
+
+#include "kernels/dispatch.h"
+
+#ifdef PN_HAS_SSE2
+#define PN_LANES(up, left, right, down) _mm_setr_epi32((int)(up), (int)(left), (int)(right), (int)(down))
+/* The same four lanes, each moved along by one, two or three places. */
+#define PN_TURN_1 _MM_SHUFFLE(0, 3, 2, 1)
+#define PN_TURN_2 _MM_SHUFFLE(1, 0, 3, 2)
+#define PN_TURN_3 _MM_SHUFFLE(2, 1, 0, 3)
+#define PN_EQUAL_SIDES(first, second) _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(first, second)))
+
+/* The sides whose cell has any of `bits`. */
+PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
+    const __m128i cells = PN_LANES(at[-stride], at[-1], at[1], at[stride]);
+    return 15 ^ PN_EQUAL_SIDES(_mm_and_si128(cells, _mm_set1_epi32(bits)), _mm_setzero_si128());
+}
+
+/* The sides whose chain has all its contacts at this point. `at` points into the roots. */
+PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *tally, int contacts) {
+    const __m128i roots = PN_LANES(at[-stride], at[-1], at[1], at[stride]);
+    __m128i elsewhere = PN_LANES(tally[at[-stride]], tally[at[-1]], tally[at[1]], tally[at[stride]]);
+    elsewhere = _mm_and_si128(elsewhere, _mm_set1_epi32(contacts));
+    /* A true comparison is -1, so each other side with the same root takes away its contact. One is left. */
+    elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, PN_TURN_1)));
+    elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, PN_TURN_2)));
+    elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, PN_TURN_3)));
+    return PN_EQUAL_SIDES(elsewhere, _mm_set1_epi32(1));
+}
+#else
+PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
+    const int up = (at[-stride] & bits) != 0, left = (at[-1] & bits) != 0;
+    const int right = (at[1] & bits) != 0, down = (at[stride] & bits) != 0;
+    return up | (left << 1) | (right << 2) | (down << 3);
+}
+
+PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *tally, int contacts) {
+    const int roots[4] = {at[-stride], at[-1], at[1], at[stride]};
+    int sides = 0;
+    for (int side = 0; side < 4; side++) {
+        const int root = roots[side];
+        const int here = (root == roots[0]) + (root == roots[1]) + (root == roots[2]) + (root == roots[3]);
+        sides |= ((int)(tally[root] & (uint32_t)contacts) == here) << side;
+    }
+    return sides;
+}
+#endif
+
+/* The number of sides in a set. Hex digit n of the constant, from the right, is the answer for set n. */
+#define pn_count_sides(sides) ((int)((0x4332322132212110u >> (4 * (sides))) & 7))
+
+#endif

@@ -1,0 +1,59 @@
+# A point's four sides, and the rules that they decide: capture, suicide and ko.
+#
+# A *set of sides* has one bit for each of up, left, right and down. Boards, playouts and plain arrays each
+# fill in a `Sides` in their own way, and all ask these functions what it means. Nothing here touches memory.
+
+from libc.stdint cimport uint32_t
+
+cdef extern from "rules/sides.h" nogil:
+    int count_sides "pn_count_sides"(int sides)
+    int lowest_bit "pn_lowest_bit"(uint32_t bits)
+
+cdef enum:
+    UP = 0
+    LEFT = 1
+    RIGHT = 2
+    DOWN = 3
+    ALL_SIDES = 15
+
+# What a stone about to be played would have around it. An edge is in none of the first three sets.
+cdef struct Sides:
+    int liberties
+    int friends
+    int foes
+    int in_atari  # chains whose last liberty is this point; it means nothing where there is no stone
+
+
+cdef inline int only_if(bint condition, int value) noexcept nogil:
+    """Return `value` or 0, without a branch. `condition` must be exactly 0 or 1."""
+    return value & -<int>condition
+
+
+cdef inline bint has_side(int sides, int side) noexcept nogil:
+    return (sides >> side) & 1
+
+
+cdef inline int step_to(int stride, int side) noexcept nogil:
+    """Return the distance to the neighbour on one side, where rows are `stride` apart."""
+    return -stride if side == UP else -1 if side == LEFT else 1 if side == RIGHT else stride
+
+
+cdef inline int captured_sides(Sides sides) noexcept nogil:
+    """Return the sides on which the stone captures. One chain can show on several."""
+    return sides.foes & sides.in_atari
+
+
+cdef inline bint can_breathe(Sides sides) noexcept nogil:
+    """Tell whether the stone has a liberty once its captures are lifted. If not, it is a suicide."""
+    cdef int safe_friends = sides.friends & ~sides.in_atari
+    return (sides.liberties | captured_sides(sides) | safe_friends) != 0
+
+
+cdef inline bint is_playable(Sides sides, bint allows_suicide) noexcept nogil:
+    """Tell whether the rules allow the stone, ko aside. A lone stone may never die by its own move."""
+    return can_breathe(sides) | (allows_suicide & (sides.friends != 0))
+
+
+cdef inline bint makes_ko(Sides sides, int captured) noexcept nogil:
+    """Tell whether a stone that captured this many could be taken straight back, alone."""
+    return (captured == 1) & ((sides.liberties | sides.friends) == 0)

@@ -1,0 +1,1 @@
+"""The quick path for reading SGF."""

@@ -1,0 +1,1 @@
+"""Plumbing for the core: arguments, random numbers, prefetching and threads."""

@@ -1,1 +1,0 @@
-"""The compiled core: one extension, `core`, made of a file for each job."""

@@ -1,0 +1,1 @@
+"""The rules on a plain array."""

@@ -1,0 +1,164 @@
+"""The functions on plain arrays."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import numpy as np
+
+from ponnuki import errors
+from ponnuki._arrays import grids
+from ponnuki._arrays.stacks import NO_KO, Stacks
+from ponnuki._fallback.arrays.bitboards import grid_for
+from ponnuki._fallback.rules import flood
+from ponnuki._position.neighbors import neighbor_table
+from ponnuki._support import checks
+from ponnuki._support.constants import EMPTY
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves, Stones
+
+
+def step(
+    board: ArrayLike,
+    player: Any,
+    action: Any,
+    consecutive_passes: Any = 0,
+    move_count: Any = 0,
+    *,
+    max_moves: MaxMoves = "auto",
+    suicide: bool = False,
+    out: Array | None = None,
+) -> Any:
+    array = grids.as_boards(board)
+    if array.ndim == 3:
+        return _stacks().step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
+    cells = grids.narrow(array).data.cast("b")
+    rows, cols = array.shape
+    area = rows * cols
+    mover = checks.player(player)
+    point = checks.integer("action", action, 0, area)
+    passes = checks.integer("consecutive_passes", consecutive_passes) + 1
+    count = checks.integer("move_count", move_count) + 1
+    cap = checks.move_cap(max_moves, area)
+    if out is not None:
+        checks.output(out, array.shape, array.dtype)
+
+    removed: list[int] = []
+    is_suicide = False
+    if point < area:
+        if cells[point] != EMPTY:
+            raise errors.illegal_move(mover, point, (rows, cols), "occupied")
+        removed, is_suicide = flood.removals(cells, neighbor_table(rows, cols), point, mover)
+        if is_suicide and flood.is_forbidden_suicide(removed, suicide):
+            raise errors.illegal_move(mover, point, (rows, cols), "suicide")
+        passes = 0
+
+    if out is None:
+        out = result = array.copy()
+    else:
+        result = np.asarray(out)
+        result[...] = array
+    if point < area:
+        result[divmod(point, cols)] = mover
+    if removed:
+        result.put(removed, EMPTY)
+    return out, -mover, 0 if is_suicide else len(removed), passes, count, passes >= 2 or count >= cap
+
+
+def captured_stones(
+    board: ArrayLike | Sequence[Sequence[str]],
+    row: SupportsIndex,
+    col: SupportsIndex,
+    color: SupportsIndex | str,
+) -> list[tuple[int, int]]:
+    stones = grids.from_letters_or_numbers(board)
+    rows, cols = stones.shape
+    point = checks.integer("row", row, 0, rows - 1) * cols + checks.integer("col", col, 0, cols - 1)
+    player = grids.stone_color(color)
+    cells, neighbors = stones.data.cast("b"), neighbor_table(rows, cols)
+    if cells[point] != -player:
+        taken = flood.captures(cells, neighbors, point, player)
+    elif not (taken := flood.smothered(cells, neighbors, point, -player, point)):
+        raise errors.illegal_move(player, point, (rows, cols), "occupied")
+    return [divmod(stone, cols) for stone in sorted(taken)]
+
+
+def legal_mask(
+    board: ArrayLike,
+    player: Any,
+    *,
+    history: Any = ...,
+    ko_point: Any = ...,
+    suicide: bool = False,
+    out: Mask | None = None,
+) -> Mask:
+    if history is ... and ko_point is ...:
+        raise errors.ko_forgotten()
+    array, history = grids.as_boards(board), None if history is ... else history
+    if array.ndim == 3:
+        return _stacks().legal_mask(array, player, history, ko_point, suicide, out)
+    stones, (rows, cols) = grids.narrow(array), array.shape
+    mover, ko = checks.player(player), checks.ko_point(None if ko_point is ... else ko_point, stones.size)
+    earlier = [grids.narrow(past, name) for name, past in grids.earlier_boards(history, (rows, cols))]
+    mask, _ = grid_for(rows, cols).sound_mask(stones.ravel().tolist(), mover, bool(suicide))
+    for past in earlier:
+        for point in _ways_back(stones, past, mover, bool(suicide)):
+            if mask[point] and np.array_equal(step(stones, mover, point, suicide=suicide)[0], past):
+                mask[point] = False
+    if ko != NO_KO:
+        mask[ko] = False
+    return written(mask, out)
+
+
+def _ways_back(stones: Stones, past: Stones, player: int, suicide: bool) -> Any:
+    """Return the few points where a stone might bring `past` back."""
+    changed = np.flatnonzero(past != stones).tolist()
+    if gained := [point for point in changed if past.item(point) == player]:
+        return gained[:1]
+    if not (suicide and changed and stones.item(changed[0]) == player):
+        return []
+    return flood.chain_at(stones.data.cast("b"), neighbor_table(*stones.shape), changed[0])[1][:1]
+
+
+def written(mask: Mask, out: Mask | None) -> Mask:
+    if out is None:
+        return mask
+    checks.output(out, mask.shape, bool)[:] = mask
+    return out
+
+
+def ko_point(board: ArrayLike, action: Any, captured: Any) -> Any:
+    array = grids.as_boards(board)
+    if array.ndim == 3:
+        return _stacks().ko_point(array, action, captured)
+    cells, (rows, cols) = grids.narrow(array).data.cast("b"), array.shape
+    point = checks.integer("action", action, 0, array.size)
+    if not (taken := checks.integer("captured", captured, 0, array.size)):
+        return None
+    if point == array.size or cells[point] == EMPTY:
+        raise errors.no_capturing_stone(point, (rows, cols))
+    not_foes = [other for other in neighbor_table(rows, cols)[point] if cells[other] != -cells[point]]
+    return not_foes[0] if taken == len(not_foes) == 1 and cells[not_foes[0]] == EMPTY else None
+
+
+def area_score(board: ArrayLike, komi: Any = 0.0) -> Any:
+    array = grids.as_boards(board)
+    if array.ndim == 3:
+        return _stacks().area_score(array, komi)
+    owners = flood.owners(grids.narrow(array).ravel().tolist(), neighbor_table(*array.shape))
+    return sum(owners) - checks.komi(komi)
+
+
+def read_stones(board: ArrayLike, name: str) -> Stones:
+    return grids.narrow(grids.as_array(board, name), name)
+
+
+@functools.cache
+def _stacks() -> Stacks:
+    from ponnuki._fallback.arrays import stacks  # it loops over the functions here
+
+    return Stacks(stacks, step, legal_mask, ko_point)

@@ -1,0 +1,244 @@
+"""The Python face of a game. A lock keeps each call atomic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+
+import numpy as np
+
+from ponnuki import errors
+from ponnuki._fallback.arrays.functions import written
+from ponnuki._fallback.rules import flood, locks
+from ponnuki._fallback.rules.game import Game
+from ponnuki._position import events
+from ponnuki._support import attributes, checks
+from ponnuki._support.constants import BLACK, EMPTY
+from ponnuki.coordinates import to_action
+from ponnuki.symmetry import sources_for
+
+if TYPE_CHECKING:
+    from ponnuki._fallback.rules.history import State
+    from ponnuki._support.types import Array, Events, Mask, Move, Shape, Stones
+    from ponnuki.rules import Rules
+
+
+class BoardCore:
+    __slots__ = ("_adopted", "_komi", "_rules")
+
+    @property
+    def _game(self) -> Game:
+        try:
+            return self._adopted
+        except AttributeError:
+            raise errors.not_initialized(self) from None
+
+    @property
+    def _state(self) -> State:
+        with locks.BOARDS:
+            return self._game.state
+
+    def _adopt(self, game: Game, komi: float) -> None:
+        if hasattr(self, "_adopted"):
+            raise errors.already_initialized(self)
+        self._rules, self._komi = game.rules, komi
+        self._adopted: Game = game
+
+    def _snapshot(self) -> Game:
+        game = self._game
+        with locks.BOARDS:
+            return game.copy()
+
+    def _twin(self, game: Game) -> Self:
+        board = object.__new__(type(self))
+        board._adopt(game, self._komi)
+        return board
+
+    def _start(self, shape: Shape, rules: Rules, komi: float, handicap: int, cap: int) -> None:
+        self._adopt(Game(shape, rules, handicap, cap), komi)
+
+    def _apply(self, packed: Events) -> None:
+        game = self._game
+        with locks.BOARDS:
+            for event in packed.tolist():
+                if not game.is_valid(event):
+                    raise errors.bad_event(event)
+                game.apply(event)
+
+    def _set_up(self, stones: Stones) -> int | None:
+        self._apply(events.set_up(stones))
+        chains = flood.all_chains(self._cells(), self._game.neighbors)
+        return next((chain[0] for chain, liberties in chains if not liberties), None)
+
+    def _events(self) -> Events:
+        return events.array(self._snapshot().events())
+
+    def _read_move(self, action: Move, player: SupportsIndex | None) -> tuple[int, int]:
+        """Return the action, and the player or 0 for whoever is to move."""
+        return to_action(action, self._game.shape), 0 if player is None else checks.player(player)
+
+    def play(self, action: Move, player: SupportsIndex | None = None) -> int:
+        game, (point, mover) = self._game, self._read_move(action, player)
+        with locks.BOARDS:
+            mover = mover or game.state.player
+            if reason := game.objection(point, mover):
+                raise errors.illegal_move(mover, point, game.shape, reason)
+            before = self.captures(mover)
+            game.apply(events.pack(events.MOVE, mover, point))
+            return self.captures(mover) - before
+
+    def undo(self) -> int:
+        game = self._game
+        with locks.BOARDS:
+            if not game.state.move_count:
+                raise errors.nothing_to_undo()
+            return game.undo()
+
+    def copy(self) -> Self:
+        with locks.BOARDS:
+            twin = self._twin(self._game.copy())
+        attributes.restore(twin, self._added_attributes())
+        return twin
+
+    def _added_attributes(self) -> dict[str, Any]:
+        return attributes.added_to(self, BoardCore.__slots__)
+
+    def resume(self) -> None:
+        game = self._game
+        with locks.BOARDS:
+            if game.state.move_count >= game.cap:
+                raise errors.cannot_resume(game.cap)
+            if game.is_over:
+                game.apply(events.pack(events.RESUME))
+
+    def is_legal(self, action: Move, player: SupportsIndex | None = None) -> bool:
+        game, (point, mover) = self._game, self._read_move(action, player)
+        with locks.BOARDS:
+            return game.objection(point, mover or game.state.player) is None
+
+    def legal_mask(self, *, eyes: bool = True, out: Mask | None = None) -> Mask:
+        game = self._game
+        with locks.BOARDS:
+            return written(game.legal_mask(bool(eyes)), out)
+
+    def legal_actions(self, *, eyes: bool = True) -> Array:
+        return BoardCore.legal_mask(self, eyes=eyes).nonzero()[0]
+
+    def canonical_key(self) -> tuple[int, int]:
+        game = self._snapshot()
+        return min((game.key_after(sources), k) for k, sources in enumerate(sources_for(game.shape).tolist()))
+
+    def score(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> float:
+        score: float = self._score_with(dead, seki)  # type: ignore[attr-defined]
+        return score
+
+    def captures(self, player: SupportsIndex) -> int:
+        state = self._state
+        return state.black_captures if checks.player(player) == BLACK else state.white_captures
+
+    @property
+    def shape(self) -> Shape:
+        """`(rows, cols)`."""
+        return self._game.shape
+
+    @property
+    def pass_action(self) -> int:
+        """The action that passes: `rows * cols`."""
+        return self._game.area
+
+    @property
+    def handicap(self) -> int:
+        """The number of handicap stones."""
+        return self._game.handicap
+
+    @property
+    def _compensation(self) -> float:
+        with locks.BOARDS:
+            return self._game.compensation(self._komi)
+
+    @property
+    def _cap(self) -> int:
+        return self._game.cap
+
+    @property
+    def player(self) -> int:
+        """BLACK or WHITE: who is to move. Giving the turn to the other player lifts any ko."""
+        return self._state.player
+
+    @player.setter
+    def player(self, value: SupportsIndex) -> None:
+        game, player = self._game, checks.player(value)
+        with locks.BOARDS:
+            if player != game.state.player:
+                game.apply(events.pack(events.TURN, player))
+
+    @property
+    def move_count(self) -> int:
+        """The number of moves so far, passes included."""
+        return self._state.move_count
+
+    @property
+    def consecutive_passes(self) -> int:
+        """The passes since the last stone or `resume`: 0, 1 or 2."""
+        return self._state.passes
+
+    @property
+    def is_over(self) -> bool:
+        """Whether two passes or `max_moves` have ended the game."""
+        with locks.BOARDS:
+            return self._game.is_over
+
+    @property
+    def ko_point(self) -> int | None:
+        """The action that would retake a ko at once, or None."""
+        return self._state.ko
+
+    @property
+    def last_move(self) -> int | None:
+        """The last action, or None."""
+        game = self._game
+        with locks.BOARDS:
+            entry = game.last_move_entry()
+        return None if entry is None else events.unpack(entry.event)[2]
+
+    @property
+    def last_captured(self) -> list[int]:
+        """The points that the last move emptied, in order."""
+        game = self._game
+        with locks.BOARDS:
+            entry = game.last_move_entry()
+        return [] if entry is None else sorted(entry.emptied)
+
+    @property
+    def hash(self) -> int:
+        """A 64-bit Zobrist hash of the stones, the same on every backend, platform and release."""
+        return self._state.hash
+
+    @property
+    def key(self) -> int:
+        """A 64-bit hash of the stones, the player, the ko point, the passes and the button."""
+        with locks.BOARDS:
+            return self._game.key
+
+    def _cells(self) -> list[int]:
+        game = self._game
+        with locks.BOARDS:
+            return game.cells.copy()
+
+    @property
+    def stones(self) -> Stones:
+        """A new `int8[rows, cols]` array of BLACK, WHITE and EMPTY."""
+        return np.array(self._cells(), np.int8).reshape(self.shape)
+
+    def _chain(self, action: Move) -> tuple[int, list[int], list[int]]:
+        point, cells = to_action(action, self.shape), self._cells()
+        if point == len(cells) or cells[point] == EMPTY:
+            return EMPTY, [], []
+        stones, liberties = flood.chain_at(cells, self._game.neighbors, point)
+        return cells[point], sorted(stones), liberties
+
+    def liberty_counts(self) -> Array:
+        counts = np.zeros(self.shape, np.int32)
+        for stones, liberties in flood.all_chains(self._cells(), self._game.neighbors):
+            counts.put(stones, len(liberties))
+        return counts

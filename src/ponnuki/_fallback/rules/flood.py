@@ -1,0 +1,87 @@
+"""The rules on a flat list of cells, by flood fill."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ponnuki._position.neighbors import Neighbors, spread
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+
+
+def chain_at(cells: Sequence[int], neighbors: Neighbors, start: int) -> tuple[list[int], list[int]]:
+    """Return a chain's stones and its sorted liberties."""
+    stones, border = spread(cells, neighbors, start)
+    return stones, sorted(point for point in border if cells[point] == EMPTY)
+
+
+def all_chains(cells: Sequence[int], neighbors: Neighbors) -> Iterator[tuple[list[int], list[int]]]:
+    seen: set[int] = set()
+    for point, color in enumerate(cells):
+        if color != EMPTY and point not in seen:
+            stones, liberties = chain_at(cells, neighbors, point)
+            seen.update(stones)
+            yield stones, liberties
+
+
+def smothered(cells: Sequence[int], neighbors: Neighbors, start: int, color: int, filled: int) -> list[int]:
+    """Return the chain of `color` through `start` if it has no liberty but `filled`; else nothing."""
+    stones, seen = [start], {start, filled}
+    for stone in stones:
+        for neighbor in neighbors[stone]:
+            if neighbor in seen:
+                continue
+            if cells[neighbor] == EMPTY:
+                return []
+            if cells[neighbor] == color:
+                seen.add(neighbor)
+                stones.append(neighbor)
+    return stones
+
+
+def captures(cells: Sequence[int], neighbors: Neighbors, point: int, player: int) -> list[int]:
+    """Return the opposing stones that a stone at `point` takes."""
+    taken: list[int] = []
+    for neighbor in neighbors[point]:
+        if cells[neighbor] == -player and neighbor not in taken:
+            taken += smothered(cells, neighbors, neighbor, -player, point)
+    return taken
+
+
+def removals(cells: Sequence[int], neighbors: Neighbors, point: int, player: int) -> tuple[list[int], bool]:
+    """Return the points that a stone at `point` empties, and whether that is a suicide."""
+    if taken := captures(cells, neighbors, point, player):
+        return taken, False
+    lost = smothered(cells, neighbors, point, player, point)
+    return lost, bool(lost)
+
+
+def is_forbidden_suicide(lost: Sequence[int], suicide: bool) -> bool:
+    return len(lost) == 1 or not suicide
+
+
+def playable(
+    cells: Sequence[int], neighbors: Neighbors, enclosed: Iterable[int], player: int, suicide: bool
+) -> Iterator[int]:
+    """Yield those of these enclosed points where `player` may put a stone, ko aside."""
+    is_in_atari: dict[int, bool] = {}  # by stone, so that each chain is walked once
+    for point in enclosed:
+        for stone in neighbors[point]:
+            if stone not in is_in_atari:
+                stones, liberties = chain_at(cells, neighbors, stone)
+                is_in_atari.update(dict.fromkeys(stones, len(liberties) == 1))
+            is_friend = cells[stone] == player
+            if (suicide or not is_in_atari[stone]) if is_friend else is_in_atari[stone]:
+                yield point
+                break
+
+
+def owners(cells: Sequence[int], neighbors: Neighbors) -> list[int]:
+    """Return for each point the colour whose area it is."""
+    result = list(cells)
+    seen: set[int] = set()
+    for start, color in enumerate(cells):
+        if color == EMPTY and start not in seen:
+            region, border = spread(cells, neighbors, start)
+            seen.update(region)
+            colors = {cells[point] for point in border}
+            for point in region:
+                result[point] = (BLACK in colors) - (WHITE in colors)
+    return result

@@ -1,0 +1,257 @@
+"""A game: its stones, its history and which moves it allows."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki._fallback.arrays.bitboards import grid_for
+from ponnuki._fallback.rules import flood
+from ponnuki._fallback.rules.history import Entry, State, has_had, new_entry, newest_first
+from ponnuki._position import events
+from ponnuki._position.neighbors import Neighbors, has_spoiled_diagonals, neighbor_table
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.seeds import mix
+from ponnuki.rules import BUTTON_POINTS, bonus_for
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ponnuki._support.types import Mask, Shape
+    from ponnuki.rules import Rules
+
+_SHORT_SEARCH = 32  # entries
+# The fields of a key, as in the compiled core's `key_of`.
+_PASSES_SHIFT, _KO_SHIFT, _ABOVE_ANY_STONE, _BUTTON_SHIFT = 2, 4, 1 << 20, 21
+
+
+@dataclasses.dataclass
+class Game:
+    shape: Shape
+    rules: Rules
+    handicap: int
+    cap: int
+
+    def __post_init__(self) -> None:
+        self.area = self.shape[0] * self.shape[1]
+        self.neighbors = neighbor_table(*self.shape)
+        self.cells = [EMPTY] * self.area
+        self.state = State()
+        self.newest: Entry | None = None
+        # Where each colour has stood so far, undone moves included.
+        self.held: dict[int, set[int]] = {BLACK: set(), WHITE: set()}
+
+    def copy(self) -> Game:
+        twin = copy.copy(self)
+        twin.cells, twin.held = self.cells.copy(), {color: set(points) for color, points in self.held.items()}
+        return twin
+
+    @property
+    def is_over(self) -> bool:
+        return self.state.passes >= 2 or self.state.move_count >= self.cap
+
+    @property
+    def is_button_free(self) -> bool:
+        return self.rules.button and not self.state.button
+
+    def compensation(self, komi: float) -> float:
+        """Return all of White's extra points. A button that is still free goes to the player to move."""
+        holder = self.state.player if self.is_button_free else self.state.button
+        return komi + bonus_for(self.rules, self.handicap) - (BUTTON_POINTS * holder)
+
+    @property
+    def key(self) -> int:
+        return self._key_with(self.state.hash, self.state.ko)
+
+    def _key_with(self, stones_hash: int, ko: int | None) -> int:
+        barred = 0 if ko is None else self._walled_index(ko)
+        return stones_hash ^ mix(
+            _ABOVE_ANY_STONE
+            | ((self.state.button % 3) << _BUTTON_SHIFT)
+            | (barred << _KO_SHIFT)
+            | (self.state.passes << _PASSES_SHIFT)
+            | (self.state.player % 3)
+        )
+
+    def key_after(self, sources: list[int]) -> int:
+        """Return the key once each point has taken what is at its source."""
+        stones_hash = 0
+        for point, source in enumerate(sources):
+            stones_hash ^= self._zobrist(point, self.cells[source])
+        return self._key_with(stones_hash, None if self.state.ko is None else sources.index(self.state.ko))
+
+    def _walled_index(self, point: int) -> int:
+        cols = self.shape[1]
+        return point + point // cols + cols + 2
+
+    def _zobrist(self, point: int, color: int) -> int:
+        return mix((2 * self._walled_index(point)) + (color % 3)) if color else 0
+
+    def objection(self, action: int, player: int) -> str | None:
+        """Return why a move is illegal, or None."""
+        if self.is_over:
+            return "game-over"
+        return None if action == self.area else self.objection_to_stone(action, player)
+
+    def objection_to_stone(self, action: int, player: int) -> str | None:
+        """Judge a stone as if the game were running."""
+        if self.cells[action] != EMPTY:
+            return "occupied"
+        removed, is_suicide = flood.removals(self.cells, self.neighbors, action, player)
+        if is_suicide and flood.is_forbidden_suicide(removed, self.rules.suicide):
+            return "suicide"
+        if action == self.state.ko and removed and not is_suicide:
+            return "ko"
+        # A stone that stays where its colour has never stood makes a new position.
+        if self.rules.ko == "simple" or not (is_suicide or action in self.held[player]):
+            return None
+        after = self.state.hash ^ self._zobrist(action, player)
+        for point in removed:
+            after ^= self._zobrist(point, player if is_suicide else -player)
+        movers = (BLACK, WHITE) if self.rules.ko == "positional" else (-player,)
+        situations = {(after, mover) for mover in movers}
+        return "superko" if has_had(self.newest, self.state.forgotten, situations) else None
+
+    def legal_mask(self, eyes: bool) -> Mask:
+        if self.is_over:
+            return np.zeros(self.area + 1, bool)
+        cells, player, grid = self.cells, self.state.player, grid_for(*self.shape)
+        mask, enclosed = grid.sound_mask(cells, player, self.rules.suicide)
+        doubts = [] if self.state.ko is None else [self.state.ko]
+        if self.rules.ko != "simple" and self.rules.suicide:
+            doubts += grid.actions(enclosed)
+        if self.rules.ko != "simple" and self._may_repeat():
+            doubts += [point for point in self.held[player] if not cells[point]]
+        for point in doubts:
+            if mask[point] and self.objection(point, player):
+                mask[point] = False
+        for point in () if eyes else grid.actions(enclosed):
+            mask[point] &= not is_eye(cells, self.shape, point, player)
+        return mask
+
+    def _may_repeat(self) -> bool:
+        """Return False if the mover has lost no stone since putting one where none of theirs had stood."""
+        player = self.state.player
+        for entry in islice(newest_first(self.newest), _SHORT_SEARCH):
+            if any(color == player for _, color in entry.old_cells):
+                return True
+            if entry.is_first_there and events.unpack(entry.event)[1] == player:
+                return False
+        return True
+
+    def is_valid(self, event: int) -> bool:
+        kind, color, action = events.unpack(event)
+        actions = {events.MOVE: self.area + 1, events.STONE: self.area, events.KO: self.area}.get(kind, 1)
+        color_fits = kind == events.STONE or bool(color) == (kind in (events.MOVE, events.TURN))
+        return kind <= events.KO and (event & 3) != 3 and color_fits and 0 <= action < actions
+
+    def apply(self, event: int) -> None:
+        """Carry out a valid event, legal or not."""
+        entry = new_entry(event, self.state, self.newest)
+        try:
+            self._carry_out(entry)
+        except BaseException:
+            # Ctrl-C can come in the middle of a large capture.
+            entry.reverse(self.cells)
+            self.state = entry.before
+            raise
+        self.newest = entry
+
+    def _carry_out(self, entry: Entry) -> None:
+        kind, color, action = events.unpack(entry.event)
+        if kind == events.MOVE:
+            self._move(entry, color, action)
+        elif kind == events.STONE:
+            self.state = self.state._replace(ko=None, hash=self.state.hash ^ self._put(entry, action, color))
+        elif kind == events.TURN:
+            if color != self.state.player:
+                self.state = self.state._replace(ko=None, player=color)
+        elif kind == events.RESUME:
+            self.state = self.state._replace(passes=0)
+        else:
+            self.state = self.state._replace(ko=action)
+
+    def _put(self, entry: Entry, point: int, color: int) -> int:
+        """Change one cell, and return the change to the hash."""
+        old = self.cells[point]
+        entry.old_cells.append((point, old))
+        self.cells[point] = color
+        if color and point not in self.held[color]:
+            self.held[color].add(point)
+            entry.is_first_there = True
+        return self._zobrist(point, old) ^ self._zobrist(point, color)
+
+    def _move(self, entry: Entry, player: int, action: int) -> None:
+        _, passes, _, stones_hash, move_count, black, white, button, forgotten = self.state
+        captures, ko = {BLACK: black, WHITE: white}, None
+        if action < self.area:
+            stones_hash ^= self._put(entry, action, player)
+            removed, is_suicide = flood.removals(self.cells, self.neighbors, action, player)
+            if not is_suicide:
+                ko = ko_point(self.cells, self.neighbors, action, player, removed)
+            for point in removed:
+                stones_hash ^= self._put(entry, point, EMPTY)
+            entry.emptied.extend(removed)
+            captures[-player if is_suicide else player] += len(removed)
+            passes = 0
+        elif self.is_button_free:
+            button, forgotten = player, entry.number
+        else:
+            passes = min(passes + 1, 2)
+        self.state = State(
+            -player,
+            passes,
+            ko,
+            stones_hash,
+            move_count + 1,
+            captures[BLACK],
+            captures[WHITE],
+            button,
+            forgotten,
+        )
+
+    def undo(self) -> int:
+        """Take back the last move, which must exist, and whatever followed it. Return its action."""
+        for entry in newest_first(self.newest):
+            changed = [(point, self.cells[point]) for point, _ in entry.old_cells]
+            try:
+                entry.reverse(self.cells)
+            except BaseException:
+                dataclasses.replace(entry, old_cells=changed).reverse(self.cells)
+                raise
+            self.state, self.newest = entry.before, entry.earlier
+            if entry.is_move:
+                break
+        return events.unpack(entry.event)[2]
+
+    def events(self) -> list[int]:
+        return [entry.event for entry in newest_first(self.newest)][::-1]
+
+    def last_move_entry(self) -> Entry | None:
+        return next((entry for entry in newest_first(self.newest) if entry.is_move), None)
+
+    def positions(self) -> Iterator[list[int]]:
+        """Yield the cells now and before each move, newest first, in one list that keeps changing."""
+        cells = self.cells.copy()
+        yield cells
+        for entry in newest_first(self.newest):
+            entry.reverse(cells)
+            if entry.is_move:
+                yield cells
+
+
+def ko_point(cells: list[int], neighbors: Neighbors, point: int, player: int, taken: list[int]) -> int | None:
+    """Return the point that a stone bars by ko. `cells` still holds the stones that it takes."""
+    if len(taken) == 1 and all(cells[neighbor] == -player for neighbor in neighbors[point]):
+        return taken[0]
+    return None
+
+
+def is_eye(cells: list[int], shape: Shape, point: int, player: int) -> bool:
+    if any(cells[neighbor] != player for neighbor in neighbor_table(*shape)[point]):
+        return False
+    return not has_spoiled_diagonals(cells, shape, point, player)

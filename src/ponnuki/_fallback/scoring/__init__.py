@@ -1,0 +1,1 @@
+"""Counting a board: by territory, and what is pass-alive."""

@@ -1,1 +1,0 @@
-"""What both backends and the layers above them share of Go: events, neighbours, handicaps, encodings."""

@@ -1,0 +1,1 @@
+"""The parts of the tree search that both backends share."""

@@ -1,1 +1,0 @@
-"""The pure-Python fallback. It mirrors the behaviour of the compiled core, not its technique."""
