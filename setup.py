@@ -12,6 +12,7 @@ from setuptools import Extension, setup
 CORE = "src/ponnuki/_core"
 # Cython writes the memoryview code once, into this extension, and not into each of the others.
 SHARED = "ponnuki._core._shared"
+KERNELS = "ponnuki._core.kernels.dispatch"
 MODULES = {
     **{
         ".".join(path.with_suffix("").parts[1:]): path.as_posix()
@@ -26,7 +27,6 @@ SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
 COMPILE_FLAGS = {
     "release": ["-O3", "-g0"],
     "sanitize": ["-O1", "-g", "-fno-wrapv", "-fno-omit-frame-pointer", *SANITIZERS],
-    "plain": ["-O2", "-g0", "-DPONNUKI_PLAIN_C"],
     "coverage": ["-O1", "-g0", "-DCYTHON_TRACE_NOGIL=1", "-DCYTHON_USE_SYS_MONITORING=0"],
 }[MODE]
 # A published wheel must hold the core, and stay small.
@@ -53,7 +53,7 @@ extensions = cythonize(
     [
         Extension(
             name,
-            [source],
+            [source, *(sorted(glob(f"{CORE}/kernels/*.c")) if name == KERNELS else [])],
             depends=glob(f"{CORE}/*/*.h"),
             include_dirs=[numpy.get_include(), CORE],
             define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],

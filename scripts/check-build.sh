@@ -19,7 +19,7 @@ sanitize)
     # Python keeps memory until it exits, so leaks are left to test_leaks.py. The tests left out run
     # other projects' native code, check the docs, or fork beside threads, which can hang the sanitizer.
     LD_PRELOAD=$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-        PYTHONMALLOC=malloc PONNUKI_TEST_BACKENDS=cython,portable \
+        PYTHONMALLOC=malloc PONNUKI_TEST_BACKENDS=cython,128,none \
         python -m pytest -n auto --capture=sys \
         -k 'not (numba or match_pgx or match_openspiel or mctx or torch or the_example_s or dask or doctests or forked)' "$@"
     ;;

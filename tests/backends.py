@@ -27,7 +27,9 @@ def using(backend):
             package = importlib.import_module("ponnuki")
             assert name == package.BACKEND, "the compiled core is missing"
             if name == "cython":
-                package._backend.core.use_avx2(backend != "portable")
+                package._backend.core.kernels.dispatch.use_simd(
+                    backend if backend in ("128", "none") else package.SIMD
+                )
             yield package
     finally:
         _packages[name] = _take_package()

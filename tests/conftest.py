@@ -9,8 +9,8 @@ import pytest
 from backends import using
 from hypothesis import HealthCheck, settings
 
-# "portable" is the compiled core with its AVX2 kernels switched off.
-BACKENDS = os.environ.get("PONNUKI_TEST_BACKENDS", "cython,portable,python").split(",")
+# "128" and "none" are the compiled core with those kernels, in place of the best that the processor has.
+BACKENDS = os.environ.get("PONNUKI_TEST_BACKENDS", "cython,128,none,python").split(",")
 
 KATAGO_SETTINGS = """
 rules = tromp-taylor
@@ -58,7 +58,7 @@ def _backend_fixture(name, backends):
 
 
 go = _backend_fixture("go", ["cython", "python"])
-go_with_kernels = _backend_fixture("go_with_kernels", ["cython", "portable", "python"])
+go_with_kernels = _backend_fixture("go_with_kernels", ["cython", "128", "none", "python"])
 compiled = _backend_fixture("compiled", ["cython"])
 
 

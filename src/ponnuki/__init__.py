@@ -4,7 +4,7 @@ import importlib as _importlib
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from ponnuki import symmetry
-from ponnuki._backend import BACKEND
+from ponnuki._backend import BACKEND, SIMD
 from ponnuki._endgame.estimate import Estimate
 from ponnuki._position.groups import Group
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
@@ -23,6 +23,7 @@ __all__ = [
     "BLACK",
     "EMPTY",
     "MAX_SIDE",
+    "SIMD",
     "WHITE",
     "Batch",
     "Board",

@@ -1,10 +1,10 @@
-"""What each channel of each encoding shows. The backends only follow these recipes."""
+"""What each channel of each encoding shows. The backends compute the features that are named here."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,122 +13,104 @@ from ponnuki._support import checks
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, DTypeLike, Shape
 
-LONGEST_HISTORY = 10_000
+MAX_HISTORY = 10_000
 LADDER_BUDGET = 25_000  # moves in one search
-GLOBALS = 19  # KataGo's
-_TABLE_WIDTH = 32  # PN_BLOCK in the compiled core
+KATAGO_GLOBALS = 19
+
+_DTYPES = (np.dtype(bool), np.dtype(np.uint8), np.dtype(np.float32))
+# The features that need no computing, with their numbers of planes. None stands for `history`.
+_STONE_FEATURES = {"own": None, "opponent": None, "empty": 1, "ones": 1, "black_to_move": 1}
 
 
-class Channel(NamedTuple):
-    """The stones of 0, 1 or 2 colours (`sources`) at one age. `invert` goes only with 0 or 2.
+class Plane(NamedTuple):
+    """One plane of a feature. For stones, `number` is how many moves ago the position was."""
 
-    Ages are kept eight to a byte, so the age is `lane // 2 * 8 + bit`, and an odd lane is White's.
-    """
-
-    sources: int = 0
-    lane: int = 0
-    bit: int = 0
-    invert: bool = False
+    feature: str
+    number: int = 0
 
 
-def _stones(is_black: bool, age: int = 0) -> Channel:
-    return Channel(1, age // 8 * 2 + (not is_black), age % 8)
+def _planes(feature: str, count: int) -> list[Plane]:
+    return [Plane(feature, number) for number in range(count)]
 
 
-def _own_and_opponent(black_moves: bool, history: int) -> list[Channel]:
-    colors = (black_moves, not black_moves)
-    return [_stones(is_black, age) for age in range(history) for is_black in colors]
+def _own_and_opponent(history: int) -> list[Plane]:
+    return [Plane(feature, age) for age in range(history) for feature in ("own", "opponent")]
 
 
-def _alphazero(black_moves: bool, history: int) -> list[Channel]:
-    return [*_own_and_opponent(black_moves, history), Channel(invert=black_moves)]
+def _leela(history: int) -> list[Plane]:
+    stones = [*_planes("own", history), *_planes("opponent", history)]
+    return [*stones, Plane("black_to_move"), Plane("white_to_move")]
 
 
-def _pgx(black_moves: bool, history: int) -> list[Channel]:
-    return [*_own_and_opponent(black_moves, history), Channel(invert=not black_moves)]
+def _katago(history: int) -> list[Plane]:
+    for_the_encore = [Plane("zeros")] * 2  # KataGo's extra phases under territory scoring
+    return [
+        Plane("ones"),
+        *_own_and_opponent(1),
+        *_planes("liberties", 3),
+        Plane("ko"),
+        *for_the_encore,
+        *_planes("_katago_moves", 5),
+        *_planes("_katago_ladders", 4),
+        *_planes("_katago_areas", 2),
+        *for_the_encore,
+    ]
 
 
-def _leela(black_moves: bool, history: int) -> list[Channel]:
-    stones = _own_and_opponent(black_moves, history)
-    return [*stones[::2], *stones[1::2], Channel(invert=black_moves), Channel(invert=not black_moves)]
-
-
-def _openspiel(black_moves: bool, history: int) -> list[Channel]:
-    return [_stones(True), _stones(False), Channel(2, invert=True), Channel(invert=not black_moves)]
-
-
-def _katago(black_moves: bool, history: int) -> list[Channel]:
-    """Its two lanes hold facts, not ages; engine/katago.pxd names the bits. The last moves come later."""
-    own, opponent = (0, 1) if black_moves else (1, 0)
-    first_lane = {1: own, 2: opponent, 3: 2, 4: 3, 5: 4, 6: 5, 18: 6 + own, 19: 6 + opponent}
-    channels = [Channel(invert=True), *[Channel()] * 21]
-    for plane, bit in first_lane.items():
-        channels[plane] = Channel(1, 0, bit)
-    channels[14:18] = [Channel(1, 1, bit) for bit in range(4)]
-    return channels
-
-
-ENCODINGS: dict[str, Callable[[bool, int], list[Channel]]] = {
-    "alphazero": _alphazero,
-    "pgx": _pgx,
+ENCODINGS: dict[str, Callable[[int], list[Plane]]] = {
+    "alphazero": lambda history: [*_own_and_opponent(history), Plane("black_to_move")],
+    "pgx": lambda history: [*_own_and_opponent(history), Plane("white_to_move")],
     "leela": _leela,
-    "openspiel": _openspiel,
+    "openspiel": lambda history: [Plane("black"), Plane("white"), Plane("empty"), Plane("white_to_move")],
     "katago": _katago,
 }
+_GLOBAL_COUNTS = {"katago": KATAGO_GLOBALS}
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
 class Encoding:
-    def __init__(self, name: str, history: int, dtype: np.dtype[np.generic], channels_last: bool) -> None:
-        self.name, self.history, self.dtype, self.channels_last = name, history, dtype, channels_last
-        self.has_globals = name == "katago"
-        # Indexed by the player to move (Black first), the channel and the Channel's field.
-        self.recipes = np.array([ENCODINGS[name](black, history) for black in (True, False)], np.int32)
-        self.channels: int = self.recipes.shape[1]
-        sources, lanes, bits, self.inverts = np.moveaxis(self.recipes, -1, 0)
-        self.ages = lanes // 2 * 8 + bits
-        self.shows_black, self.shows_white = (sources > lanes % 2), (sources + lanes % 2 > 1)
-        self.depth = int(self.ages.max()) + 1
-        has_tables = channels_last and self.depth <= 8
-        self.tables = np.stack([self._tabulate(0), self._tabulate(1)]) if has_tables else None
+    """The planes of a network's input, and how they are laid out. `name` is as the caller gave it."""
 
-    def _tabulate(self, turn: int) -> Array:
-        """Return the rows from which the compiled core writes channels last.
+    name: str | tuple[str, ...]
+    history: int
+    dtype: np.dtype[Any]
+    channels_last: bool
+    planes: list[Plane]
+    global_count: int  # the inputs that are one number for the whole board
 
-        First, for each byte of Black's last eight ages and then of White's, its share of a point's channels.
-        Then, for a vector that starts at each channel, three rows: which of eight points' bytes each place
-        takes, the bit to keep, and what that must equal.
-        """
-        ages, black, white, invert = (
-            a[turn] for a in (self.ages, self.shows_black, self.shows_white, self.inverts)
-        )
-        stood = (np.arange(256)[:, None] >> ages) & 1
-        shares = np.pad(
-            np.vstack([(stood & black) ^ invert, stood & white]), ((0, 0), (0, _TABLE_WIDTH - self.channels))
-        )
-        point, channel = np.divmod(np.arange(self.channels)[:, None] + np.arange(_TABLE_WIDTH), self.channels)
-        bits = (black | white) << ages
-        patterns = [point + 8 * white[channel], bits[channel], np.where(bits, bits, 1 - invert)[channel]]
-        return np.vstack([shares, np.stack(patterns, axis=1).reshape(-1, _TABLE_WIDTH)]).astype(np.uint8)
+    @property
+    def channels(self) -> int:
+        return len(self.planes)
 
     def shape_for(self, board_shape: Shape) -> tuple[int, int, int]:
         return (*board_shape, self.channels) if self.channels_last else (self.channels, *board_shape)
 
 
-_cached = functools.lru_cache(maxsize=32)(Encoding)
-_DTYPES = (np.dtype(bool), np.dtype(np.uint8), np.dtype(np.float32))
-
-
-def get(name: object, history: object, dtype: DTypeLike, channels_last: object) -> Encoding:
+def encoding_for(
+    name: object, history: object, dtype: DTypeLike, channels_last: object, computed: Mapping[str, Any]
+) -> Encoding:
+    """Check a caller's options, and return their encoding. `computed` is the backend's FEATURES."""
     try:
         kind = np.dtype(dtype)
     except TypeError:
         raise TypeError(f"dtype must be bool, uint8 or float32, not {checks.show(dtype)}") from None
     if kind not in _DTYPES:
         raise ValueError(f"dtype must be bool, uint8 or float32, not {kind}")
-    length = checks.integer("history", history, 1, LONGEST_HISTORY)
-    return _cached(checks.choice("encoding", name, ENCODINGS), length, kind, bool(channels_last))
+    length = checks.integer("history", history, 1, MAX_HISTORY)
+    if not isinstance(name, list | tuple):
+        name = checks.choice("encoding", name, ENCODINGS)
+        planes, global_count = ENCODINGS[name](length), _GLOBAL_COUNTS.get(name, 0)
+        return Encoding(name, length, kind, bool(channels_last), planes, global_count)
+
+    public = {feature: value.planes for feature, value in computed.items() if not feature.startswith("_")}
+    counts = _STONE_FEATURES | public
+    features = tuple(checks.choice("each feature of an encoding", feature, counts) for feature in name)
+    if not features or len(set(features)) < len(features):
+        raise ValueError(f"encoding must list one or more features, each once, not {checks.show(list(name))}")
+    planes = [plane for feature in features for plane in _planes(feature, counts[feature] or length)]
+    return Encoding(features, length, kind, bool(channels_last), planes, 0)
 
 
 def as_bytes(array: Array) -> Array:
-    """View contiguous planes or masks as the cores take them: one row of bytes for each game."""
+    """View contiguous planes or masks as the backends take them: one row of bytes for each game."""
     return np.asarray(array).reshape(len(array), -1).view(np.uint8)

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 import numpy as np
 
-from ponnuki import _encodings, _internal
 from ponnuki._backend import core
+from ponnuki._batch_arguments import BatchArguments, BatchOptions
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki.board import Board
+from ponnuki.planes import encoder_for, encoder_options
 from ponnuki.rules import DEFAULT, Rules
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Seed, Size
+    from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask, MaxMoves, Seed, Size
 
-_PICKLE_FORMAT = 1
+_PICKLE_FORMAT = 2  # 1 had one komi for all the rows
 _MAX_GAMES = 2**30
-_OWN_ATTRIBUTES = ("_autoreset", "_blank", "_core", "_count", "_encoding", "_fields", "_threads")
-_SCALAR_FIELDS = {"player": "i1", "reward": "f4", "terminated": "?", "truncated": "?", "score": "f8"}
+_OWN_ATTRIBUTES = ("_arguments", "_blank", "_core", "_encoder", "_options")
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
@@ -53,12 +53,21 @@ def _final_score(board: Board) -> float:
     return board.outcome().score
 
 
+def _komis(komi: Any, count: int) -> Array:
+    """Return a checked komi for each row."""
+    if not isinstance(komi, list | tuple) and not getattr(komi, "ndim", 0):
+        return np.full(count, checks.komi(komi))
+    if len(komi) != count:
+        raise ValueError(f"komi must be one number, or one for each of {count} rows, not {len(komi)}")
+    return np.array([checks.komi(one) for one in (komi if isinstance(komi, list | tuple) else komi.tolist())])
+
+
 class Batch:
     """`count` games of one size and one set of rules, which a single call steps and encodes.
 
-    The plane options are those of `Board.observe`. A game that ends is scored by `Board.outcome`. With
-    `autoreset`, its row starts a new one within that step. Results do not depend on `threads`. `seed` is for
-    `sample`.
+    `komi` is one number, or one for each row. The plane options are those of `Board.observe`. A game that
+    ends is scored by `Board.outcome`. With `autoreset`, its row starts a new one within that step. Results do
+    not depend on `threads`. `seed` is for `sample`.
     """
 
     def __init__(
@@ -67,8 +76,8 @@ class Batch:
         size: Size = 19,
         rules: Rules | str = DEFAULT,
         *,
-        komi: float | None = None,
-        encoding: str = "alphazero",
+        komi: ArrayLike | None = None,
+        encoding: EncodingName = "alphazero",
         history: int = 8,
         dtype: DTypeLike = bool,
         channels_last: bool = False,
@@ -77,60 +86,51 @@ class Batch:
         threads: SupportsIndex = 1,
         seed: Seed = None,
     ) -> None:
-        blank = Board(size, rules, komi=komi, max_moves=max_moves)
-        recipe = _encodings.get(encoding, history, dtype, channels_last)
-        self._start(count, blank, recipe, bool(autoreset), threads, seeds.key_for(seed))
+        blank = Board(size, rules, max_moves=max_moves)
+        encoder = encoder_for(encoding, history, dtype, channels_last)
+        self._start(count, blank, komi, encoder, bool(autoreset), threads, seeds.key_for(seed))
 
     def _start(
         self,
         count: object,
         blank: Board,
-        recipe: _encodings.Encoding,
+        komi: ArrayLike | None,
+        encoder: core.Encoder,
         autoreset: bool,
         threads: object,
         key: int,
     ) -> None:
-        games = checks.integer("count", count, 1, _MAX_GAMES)
-        workers = checks.threads(threads)
+        games, workers, encoding = (
+            checks.integer("count", count, 1, _MAX_GAMES),
+            checks.threads(threads),
+            encoder.encoding,
+        )
         if blank.is_over:
             raise ValueError("max_moves must be at least 1 in a Batch, not 0")
-        bytes_a_point = 22 + (recipe.channels * recipe.dtype.itemsize) + (recipe.depth // 4)
-        checks.memory(games * (1000 + blank.pass_action * bytes_a_point), f"count of {games}")
-        self._blank, self._encoding, self._count = blank, recipe, games
-        self._autoreset, self._threads = autoreset, workers
-        self._fields: dict[str, tuple[tuple[int, ...], np.dtype[Any]]] = {
-            "observation": ((games, *recipe.shape_for(blank.shape)), recipe.dtype),
-            "legal_mask": ((games, blank.pass_action + 1), np.dtype(bool)),
-            **{name: ((games,), np.dtype(dtype)) for name, dtype in _SCALAR_FIELDS.items()},
-        }
-        if recipe.has_globals:
-            self._fields["globals"] = ((games, _encodings.GLOBALS), np.dtype(np.float32))
-        self._core = core.BatchCore(games, blank, recipe, autoreset, workers, key, _final_score)
+        bytes_per_point = 22 + (encoding.channels * encoding.dtype.itemsize) + (encoding.channels // 8)
+        checks.memory(games * (1000 + blank.pass_action * bytes_per_point), f"count of {games}")
+        komis = _komis(blank.komi if komi is None else komi, games)
+        self._blank, self._encoder = blank, encoder
+        self._arguments = BatchArguments(games, blank.shape, encoding)
+        self._options = BatchOptions(komis, autoreset, workers, key, _final_score)
+        self._core = core.BatchCore(blank, encoder, self._arguments, self._options)
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._options.komis)
 
     def __repr__(self) -> str:
-        rows, cols = self._blank.shape
-        return f"<Batch of {self._count} {rows}x{cols} games, {self._encoding.name} planes>"
+        (rows, cols), name = self._blank.shape, self._encoder.encoding.name
+        planes = name if isinstance(name, str) else "custom"
+        return f"<Batch of {len(self)} {rows}x{cols} games, {planes} planes>"
 
     def reset(self, where: ArrayLike | None = None) -> Timestep:
         """Start new games, and report on all rows.
 
         `where` is a bool mask or a list of rows; None means all. `reset([])` only reports.
         """
-        wanted = np.arange(self._count) if where is None else where
-        rows = np.asarray(wanted)
-        if rows.ndim != 1 or (rows.dtype == bool and len(rows) != self._count):
-            expected = f"a bool mask of length {self._count} or a list of rows"
-            raise ValueError(f"where must be {expected}, not an array of shape {rows.shape}")
-        rows = (
-            np.flatnonzero(rows) if rows.dtype == bool else checks.integers("where", wanted, self._count - 1)
-        )
-        if where is not None and len(set(rows.tolist())) < len(rows):
-            raise ValueError("where must not list a row twice; a mask of 0 and 1 needs the dtype bool")
-        timestep, buffers = self._outputs(None)
-        self._core.reset(rows, buffers)
+        rows = np.arange(len(self)) if where is None else checks.rows("where", where, len(self))
+        timestep = self._new_timestep()
+        self._core.reset(rows, timestep)
         return timestep
 
     def step(self, actions: ArrayLike, out: Timestep | None = None) -> Timestep:
@@ -138,30 +138,16 @@ class Batch:
 
         One illegal action raises IllegalMoveError, which names its row, and no game advances.
         """
-        array = np.asarray(actions)
-        if array.shape != (self._count,):
-            raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
-        fits_the_core = array.dtype.kind == "i" or (array.dtype.kind == "u" and array.max() < 2**63)
-        if not fits_the_core or checks.hides_a_bool(actions):
-            array = checks.integers("actions", actions, self._blank.pass_action)
-        timestep, buffers = self._outputs(out)
-        self._core.step(array.astype(np.intp), buffers)
-        return timestep
-
-    def _outputs(self, out: Timestep | None) -> tuple[Timestep, tuple[Array, ...]]:
         if out is None:
-            arrays = {name: np.empty(*form) for name, form in self._fields.items()}
-            out = (_KataGoTimestep if self._encoding.has_globals else Timestep)(**arrays)
-        elif isinstance(out, Timestep):
-            arrays = {
-                f"out.{name}": checks.output(getattr(out, name), shape, dtype, f"out.{name}")
-                for name, (shape, dtype) in self._fields.items()
-            }
-            checks.disjoint(arrays)
-        else:
+            out = self._new_timestep()
+        elif not isinstance(out, Timestep):
             raise TypeError(f"out must be a Timestep from an earlier call, not {type(out).__name__}")
-        planes, *rest = arrays.values()
-        return out, (_encodings.as_bytes(planes), *rest)
+        self._core.step(actions, out)
+        return out
+
+    def _new_timestep(self) -> Timestep:
+        arrays = {name: np.empty(shape, dtype) for name, (shape, dtype) in self._arguments.outputs.items()}
+        return (_KataGoTimestep if "globals" in arrays else Timestep)(**arrays)
 
     def sample(self, *, eyes: bool = True, passes: bool = True) -> NDArray[np.intp]:
         """Return an action for each game, uniform over its legal ones, the pass included.
@@ -187,18 +173,17 @@ class Batch:
         return games[0]
 
     def set_board(self, i: SupportsIndex, board: Board) -> None:
-        """Start row `i` from a board's position and history. The rules, komi and cap stay the batch's."""
-        row, position = self._row(i), self._same_shaped(board).copy()
+        """Start row `i` from a board's position, history and komi. The rules and the cap stay the batch's."""
+        row, position, cap = self._row(i), self._same_shaped(board).copy(), self._blank.max_moves
         if position.rules.button != self._blank.rules.button:  # its passes count differently
-            position = _internal.under_rules(position, self._blank.rules)
-        cap = _internal.move_cap(self._blank)
-        if position.consecutive_passes >= 2 or position.move_count >= cap:
+            position = position.with_rules(self._blank.rules)
+        if position.consecutive_passes >= 2 or (cap is not None and position.move_count >= cap):
             cause = "two passes" if position.consecutive_passes >= 2 else f"max_moves, {cap}"
             raise ValueError(f"board must be a running game, but this one has reached {cause}")
         self._core.write(row, position, False)
 
     def _row(self, i: SupportsIndex) -> int:
-        return checks.integer("i", i, 0, self._count - 1)
+        return checks.integer("i", i, 0, len(self) - 1)
 
     def _same_shaped(self, board: object) -> Board:
         if not isinstance(board, Board):
@@ -208,14 +193,14 @@ class Batch:
         return board
 
     def __getstate__(self) -> dict[str, Any]:
-        games, stream = self._core.read(range(self._count))
-        recipe = self._encoding
+        games, stream = self._core.read(range(len(self)))
         return {
             "format": _PICKLE_FORMAT,
             "blank": self._blank,
-            "encoding": (recipe.name, recipe.history, recipe.dtype.name, recipe.channels_last),
-            "autoreset": self._autoreset,
-            "threads": self._threads,
+            "komis": self._options.komis.tolist(),
+            "encoding": encoder_options(self._encoder),
+            "autoreset": self._options.autoreset,
+            "threads": self._options.threads,
             "stream": stream,
             "games": games,
             "attributes": attributes.added_to(self, _OWN_ATTRIBUTES),
@@ -224,10 +209,11 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Batch", _PICKLE_FORMAT) as fields:
             stored, games = fields["blank"], list(fields["games"])
-            blank = Board(stored.shape, stored.rules, komi=stored.komi, max_moves=_internal.max_moves(stored))
-            recipe = _encodings.get(*fields["encoding"])
+            blank = Board(stored.shape, stored.rules, max_moves=stored.max_moves)
+            komi = fields["komis"] if fields["format"] >= 2 else stored.komi
+            encoder = encoder_for(*fields["encoding"])
             key = checks.integer("stream", fields["stream"], 0, seeds.WORD)
-            self._start(len(games), blank, recipe, bool(fields["autoreset"]), fields["threads"], key)
+            self._start(len(games), blank, komi, encoder, bool(fields["autoreset"]), fields["threads"], key)
             for row, (current, finished) in enumerate(games):
                 self._core.write(row, self._same_shaped(current), False)
                 if finished is not None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _encodings
+from ponnuki import _encodings, symmetry
 from ponnuki._backend import core
 from ponnuki._diagrams import figures, svg, text
 from ponnuki._endgame import count
@@ -24,14 +24,26 @@ from ponnuki._position.groups import Group, group_at
 from ponnuki._position.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
-from ponnuki.coordinates import to_action, to_vertex
+from ponnuki.coordinates import to_action, to_points, to_vertex
 from ponnuki.planes import encoder_for, observe_globals, observe_one
 from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, MaxMoves, Move, Seed, Size, Stones
+    from ponnuki._support.types import (
+        Array,
+        ArrayLike,
+        DTypeLike,
+        EncodingName,
+        Events,
+        Mask,
+        MaxMoves,
+        Move,
+        Seed,
+        Size,
+        Stones,
+    )
     from ponnuki.outcome import Outcome
 
 _PICKLE_FORMAT = 3  # 1 had only the first five fields of the rules, and 2 the first eight
@@ -105,8 +117,8 @@ class Board(core.BoardCore):
             board._start(cells.shape, rules, rules.komi, 0, NO_CAP)
         else:
             board = cls(cells.shape, rules, komi=komi, max_moves=max_moves)
-        if (smothered := board._set_up(cells)) is not None:
-            raise ValueError(f"the group at {to_vertex(smothered, cells.shape)} has no liberties")
+        if not board._load(cells):
+            _refuse_chains_without_liberties(board)
         board.player = mover
         if ko_point is not None:
             point = to_action(ko_point, cells.shape, "ko_point")
@@ -131,6 +143,80 @@ class Board(core.BoardCore):
         stones = text.parse(diagram)
         return cls.from_array(stones, player, rules, komi=komi, ko_point=ko_point, max_moves=max_moves)
 
+    @classmethod
+    def from_events(
+        cls,
+        events: ArrayLike,
+        size: Size = 19,
+        rules: Rules | str = DEFAULT,
+        *,
+        komi: float | None = None,
+        handicap: SupportsIndex = 0,
+        max_moves: MaxMoves = None,
+    ) -> Self:
+        """Return the board that has had these `events`, as `apply_events` carries them out.
+
+        `handicap` is only the number that the rules count, since its stones are among the events.
+        """
+        shape, rules, board = checks.shape(size), as_rules(rules), cls.__new__(cls)
+        stones, area = checks.integer("handicap", handicap, 0, shape[0] * shape[1]), shape[0] * shape[1]
+        komi = default_komi(rules, stones) if komi is None else checks.komi(komi)
+        board._start(shape, rules, komi, stones, checks.move_cap(max_moves, area))
+        board.apply_events(events)
+        return board
+
+    @property
+    def events(self) -> Events:
+        """Everything that has happened on the board, oldest first, as int32: moves, set-up and turns."""
+        return self._events()
+
+    def apply_events(self, events: ArrayLike) -> None:
+        """Carry out `events` from a board of this size. A move is made even if the rules forbid it."""
+        is_packed = type(events) is np.ndarray and events.dtype == np.int32
+        packed = np.asarray(events if is_packed else checks.integers("events", events, 2**31 - 1), np.int32)
+        if packed.ndim != 1:
+            raise ValueError(f"events must be a list of integers, not an array of shape {packed.shape}")
+        self._apply(np.ascontiguousarray(packed))
+
+    def set_up(
+        self, black: Iterable[Move] = (), white: Iterable[Move] = (), empty: Iterable[Move] = ()
+    ) -> None:
+        """Add or remove stones without making a move, as SGF's AB, AW and AE do. Nothing is captured.
+
+        It raises ValueError, and changes nothing, if a chain would be left with no liberty. `undo` takes the
+        stones back together with the move before them.
+        """
+        colors: dict[int, int] = {}
+        for name, color, moves in (("black", BLACK, black), ("white", WHITE, white), ("empty", EMPTY, empty)):
+            for point in to_points(moves, self.shape, name):
+                if colors.setdefault(point, color) != color:
+                    raise ValueError(f"{to_vertex(point, self.shape)} cannot be set up in two ways at once")
+        added = events.array([events.pack(events.STONE, color, point) for point, color in colors.items()])
+        trial = self.copy()
+        trial._apply(added)
+        _refuse_chains_without_liberties(trial)
+        self._apply(added)
+
+    def transformed(self, k: SupportsIndex) -> Self:
+        """Return the same game as if it had been played under the symmetry `k` of `ponnuki.symmetry`."""
+        played, number = self._events(), int(symmetry.read_symmetries(checks.index("k", k), self.shape, ()))
+        board = self._blank(self.rules, self.handicap)
+        board._apply(
+            events.with_actions(
+                played, symmetry.images_for(self.shape)[number][played >> events.ACTION_SHIFT]
+            )
+        )
+        return board
+
+    def with_rules(self, rules: Rules | str) -> Self:
+        """Return the same game under other rules.
+
+        It keeps its komi, and its moves even if they break them.
+        """
+        played, board = self._events(), self._blank(as_rules(rules), self.handicap)
+        board._apply(played)
+        return board
+
     @property
     def rules(self) -> Rules:
         """The rules, as given. `komi` can differ from theirs."""
@@ -146,7 +232,8 @@ class Board(core.BoardCore):
         self._komi = checks.komi(value)
 
     @property
-    def _max_moves(self) -> int | None:
+    def max_moves(self) -> int | None:
+        """The number of moves at which the game ends, or None."""
         return None if self._cap == NO_CAP else self._cap
 
     @property
@@ -232,7 +319,7 @@ class Board(core.BoardCore):
 
     def _ladders(self, budget: int) -> Mask:
         caught = np.zeros(self.shape, bool)
-        core.ladders(self, budget, caught)
+        core.find_ladders(self, budget, caught)
         return caught
 
     def playouts(
@@ -247,13 +334,13 @@ class Board(core.BoardCore):
         is_tactical = checks.choice("policy", policy, ("uniform", "tactical")) == "tactical"
         board, shapes = self.copy(), patterns.table() if is_tactical else None
         scores, moves, owned = np.empty(games), np.empty(games, np.int32), np.zeros(self.shape, np.int64)
-        core.playouts(board, seeds.key_for(seed), shapes, True, scores, moves, owned)
+        core.run_playouts(board, seeds.key_for(seed), shapes, True, scores, moves, owned)
         scores -= board._compensation
         return Playouts(scores, moves, owned / games)
 
     def observe(
         self,
-        encoding: str = "alphazero",
+        encoding: EncodingName = "alphazero",
         *,
         history: int = 8,
         dtype: DTypeLike = bool,
@@ -297,16 +384,7 @@ class Board(core.BoardCore):
         faded = set(count.named_chains(board, dead, "dead"))
         last_move = board.last_move if numbers is False else None
         overlays = svg.Overlays(last_move, ownership, policy, faded, labels, marks)
-        return svg.render(board._figure(numbers), overlays, crop)
-
-    def _figure(self, numbers: object) -> figures.Figure:
-        if numbers is False:
-            return figures.figure(self.stones, [], 1)
-        before = self.copy()
-        moves, (first, last) = before.moves, figures.span_of(numbers, before.move_count)
-        while before.move_count >= first:
-            before.undo()
-        return figures.figure(before.stones, moves[first - 1 : last], first)
+        return svg.render(figures.figure_of(board, numbers), overlays, crop)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
@@ -345,7 +423,7 @@ class Board(core.BoardCore):
             "rules": dataclasses.astuple(self._rules),
             "komi": board._komi,
             "handicap": self.handicap,
-            "max_moves": self._max_moves,
+            "max_moves": self.max_moves,
             "events": board._events().astype("<i4").tobytes(),
             "attributes": self._added_attributes() or None,
         }
@@ -362,6 +440,12 @@ class Board(core.BoardCore):
             self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap)
             self._apply(packed)
             attributes.restore(self, fields["attributes"] or {})
+
+
+def _refuse_chains_without_liberties(board: Board) -> None:
+    has_no_liberty = (board.stones != EMPTY) & (board.liberty_counts() == 0)
+    if has_no_liberty.any():
+        raise ValueError(f"the group at {to_vertex(has_no_liberty.argmax(), board.shape)} has no liberties")
 
 
 def _is_ko(stones: Stones, player: int, point: int) -> bool:

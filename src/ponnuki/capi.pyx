@@ -1,23 +1,24 @@
 """The C-level interface, for `cimport`. capi.pxd declares it; there is nothing here for Python.
 
-A caller's true `suicide` may be any number but 0, and the engine needs exactly 1.
+A caller's true `suicide` may be any number but 0, and the core needs exactly 1.
 """
 
 from libc.stdint cimport int8_t
 
-from ponnuki._core.scoring.area cimport area_flat
-from ponnuki._core.arrays.flood cimport Flood, flood_close, flood_open
-from ponnuki._core.arrays.mask cimport mask_flat, mask_repeat
-from ponnuki._core.arrays.move cimport NO_KO, NO_STONE, cells_are_valid, ko_flat, step_flat
-from ponnuki._core.rules.status cimport LONGEST_SIDE
+from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
+from ponnuki._core.arrays.mask cimport mask_repetition, write_array_mask
+from ponnuki._core.arrays.move cimport INT8_CELLS, NO_KO, NO_STONE, ko_point_after, step_array
+from ponnuki._core.kernels.dispatch cimport kernels
+from ponnuki._core.rules.status cimport MAX_SIDE
+from ponnuki._core.scoring.area cimport area_of_array
 
 
 cdef inline int check_board(const signed char* board, Py_ssize_t rows, Py_ssize_t cols) noexcept nogil:
-    if not (1 <= rows <= LONGEST_SIDE and 1 <= cols <= LONGEST_SIDE):
+    if not (1 <= rows <= MAX_SIDE and 1 <= cols <= MAX_SIDE):
         return BAD_SIZE
     if board == NULL:
         return BAD_POINTER
-    return OK if cells_are_valid(board, rows * cols, 1, False) else BAD_CELL
+    return OK if kernels.are_stones(board, rows * cols, 1, False) else BAD_CELL
 
 
 cdef int step(
@@ -30,7 +31,7 @@ cdef int step(
         return BAD_PLAYER
     if not 0 <= action <= rows * cols:
         return BAD_ACTION
-    return step_flat(<int8_t*>board, <int8_t*>board, rows, cols, action, player, <int>suicide != 0)
+    return step_array(INT8_CELLS, board, board, rows, cols, action, player, <int>suicide != 0)
 
 
 cdef int checked_mask(
@@ -44,7 +45,7 @@ cdef int checked_mask(
     bint suicide,
     unsigned char* mask,
 ) noexcept nogil:
-    cdef Flood flood
+    cdef ArrayFlood flood
     cdef Py_ssize_t index
     cdef int status = check_board(board, rows, cols)
     for index in range(history_count):
@@ -59,12 +60,14 @@ cdef int checked_mask(
         return BAD_ACTION
     if mask == NULL or history_count < 0:
         return BAD_POINTER
-    if not flood_open(&flood, rows, cols):
+    if not array_flood_open(&flood, rows, cols):
         return NO_MEMORY
-    mask_flat(&flood, <int8_t*>board, player, ko, suicide, mask)
+    write_array_mask(&flood, <int8_t*>board, player, ko, suicide, mask)
     for index in range(history_count):
-        mask_repeat(&flood, <int8_t*>board, <int8_t*>history + (index * flood.area), player, suicide, mask)
-    flood_close(&flood)
+        mask_repetition(
+            &flood, <int8_t*>board, <int8_t*>history + (index * flood.area), player, suicide, mask
+        )
+    array_flood_close(&flood)
     return OK
 
 
@@ -106,7 +109,7 @@ cdef int ko_point(
         return status
     if not (0 <= action <= rows * cols and 0 <= captured <= rows * cols):
         return BAD_ACTION
-    cdef int found = ko_flat(<int8_t*>board, rows, cols, action, captured)
+    cdef int found = ko_point_after(<int8_t*>board, rows, cols, action, captured)
     if found == NO_STONE:
         return BAD_ACTION
     point[0] = found
@@ -116,12 +119,12 @@ cdef int ko_point(
 cdef int area_score(
     const signed char* board, Py_ssize_t rows, Py_ssize_t cols, double komi, double* score
 ) noexcept nogil:
-    cdef Flood flood
+    cdef ArrayFlood flood
     cdef int status = BAD_POINTER if score == NULL else check_board(board, rows, cols)
     if status != OK:
         return status
-    if not flood_open(&flood, rows, cols):
+    if not array_flood_open(&flood, rows, cols):
         return NO_MEMORY
-    score[0] = area_flat(&flood, <int8_t*>board, NULL) - komi
-    flood_close(&flood)
+    score[0] = area_of_array(&flood, <int8_t*>board, NULL) - komi
+    array_flood_close(&flood)
     return OK

@@ -11,6 +11,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
@@ -74,3 +75,13 @@ def to_action(move: object, shape: Shape, name: str = "action") -> int:
         return row * cols + checks.integer("col", move[1], 0, cols - 1)
     number = checks.index(name, move, "an integer, a (row, col) pair or a vertex")
     return checks.integer(name, number, 0, rows * cols)
+
+
+def to_points(moves: object, shape: Shape, name: str) -> list[int]:
+    """Return the actions for a list of points. `name` is that of the argument."""
+    if isinstance(moves, str) or not isinstance(moves, Iterable):
+        raise TypeError(f"{name} must be a list of actions or vertices, not {checks.show(moves)}")
+    points = [to_action(move, shape, f"{name} point") for move in moves]
+    if shape[0] * shape[1] in points:
+        raise ValueError(f"{name} must list points, but has a pass")
+    return points

@@ -1,4 +1,4 @@
-"""The error for a move that the rules forbid."""
+"""The errors that both backends raise, and those for game records."""
 
 from __future__ import annotations
 
@@ -29,8 +29,8 @@ class IllegalMoveError(ValueError):
         return type(self), (str(self), self.action, self.reason), self.__dict__
 
 
-def reason_for(verdict: int) -> str:
-    return REASONS[verdict - 1]
+def reason_for(legality: int) -> str:
+    return REASONS[legality - 1]
 
 
 def illegal_move(
@@ -71,6 +71,10 @@ def not_initialized(instance: object) -> RuntimeError:
 
 def already_initialized(instance: object) -> RuntimeError:
     return RuntimeError(f"this {type(instance).__name__} is already initialized; make a new one")
+
+
+def not_empty(instance: object) -> ValueError:
+    return ValueError(f"{type(instance).__name__} did not make an empty board of the size that it was given")
 
 
 def bad_event(event: int) -> ValueError:

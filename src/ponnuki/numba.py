@@ -36,14 +36,13 @@ def _external(name: str, *parameters: Any) -> Any:
     """Return a function of the C-level interface, under a symbol that has the version of its signature.
 
     Numba's cache outlives an upgrade, and a symbol that it lacks aborts the process. So a changed signature
-    takes a new version, and every symbol that a release has had stays.
+    takes a new version, and the old version stays.
     """
     # Imported here so that a missing extra is reported as "numba", and not as this dependency of it.
     from llvmlite import binding
 
     symbol = f"ponnuki_{name}_v1"
-    for spelling in (symbol, f"ponnuki_{name}"):
-        binding.add_symbol(spelling, get_cython_function_address(capi.__name__, name))
+    binding.add_symbol(symbol, get_cython_function_address(capi.__name__, name))
     return types.ExternalFunction(symbol, _INT(_POINTER, _SIZE, _SIZE, *parameters))
 
 

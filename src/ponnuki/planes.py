@@ -16,14 +16,14 @@ from ponnuki.symmetry import read_symmetries
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask
+    from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask
 
 _Board = TypeVar("_Board", bound=core.BoardCore)
 
 
 def observe(
     boards: Iterable[core.BoardCore],
-    encoding: str = "alphazero",
+    encoding: EncodingName = "alphazero",
     *,
     history: int = 8,
     dtype: DTypeLike = bool,
@@ -37,14 +37,14 @@ def observe(
     masks too. `out` is a pair of arrays to write into.
     """
     encoder = encoder_for(encoding, history, dtype, channels_last)
-    recipe, leaves = encoder.encoding, same_shaped(boards)
+    layout, leaves = encoder.encoding, same_shaped(boards)
     shape, count = leaves[0].shape, len(leaves)
-    plane_shape, mask_shape = (count, *recipe.shape_for(shape)), (count, shape[0] * shape[1] + 1)
+    plane_shape, mask_shape = (count, *layout.shape_for(shape)), (count, shape[0] * shape[1] + 1)
     ks = np.full(count, read_symmetries(symmetry, shape, (count,), "symmetry"))
     if out is None:
-        planes, masks = np.empty(plane_shape, recipe.dtype), np.empty(mask_shape, bool)
+        planes, masks = np.empty(plane_shape, layout.dtype), np.empty(mask_shape, bool)
     elif isinstance(out, tuple | list) and len(out) == 2:
-        planes = checks.output(out[0], plane_shape, recipe.dtype, "out[0]")
+        planes = checks.output(out[0], plane_shape, layout.dtype, "out[0]")
         masks = checks.output(out[1], mask_shape, bool, "out[1]")
         checks.disjoint({"out[0]": planes, "out[1]": masks})
     else:
@@ -56,7 +56,7 @@ def observe(
 def observe_globals(boards: Iterable[core.BoardCore]) -> NDArray[np.float32]:
     """Return `Board.observe_globals()` for boards of one shape, as `float32[n, 19]`."""
     leaves = same_shaped(boards)
-    values = np.empty((len(leaves), _encodings.GLOBALS), np.float32)
+    values = np.empty((len(leaves), _encodings.KATAGO_GLOBALS), np.float32)
     core.observe_globals(leaves, values)
     return values
 
@@ -70,18 +70,26 @@ def observe_one(board: core.BoardCore, encoder: core.Encoder, symmetry: Any, out
     return encoder.one(board, symmetry, out)
 
 
-def encoder_for(encoding: str, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
+def encoder_for(encoding: Any, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
     """Return the encoder for these options. Checking them takes longer than encoding, so it is done once."""
     try:
-        return _remembered_encoder(encoding, history, dtype, channels_last)
+        return _remembered_encoder(
+            tuple(encoding) if type(encoding) is list else encoding, history, dtype, channels_last
+        )
     except TypeError:  # an option that cannot be hashed, or one of the wrong type
         pass
     return _remembered_encoder.__wrapped__(encoding, history, dtype, channels_last)
 
 
 @functools.lru_cache(maxsize=32, typed=True)
-def _remembered_encoder(encoding: str, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
-    return core.Encoder(_encodings.get(encoding, history, dtype, channels_last))
+def _remembered_encoder(encoding: Any, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
+    return core.Encoder(_encodings.encoding_for(encoding, history, dtype, channels_last, core.FEATURES))
+
+
+def encoder_options(encoder: core.Encoder) -> tuple[Any, int, str, bool]:
+    """Return the arguments of `encoder_for` that give this encoder, as pickles store them."""
+    encoding = encoder.encoding
+    return encoding.name, encoding.history, encoding.dtype.name, encoding.channels_last
 
 
 def same_shaped(boards: Iterable[_Board]) -> list[_Board]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import re
 from typing import Any, Literal, cast
 
@@ -91,6 +92,20 @@ class Rules:
     def removes_dead_stones(self) -> bool:
         """Whether any dead stones come off at the end of a game. If not, every stone counts."""
         return self.scoring == "territory" or self.friendly_pass or self.cleanup
+
+    @functools.cached_property
+    def _for_core(self) -> bytes:
+        """The fields of the core's `MoveRules` and `ScoreRules`.
+
+        Reading each takes longer than a new game.
+        """
+        moves = [ko_number(self), self.suicide, self.button]
+        return bytes(
+            [*moves, self.scoring == "area", tax_number(self), self.friendly_pass, self.removes_dead_stones]
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_for_core"}
 
     @staticmethod
     def named(name: str) -> Rules:

@@ -87,3 +87,11 @@ def sources_for(shape: Shape) -> Array:
     """Return, for each symmetry that the shape has and each point, the point whose value lands there."""
     points = np.arange(shape[0] * shape[1], dtype=np.int32).reshape(shape)
     return np.stack([_transform(points, k, 0).ravel() for k in range(8 if shape[0] == shape[1] else 4)])
+
+
+@functools.lru_cache(maxsize=8)
+def images_for(shape: Shape) -> Array:
+    """Return, for each symmetry that the shape has and each action, the action that it becomes."""
+    sources = sources_for(shape)
+    passes = np.full((len(sources), 1), shape[0] * shape[1], np.int32)
+    return np.hstack([sources[_INVERSES[: len(sources)]], passes])

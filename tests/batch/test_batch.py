@@ -68,8 +68,8 @@ def test_a_large_board(go):
 
 
 def test_a_draw_pays_nothing(go):
-    batch = go.Batch(1, 5, komi=5)
-    batch.set_board(0, go.Board.from_text(". . X O .\n" * 5))
+    batch = go.Batch(1, 5)
+    batch.set_board(0, go.Board.from_text(". . X O .\n" * 5, komi=5))
     batch.step([25])
     timestep = batch.step([25])
     assert (timestep.terminated[0], timestep.reward[0], timestep.score[0]) == (True, 0, 0)
@@ -102,7 +102,7 @@ def test_set_board_brings_its_history_and_takes_the_batch_s_rules(go):
     assert np.array_equal(timestep.observation[1], board.observe())
     assert np.flatnonzero(timestep.legal_mask[1] != board.legal_mask()).tolist() == [go.from_vertex("B1", 5)]
     batch.step([25, 25])
-    assert batch.step([25, 25]).score[0] == batch.finished(0).score() == 25 - 7.5 - 2
+    assert batch.step([25, 25]).score[0] == batch.finished(0).score() == 25 - 0.5 - 2
     assert (board.move_count, batch.finished(1).move_count, batch.board(0).handicap) == (8, 10, 0)
 
 
@@ -208,7 +208,7 @@ def test_other_bad_input(go):
         (ValueError, "two passes", lambda: batch.set_board(0, play(go.Board(3), "bpass wpass"))),
         (ValueError, "max_moves", lambda: batch.set_board(0, play(go.Board(3), "bA1 wB1 bC1"))),
         (AttributeError, "_core", lambda: go.Batch.__new__(go.Batch).sample()),
-        (ValueError, "format 2", lambda: batch.__setstate__({"format": 2})),
+        (ValueError, "format 3", lambda: batch.__setstate__({"format": 3})),
         (
             ValueError,
             "damaged",

@@ -44,12 +44,12 @@ def test_katago_s_own_vectors(go_with_kernels, data, part):
 @pytest.mark.parametrize("size", [(1, 5), 2, 3, 6, (5, 9)])
 def test_the_backends_agree(use_backend, size):
     seen = {}
-    for backend in ("cython", "portable", "python"):
+    for backend in ("cython", "128", "none", "python"):
         with use_backend(backend) as go:
             rng = np.random.default_rng(0)
             boards = [board for rules in RULES for board in wander(go, rng, size, rules, 70)]
             seen[backend] = go.observe(boards, "katago")[0], go.observe_globals(boards)
-    for backend, part in itertools.product(("cython", "portable"), (0, 1)):
+    for backend, part in itertools.product(("cython", "128", "none"), (0, 1)):
         assert np.array_equal(seen[backend][part], seen["python"][part])
 
 

@@ -120,8 +120,8 @@ def test_batch_search_writer_and_board_agree(go, rules, tmp_path):
 
 
 def test_a_row_that_waits_keeps_its_judged_score(go):
-    batch = go.Batch(1, (5, 7), "japanese", komi=5.5, autoreset=False)
-    batch.set_board(0, play(go.Board.from_text(ONE_DEAD_STONE), "bpass"))
+    batch = go.Batch(1, (5, 7), "japanese", autoreset=False)
+    batch.set_board(0, play(go.Board.from_text(ONE_DEAD_STONE, komi=5.5), "bpass"))
     steps = [batch.step([35]), batch.step([0]), pickle.loads(pickle.dumps(batch)).reset([])]
     assert [(step.score[0], step.reward[0]) for step in steps] == [(0.5, -1), (0.5, 0), (0.5, 0)]
 

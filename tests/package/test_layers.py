@@ -10,15 +10,15 @@ from helpers import ROOT
 PACKAGE = ROOT / "src" / "ponnuki"
 pytestmark = pytest.mark.skipif(not PACKAGE.is_dir(), reason="needs the source")
 
-CORE = """kernels support rules arrays scoring.area arrays.stacks arrays.functions board scoring playouts ladders life
-    features batch search dataset sgf"""
+CORE = """kernels rules.status support rules arrays scoring.area arrays.stacks arrays.functions board
+    scoring playouts    ladders life features batch search dataset sgf"""
 # A module may import only from its own entry and those before it.
 ORDER = [
     *["_version", "_support", "coordinates", "errors", "rules", "symmetry"],
-    *["_position", "_arrays", "_mcts", "_encodings", "_packed_format"],
+    *["_position", "_arrays", "_mcts", "_encodings", "_batch_arguments", "_packed_format"],
     *[f"_core.{name}" for name in CORE.split()],
     *["_core", "capi", "_fallback", "_backend"],
-    *["arrays", "planes", "_diagrams", "outcome", "_endgame", "board", "_internal", "batch", "__init__"],
+    *["arrays", "planes", "_diagrams", "outcome", "_endgame", "board", "batch", "__init__"],
     *["numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],
 ]
 
@@ -77,7 +77,7 @@ def test_the_modules_up_to_board_have_no_import_circle(imports):
 
 def test_the_layers_above_board_touch_no_other_module_s_private_members():
     for module, text in sources(".py").items():
-        if place_of(module) <= place_of("_internal"):
+        if place_of(module) <= place_of("board"):
             continue
         nodes = list(ast.walk(ast.parse(text)))
         members = [

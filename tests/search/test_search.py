@@ -279,7 +279,7 @@ def test_gumbel_matches_mctx(go, simulations, monkeypatch):
 
     search = go.search.Search([go.Board(7)] * rows, root="gumbel", seed=0)
     result = search.run(evaluate, simulations)
-    monkeypatch.setattr(jax.random, "gumbel", lambda *_, **__: search._gumbels)
+    monkeypatch.setattr(jax.random, "gumbel", lambda *_, **__: search._roots.arrays.gumbels)
     root = mctx.RootFnOutput(prior_logits=logits, value=own_values, embedding=np.full(rows, 9, np.float32))
     theirs = mctx.gumbel_muzero_policy(None, jax.random.PRNGKey(0), root, expand, simulations)
     assert np.array_equal(result.visits, theirs.search_tree.summary().visit_counts)

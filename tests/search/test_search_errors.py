@@ -12,7 +12,7 @@ def indifferent(leaves):
 
 def check_sound(search):
     """No virtual loss is left, and every row can go on."""
-    assert [search._core.census(row)[1] for row in range(len(search))] == [0] * len(search)
+    assert not search._trees.counts()[1].any()
     before = search.result().visits.sum(axis=1)
     assert np.array_equal(search.run(indifferent, 9, batch_size=5).visits.sum(axis=1), before + 9)
 

@@ -1,8 +1,8 @@
 """The functions on plain arrays, for a stack of boards.
 
-This checks the shapes and makes the arrays. A backend's loops do the rows, and stop at the first bad one.
-That row is then given to the function for one board, so a stack's errors are the usual ones, with the row in
-front.
+This converts the arguments to the usual kinds, for a backend's `stacks` module. That returns the result, or
+the number of the first bad row. The row is then given to the function for one board, so a stack's errors are
+the usual ones, with the row in front.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ import numpy as np
 
 from ponnuki._arrays import grids
 from ponnuki._support import checks
+from ponnuki._support.constants import NO_CAP
 from ponnuki.errors import IllegalMoveError
 
 if TYPE_CHECKING:
@@ -56,18 +57,17 @@ class Stacks:
         cap, allows_suicide = checks.move_cap(max_moves, area), _one_flag(suicide)
         if out is not None:
             checks.output(out, stack.shape, stack.dtype)
-        after, captured, terminal = np.empty_like(boards), np.empty(count, np.int64), np.empty(count, bool)
-        row = self.loops.step_rows(
-            boards, actions, cap, allows_suicide, after, players, captured, passes, moves, terminal
-        )
-        if row >= 0:
+        limit = None if cap == NO_CAP else cap
+        result = self.loops.step_stack(boards, players, actions, passes, moves, limit, allows_suicide, None)
+        if isinstance(row := result, int):
             arguments = stack[row], *(int(column[row]) for column in (players, actions, passes, moves))
             _explain(row, self.step_one, *arguments, suicide=allows_suicide)
+        after, next_players, captured, passes, moves, terminal = result
         if out is None:
             out = after.astype(stack.dtype, copy=False)
         else:
             out[...] = after
-        return out, players.astype(np.int8), captured, passes, moves, terminal
+        return out, next_players, captured, passes, moves, terminal
 
     def legal_mask(
         self, stack: Array, player: Any, history: Any, ko_point: Any, suicide: Any, out: Mask | None
@@ -79,9 +79,9 @@ class Stacks:
         earlier = [self._narrow(past, name) for name, past in grids.earlier_stacks(history, stack.shape)]
         if out is not None:
             checks.output(out, (count, area + 1), bool)
-        masks = np.empty((count, area + 1), bool)
-        row = self.loops.mask_rows(boards, players, earlier, ko_points, _one_flag(suicide), masks)
-        if row >= 0:
+        masks: Mask | int = self.loops.mask_stack(boards, players, earlier, ko_points, _one_flag(suicide))
+        if isinstance(masks, int):
+            row = masks
             _explain(row, self.legal_mask_one, boards[row], int(players[row]), ko_point=int(ko_points[row]))
         if out is None:
             return masks
@@ -92,21 +92,19 @@ class Stacks:
         boards, count, area = self._narrow(stack, "board"), len(stack), stack.shape[1] * stack.shape[2]
         actions = _integers("action", action, count, lambda one: checks.integer("action", one, 0, area))
         taken = _integers("captured", captured, count, lambda one: checks.integer("captured", one, 0, area))
-        points = np.empty(count, np.int64)
-        row = self.loops.ko_rows(boards, actions, taken, points)
-        if row >= 0:
+        points: Array | int = self.loops.ko_stack(boards, actions, taken)
+        if isinstance(points, int):
+            row = points
             _explain(row, self.ko_point_one, boards[row], int(actions[row]), int(taken[row]))
         return points
 
     def area_score(self, stack: Array, komi: Any) -> Array:
-        boards, scores = self._narrow(stack, "board"), np.empty(len(stack))
-        komis = _column("komi", komi, len(stack))
+        boards, komis = self._narrow(stack, "board"), _column("komi", komi, len(stack))
         if komis.ndim == 0:
             komis = np.asarray(checks.komi(komi[()] if isinstance(komi, np.ndarray) else komi))
         elif komis.dtype.kind not in "iuf" or checks.hides_a_bool(komi) or not np.isfinite(komis).all():
             komis = np.array(_each_checked(komi, checks.komi), float)
-        self.loops.area_rows(boards, scores)
-        scores -= komis
+        scores: Array = self.loops.area_stack(boards, 0) - komis
         return scores
 
     def _narrow(self, stack: Array, name: str) -> Stones:
@@ -117,7 +115,7 @@ class Stacks:
 
 
 def _one_flag(suicide: Any) -> bool:
-    """A list of False would count as true."""
+    """Return one flag, and refuse a list, since even `[False]` would count as true."""
     if isinstance(suicide, list | tuple) or getattr(suicide, "ndim", None):
         raise TypeError(f"suicide must be one flag for the whole stack, not {checks.show(suicide)}")
     return bool(suicide)

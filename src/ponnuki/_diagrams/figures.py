@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from ponnuki._position import events
 from ponnuki._support import checks
 from ponnuki.coordinates import to_vertex
 
 if TYPE_CHECKING:
+    from ponnuki._backend import core
     from ponnuki._support.types import Stones
 
 
@@ -28,6 +30,17 @@ def figure(before: Stones, moves: list[tuple[int, int]], first_number: int) -> F
         else:
             drawn.stones.flat[action], drawn.numbers[action] = player, str(number)
     return drawn
+
+
+def figure_of(board: core.BoardCore, numbers: object) -> Figure:
+    """Return the figure for the `numbers` argument of `Board.to_svg`."""
+    if numbers is False:
+        return figure(board.stones, [], 1)
+    before = board.copy()
+    moves, (first, last) = events.moves(before._events()), span_of(numbers, before.move_count)
+    while before.move_count >= first:
+        before.undo()
+    return figure(before.stones, moves[first - 1 : last], first)
 
 
 def span_of(numbers: object, move_count: int) -> tuple[int, int]:

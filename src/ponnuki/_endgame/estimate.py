@@ -89,7 +89,7 @@ class Estimator:
     def __init__(self, game: core.BoardCore, key: int) -> None:
         self._game, self._position = game, core.BoardCore()
         self._position._start(game.shape, _READING_RULES, 0, 0, NO_CAP)
-        self._position._set_up(game.stones)
+        self._position._load(game.stones)
         self._position.player = first_to_pass(game)
         self._by_territory, self._tax = game._rules.scoring == "territory", game._rules.tax
         self.judgement = Judgement(self._position, key, pass_alive(game))

@@ -92,7 +92,7 @@ class Judgement:
         """
         count = min(wanted, (wanted * _FULL_AREA) // self._stones.size)
         areas, lengths = np.empty(count), np.empty(count, np.int32)
-        core.playouts(self._position, self._key, patterns.table(), sacrifices, areas, lengths, owned)
+        core.run_playouts(self._position, self._key, patterns.table(), sacrifices, areas, lengths, owned)
         self._key = (self._key + count) % 2**64
         return count
 

@@ -1,6 +1,10 @@
-"""The same names as the compiled core."""
+"""The pure-Python fallback, gathered under the same names as the compiled core.
 
-from ponnuki._fallback.analysis import count, ladders, pass_alive, playouts
+It has the same behaviour as the core, and is written to be read.
+"""
+
+from typing import Literal
+
 from ponnuki._fallback.arrays.functions import (
     area_score,
     captured_stones,
@@ -13,26 +17,35 @@ from ponnuki._fallback.batch import BatchCore
 from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.dataset import checksum, read_positions, stored_events
 from ponnuki._fallback.features.encoder import Encoder, observe_globals
-from ponnuki._fallback.search.core import Pending, SearchCore
+from ponnuki._fallback.features.planes import FEATURES
+from ponnuki._fallback.ladders import find_ladders
+from ponnuki._fallback.playouts.core import run_playouts
+from ponnuki._fallback.scoring.pass_alive import pass_alive
+from ponnuki._fallback.scoring.territory import count
+from ponnuki._fallback.search.core import LeafBatch, SearchCore
+
+SIMD: Literal["none"] = "none"
 
 __all__ = [
+    "FEATURES",
+    "SIMD",
     "BatchCore",
     "BoardCore",
     "Encoder",
-    "Pending",
+    "LeafBatch",
     "SearchCore",
     "area_score",
     "captured_stones",
     "checksum",
     "count",
+    "find_ladders",
     "ko_point",
-    "ladders",
     "legal_mask",
     "observe_globals",
     "pass_alive",
-    "playouts",
     "read_positions",
     "read_stones",
+    "run_playouts",
     "step",
     "stored_events",
 ]

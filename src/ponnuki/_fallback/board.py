@@ -1,4 +1,4 @@
-"""The Python face of a game. A lock keeps each call atomic."""
+"""The hot methods of `Board`, which is a subclass of `BoardCore`. A lock keeps each call atomic."""
 
 from __future__ import annotations
 
@@ -24,12 +24,13 @@ if TYPE_CHECKING:
 
 
 class BoardCore:
-    __slots__ = ("_adopted", "_komi", "_rules")
+    __slots__ = ("_own_game",)
+    _own_game: Game
 
     @property
     def _game(self) -> Game:
         try:
-            return self._adopted
+            return self._own_game
         except AttributeError:
             raise errors.not_initialized(self) from None
 
@@ -38,24 +39,37 @@ class BoardCore:
         with locks.BOARDS:
             return self._game.state
 
-    def _adopt(self, game: Game, komi: float) -> None:
-        if hasattr(self, "_adopted"):
-            raise errors.already_initialized(self)
-        self._rules, self._komi = game.rules, komi
-        self._adopted: Game = game
+    @property
+    def _rules(self) -> Rules:
+        return self._game.rules
+
+    @property
+    def _komi(self) -> float:
+        return self._game.komi
+
+    @_komi.setter
+    def _komi(self, komi: float) -> None:
+        self._game.komi = komi
 
     def _snapshot(self) -> Game:
         game = self._game
         with locks.BOARDS:
             return game.copy()
 
-    def _twin(self, game: Game) -> Self:
+    def _with_game(self, game: Game) -> Self:
+        """Return a board of the same class, with the same added attributes, that holds this game."""
         board = object.__new__(type(self))
-        board._adopt(game, self._komi)
+        object.__setattr__(board, "_own_game", game)
+        attributes.restore(board, self._added_attributes())
         return board
 
+    def _blank(self, rules: Rules, handicap: int) -> Self:
+        return self._with_game(Game(self.shape, rules, handicap, self._cap, self._komi))
+
     def _start(self, shape: Shape, rules: Rules, komi: float, handicap: int, cap: int) -> None:
-        self._adopt(Game(shape, rules, handicap, cap), komi)
+        if hasattr(self, "_own_game"):
+            raise errors.already_initialized(self)
+        object.__setattr__(self, "_own_game", Game(shape, rules, handicap, cap, komi))
 
     def _apply(self, packed: Events) -> None:
         game = self._game
@@ -63,12 +77,15 @@ class BoardCore:
             for event in packed.tolist():
                 if not game.is_valid(event):
                     raise errors.bad_event(event)
+            for event in packed.tolist():
                 game.apply(event)
 
-    def _set_up(self, stones: Stones) -> int | None:
+    def _load(self, stones: Stones) -> bool:
+        """Set up an array's stones on an empty board. Tell whether every chain has a liberty."""
+        if stones.shape != self.shape or self._game.newest is not None:
+            raise errors.not_empty(self)
         self._apply(events.set_up(stones))
-        chains = flood.all_chains(self._cells(), self._game.neighbors)
-        return next((chain[0] for chain, liberties in chains if not liberties), None)
+        return all(liberties for _, liberties in flood.all_chains(self._cells(), self._game.neighbors))
 
     def _events(self) -> Events:
         return events.array(self._snapshot().events())
@@ -78,16 +95,25 @@ class BoardCore:
         return to_action(action, self._game.shape), 0 if player is None else checks.player(player)
 
     def play(self, action: Move, player: SupportsIndex | None = None) -> int:
+        """Make a move, and return the number of opposing stones that it captures.
+
+        `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
+        Raises IllegalMoveError, and then changes nothing.
+        """
         game, (point, mover) = self._game, self._read_move(action, player)
         with locks.BOARDS:
             mover = mover or game.state.player
-            if reason := game.objection(point, mover):
+            if reason := game.refusal(point, mover):
                 raise errors.illegal_move(mover, point, game.shape, reason)
             before = self.captures(mover)
             game.apply(events.pack(events.MOVE, mover, point))
             return self.captures(mover) - before
 
     def undo(self) -> int:
+        """Take back the last move, and return its action. It raises IndexError if there is none.
+
+        Everything is as it was before that move. Handicap stones and other starting stones stay.
+        """
         game = self._game
         with locks.BOARDS:
             if not game.state.move_count:
@@ -95,15 +121,17 @@ class BoardCore:
             return game.undo()
 
     def copy(self) -> Self:
-        with locks.BOARDS:
-            twin = self._twin(self._game.copy())
-        attributes.restore(twin, self._added_attributes())
-        return twin
+        """Return an independent board with the same history."""
+        return self._with_game(self._snapshot())
 
     def _added_attributes(self) -> dict[str, Any]:
         return attributes.added_to(self, BoardCore.__slots__)
 
     def resume(self) -> None:
+        """Let a game go on after two passes.
+
+        It does nothing in a running game, and raises ValueError in one that has reached `max_moves`.
+        """
         game = self._game
         with locks.BOARDS:
             if game.state.move_count >= game.cap:
@@ -112,27 +140,45 @@ class BoardCore:
                 game.apply(events.pack(events.RESUME))
 
     def is_legal(self, action: Move, player: SupportsIndex | None = None) -> bool:
+        """Tell whether `play` would accept this move. A point off the board raises ValueError."""
         game, (point, mover) = self._game, self._read_move(action, player)
         with locks.BOARDS:
-            return game.objection(point, mover or game.state.player) is None
+            return game.refusal(point, mover or game.state.player) is None
 
     def legal_mask(self, *, eyes: bool = True, out: Mask | None = None) -> Mask:
+        """Return which of the `rows * cols + 1` actions are legal. In a finished game, none is.
+
+        `eyes=False` also leaves out the mover's own eyes. `out` is a bool array to write into.
+        """
         game = self._game
         with locks.BOARDS:
             return written(game.legal_mask(bool(eyes)), out)
 
     def legal_actions(self, *, eyes: bool = True) -> Array:
+        """Return the actions that `legal_mask` allows, in order, so the pass is last."""
         return BoardCore.legal_mask(self, eyes=eyes).nonzero()[0]
 
     def canonical_key(self) -> tuple[int, int]:
+        """Return `(key, k)`: the least `key` over the symmetries, and which one.
+
+        Positions that are the same but for a symmetry get one key. `ponnuki.symmetry` with `k` turns this
+        board's planes, policies and actions into that common orientation. Of equal keys, the lowest `k` is
+        chosen.
+        """
         game = self._snapshot()
         return min((game.key_after(sources), k) for k, sources in enumerate(sources_for(game.shape).tolist()))
 
     def score(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> float:
+        """Return Black's points minus White's, counting the board exactly as it stands.
+
+        A stone in `dead` names its whole chain, and all other stones count as alive. A stone in `seki` says
+        that its group has no territory, for the few sekis that do not show in their shape.
+        """
         score: float = self._score_with(dead, seki)  # type: ignore[attr-defined]
         return score
 
     def captures(self, player: SupportsIndex) -> int:
+        """Return the stones that this player has taken, the opponent's suicides included."""
         state = self._state
         return state.black_captures if checks.player(player) == BLACK else state.white_captures
 
@@ -154,7 +200,7 @@ class BoardCore:
     @property
     def _compensation(self) -> float:
         with locks.BOARDS:
-            return self._game.compensation(self._komi)
+            return self._game.compensation
 
     @property
     def _cap(self) -> int:
@@ -238,6 +284,7 @@ class BoardCore:
         return cells[point], sorted(stones), liberties
 
     def liberty_counts(self) -> Array:
+        """Return, as `int32[rows, cols]`, the liberties of each stone's chain."""
         counts = np.zeros(self.shape, np.int32)
         for stones, liberties in flood.all_chains(self._cells(), self._game.neighbors):
             counts.put(stones, len(liberties))

@@ -1,4 +1,4 @@
-"""Games to and from the words of a packed data set. It writes no hints, and reads none."""
+"""Games to and from the words of a packed data set. It neither writes nor reads stone lifetimes."""
 
 from __future__ import annotations
 
@@ -9,15 +9,14 @@ import numpy as np
 
 from ponnuki import _packed_format as packed
 from ponnuki._fallback.features import katago
-from ponnuki._fallback.features.encoder import write_planes
 from ponnuki._fallback.rules.game import Game
 from ponnuki._position import events
 from ponnuki._support.constants import NO_CAP
 from ponnuki.symmetry import sources_for
 
 if TYPE_CHECKING:
-    from ponnuki._encodings import Encoding
     from ponnuki._fallback.board import BoardCore
+    from ponnuki._fallback.features.encoder import Encoder
     from ponnuki._support.types import Array, Events, Shape
 
 _FIRST_FACTOR = 0x9E3779B1
@@ -40,7 +39,7 @@ def _expect(condition: object) -> None:
         raise ValueError("the words are damaged")
 
 
-def _unsealed(words: Array) -> Array:
+def _checked(words: Array) -> Array:
     """Return the words after their checksum."""
     _expect(len(words) >= _CHECKSUM_WORDS)
     rest = words[_CHECKSUM_WORDS:]
@@ -48,7 +47,7 @@ def _unsealed(words: Array) -> Array:
     return rest
 
 
-class _Record(NamedTuple):
+class _StoredGame(NamedTuple):
     head: packed.Head
     events: list[int]
     policy_ends: list[int]
@@ -58,30 +57,30 @@ class _Record(NamedTuple):
         """Return its actions and their weights."""
         start, end = [0, *self.policy_ends][move : move + 2]
         _expect(end <= len(self.policies))
-        words = _unsealed(self.policies[start:end])
+        words = _checked(self.policies[start:end])
         count = (2 * len(words)) // 3  # each takes a word and a half
         return words[count:].view("<u2")[:count], words[:count].view("<f4")
 
 
-def _open_record(words: Array, moves: int) -> _Record:
+def _open_game(words: Array, moves: int) -> _StoredGame:
     _expect(len(words) >= _HEAD_WORDS)
     head = packed.Head(*packed.HEAD.unpack(words[_CHECKSUM_WORDS:_HEAD_WORDS].tobytes()))
     events_end = _HEAD_WORDS + head.events
-    sealed = events_end + (head.moves if head.flags & packed.HAS_POLICIES else 0)
-    _expect(head.moves == moves and sealed <= len(words))
-    _unsealed(words[:sealed])
+    checked_end = events_end + (head.moves if head.flags & packed.HAS_POLICIES else 0)
+    _expect(head.moves == moves and checked_end <= len(words))
+    _checked(words[:checked_end])
     stored = (words[_HEAD_WORDS:events_end] & packed.EVENT_BITS).tolist()
-    policy_ends = words[events_end:sealed].tolist()
-    _expect(len(words) - sealed == (policy_ends[-1] if policy_ends else 0))
-    return _Record(head, stored, policy_ends, words[sealed:])
+    policy_ends = words[events_end:checked_end].tolist()
+    _expect(len(words) - checked_end == (policy_ends[-1] if policy_ends else 0))
+    return _StoredGame(head, stored, policy_ends, words[checked_end:])
 
 
 class _Replay:
     """One game, played forward only."""
 
-    def __init__(self, record: _Record, shape: Shape) -> None:
+    def __init__(self, record: _StoredGame, shape: Shape) -> None:
         self.record, self._played = record, 0
-        self._game = Game(shape, record.head.rules, record.head.handicap, NO_CAP)
+        self._game = Game(shape, record.head.rules, record.head.handicap, NO_CAP, record.head.komi)
 
     def before(self, move: int) -> tuple[Game, int]:
         """Return the game as `sgf.Game.replay` has it before a move, and that move's action."""
@@ -105,7 +104,7 @@ def read_positions(
     index: Array,
     words: Array,
     shape: Shape,
-    encoding: Encoding,
+    encoder: Encoder,
     positions: Array,
     symmetries: Array,
     images: Array,
@@ -120,9 +119,9 @@ def read_positions(
         try:
             _expect(first <= position < after and start <= end <= len(stored))
             if replay is None or number != replayed:
-                replay, replayed = _Replay(_open_record(stored[start:end], after - first), shape), number
+                replay, replayed = _Replay(_open_game(stored[start:end], after - first), shape), number
             sources = sources_for(shape)[k]
-            _write_row(replay, position - first, encoding, sources, images[k], out, row)
+            _write_row(replay, position - first, encoder, sources, images[k], out, row)
         except (LookupError, ValueError):
             return position
     return None
@@ -131,7 +130,7 @@ def read_positions(
 def _write_row(
     replay: _Replay,
     move: int,
-    encoding: Encoding,
+    encoder: Encoder,
     sources: Array,
     images: Array,
     out: dict[str, Array],
@@ -139,14 +138,14 @@ def _write_row(
 ) -> None:
     (game, action), head = replay.before(move), replay.record.head
     player, mask = game.state.player, game.legal_mask(eyes=True)
-    write_planes(game, encoding, out["planes"][row], sources)
+    encoder.write(game, out["planes"][row], sources)
     out["legal_mask"][row, images] = mask
     out["action"][row], out["player"][row], out["legal"][row] = images[action], player, mask[action]
     out["outcome"][row], out["outcome_known"][row] = player * (head.winner or 0), head.winner is not None
     with np.errstate(over="ignore"):
         out["komi"][row], out["score"][row] = head.komi, head.score
     if "globals" in out:
-        out["globals"][row] = katago.globals_of(game, head.komi)
+        out["globals"][row] = katago.globals_of(game)
     if "policy" in out and replay.record.policy_ends:
         actions, weights = replay.record.policy(move)
         out["policy"][row, images[actions]] = weights

@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING
 
 from ponnuki._fallback.rules import flood
 from ponnuki._fallback.rules.game import ko_point
 from ponnuki._position.neighbors import Neighbors
 from ponnuki._support.constants import EMPTY
 
+if TYPE_CHECKING:
+    from ponnuki._fallback.board import BoardCore
+    from ponnuki._support.types import Mask
+
 # One turn of the reading. It yields each turn that follows, and is sent whether the target was caught.
 Turn = Generator["Turn", bool, bool]
+
+
+def find_ladders(board: BoardCore, budget: int, caught: Mask) -> None:
+    """Set `caught` at each stone that a ladder captures. `budget` limits the moves of each search."""
+    game = board._snapshot()
+    caught.put(laddered(game.cells, game.neighbors, game.state.ko, budget)[0], True)
 
 
 def laddered(
@@ -22,7 +33,7 @@ def laddered(
     attacks: list[int] = []
     trial = cells.copy()
     for stones, liberties in flood.all_chains(cells, neighbors):
-        reader, is_caught = _Reader(trial, neighbors, stones[0], budget), False
+        reader, is_caught = _LadderReader(trial, neighbors, stones[0], budget), False
         if len(liberties) == 1:
             is_caught = reader.search()
         elif len(liberties) == 2:
@@ -35,7 +46,7 @@ def laddered(
     return caught, attacks
 
 
-class _Reader:
+class _LadderReader:
     def __init__(self, cells: list[int], neighbors: Neighbors, target: int, budget: int) -> None:
         self.cells, self.neighbors, self.target, self.budget = cells, neighbors, target, budget
         self.defender = cells[target]
@@ -62,9 +73,9 @@ class _Reader:
             try:
                 line.append(next(line[-1]) if answer is None else line[-1].send(answer))
                 played, answer = played + 1, None
-            except StopIteration as verdict:
+            except StopIteration as finished:
                 line.pop()
-                answer = verdict.value
+                answer = finished.value
         for turn in reversed(line):
             turn.close()
         return bool(answer)
@@ -116,7 +127,7 @@ class _Reader:
 
     @contextlib.contextmanager
     def _trying(self, point: int, player: int) -> Iterator[int | None]:
-        """Play a stone for the length of a block, and yield the point that it bars by ko."""
+        """Play a stone for the length of a block, and yield the point that it makes a ko."""
         cells = self.cells
         taken = flood.captures(cells, self.neighbors, point, player)
         ko = ko_point(cells, self.neighbors, point, player, taken)

@@ -1,7 +1,7 @@
 """Sequential halving with Gumbel noise, after Danihelka, Guez, Schrittwieser and Silver (2022).
 
-The root's candidates are drawn without replacement from its priors. Each phase visits them in rounds, and
-the next phase keeps the better half, down to two. The constants are those of the authors' mctx.
+The moves to consider are drawn without replacement from the root's priors. Each phase visits them in rounds,
+and the next phase keeps the better half, down to two. The constants are those of the authors' mctx.
 """
 
 from __future__ import annotations
@@ -13,21 +13,21 @@ import numpy as np
 if TYPE_CHECKING:
     from ponnuki._support.types import Array
 
-MAX_CANDIDATES = 16
+MAX_CONSIDERED = 16
 _VISITS_OFFSET = 50
 _VALUE_SCALE = 0.1
-_LEAST_SPREAD = 1e-8
+_MIN_VALUE_RANGE = 1e-8
 
 
-def stage_at(step: int, candidates: int, simulations: int) -> tuple[int, bool]:
-    """Return the tries that a candidate has had if this step is its turn, and whether a phase begins."""
-    phases, width, tries = (candidates - 1).bit_length(), candidates, 0
+def schedule_at(step: int, considered: int, simulations: int) -> tuple[int, bool]:
+    """Return how many visits the move has had whose turn this step is, and whether a phase starts here."""
+    phases, width, visits = (considered - 1).bit_length(), considered, 0
     while width > 2:
         rounds = max(1, simulations // (phases * width))
         if step < rounds * width:
             break
-        step, tries, width = step - (rounds * width), tries + rounds, max(2, width // 2)
-    return tries + (step // width), step == 0
+        step, visits, width = step - (rounds * width), visits + rounds, max(2, width // 2)
+    return visits + (step // width), step == 0
 
 
 def improved_logits(priors: Array, visits: Array, means: Array, own_values: Array) -> Array:
@@ -39,8 +39,8 @@ def improved_logits(priors: Array, visits: Array, means: Array, own_values: Arra
     visited_mean = (weights * means).sum(axis=1) / np.maximum(weights.sum(axis=1), np.finfo(float).tiny)
     mixed = ((own_values + (total_visits * visited_mean)) / (1 + total_visits))[:, None]
     completed = np.where(visits > 0, means, mixed)
-    spread = np.maximum(np.ptp(completed, axis=1), _LEAST_SPREAD)
-    scale = ((_VISITS_OFFSET + visits.max(axis=1)) * _VALUE_SCALE) / spread
+    value_range = np.maximum(np.ptp(completed, axis=1), _MIN_VALUE_RANGE)
+    scale = ((_VISITS_OFFSET + visits.max(axis=1)) * _VALUE_SCALE) / value_range
     logits: Array = log_of(priors) + (scale[:, None] * (completed - mixed))
     return logits
 

@@ -1,46 +1,48 @@
-"""What both cores are told of a search, and how both refuse a batch."""
+"""What both backends are told about a search."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ponnuki._encodings import Encoding
     from ponnuki._support.types import Array, Mask
-    from ponnuki.outcome import Outcome
+
+GROWTH_BASE = 500  # visits; the exploration grows with the logarithm of a node's visits over this
 
 
 class Options(NamedTuple):
-    encoding: Encoding
+    """The options of `Search`, checked."""
+
     c_puct: float
+    c_puct_growth: float
     fpu: float
+    root_fpu: float
+    score_weight: float
     noise_weight: float
-    halves: bool  # at the root
+    root_temperature: float
+    forced_playouts: float
+    uses_gumbel: bool
+    evaluates_endings: bool
     symmetries: bool
     max_nodes: int
     threads: int
-    key: int
-    judge: Callable[[Any], Outcome]  # of a finished board
+    key: int  # of the random numbers
+    judge: Callable[[Any], Any]  # returns the Outcome of a finished board
 
 
-def check_batch(is_current: bool, was_updated: bool) -> None:
-    if was_updated:
-        raise ValueError("these leaves have already been updated")
-    if not is_current:
-        raise ValueError("these leaves are from another Search, or from before advance or set_board")
+class RootArrays(NamedTuple):
+    """What each row's root is to do. `Search` writes these, and the backend reads them as it selects."""
+
+    simulations_left: Array  # the backend counts this down
+    explores: Mask  # whether noise, the temperature and forced playouts apply
+    allowed: Mask  # for each action
+    gammas: Array  # for each action, a gamma variate for the Dirichlet noise
+    gumbels: Array  # for each action, its Gumbel noise
 
 
-def check_evaluations(logits: Array, values: Array, masks: Mask) -> None:
-    """Raise for the first thing that a search cannot use."""
-    if (is_bad := np.isnan(logits) | (logits == np.inf)).any():
-        leaf, action = np.argwhere(is_bad)[0]
-        raise ValueError(f"logits[{leaf}, {action}] must be finite or -inf, not {logits[leaf, action]}")
-    if (is_bad := ~(np.abs(values) <= 1)).any():
-        leaf = is_bad.argmax()
-        raise ValueError(f"values[{leaf}] must be from -1 to 1, not {values[leaf]!s}")
-    if not (has_choice := (np.isfinite(logits) & masks.reshape(logits.shape)).any(axis=1)).all():
-        raise ValueError(f"logits[{has_choice.argmin()}] must not be -inf for every legal action")
+def score_utility(options: Options, area: int, lead: Any, expected_lead: Any) -> Any:
+    """Return what a lead adds to a value. It lies between `-score_weight` and `score_weight`."""
+    gain = lead - expected_lead
+    return (options.score_weight * gain) / (abs(gain) + (area**0.5))

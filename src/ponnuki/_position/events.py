@@ -18,11 +18,13 @@ MOVE: Final = 0  # carried out whether legal or not
 STONE: Final = 1  # set-up, which captures nothing; EMPTY clears the point
 TURN: Final = 2  # says who is to move
 RESUME: Final = 3  # forgets the passes
-KO: Final = 4  # bars a point
+KO: Final = 4  # makes a point the ko point
 
 ACTION_SHIFT: Final = 5
 KIND_SHIFT: Final = 2
 KIND_BITS: Final = 7
+
+NONE: Final[Events] = np.zeros(0, np.int32)
 
 
 def pack(kind: int, color: int = 0, action: int = 0) -> int:

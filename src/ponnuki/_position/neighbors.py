@@ -26,7 +26,7 @@ def neighbor_table(rows: int, cols: int) -> tuple[tuple[int, ...], ...]:
     )
 
 
-def has_spoiled_diagonals(cells: Sequence[int], shape: Shape, point: int, player: int) -> bool:
+def has_false_eye_diagonals(cells: Sequence[int], shape: Shape, point: int, player: int) -> bool:
     """Tell whether the opponent holds enough of a point's diagonals to make it a false eye."""
     rows, cols = shape
     row, col = divmod(point, cols)

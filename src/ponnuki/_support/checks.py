@@ -72,6 +72,20 @@ def integers(name: str, values: Any, high: int) -> Array:
     return array.astype(np.intp)
 
 
+def rows(name: str, values: Any, count: int) -> Array:
+    """Return the row numbers that a bool mask or a list of distinct rows stands for."""
+    array = np.asarray(values)
+    if array.ndim != 1 or (array.dtype == bool and len(array) != count):
+        expected = f"a bool mask of length {count} or a list of rows"
+        raise ValueError(f"{name} must be {expected}, not an array of shape {array.shape}")
+    if array.dtype == bool:
+        return np.flatnonzero(array)
+    numbers = integers(name, values, count - 1)
+    if len(set(numbers.tolist())) < len(numbers):
+        raise ValueError(f"{name} must not list a row twice; a mask of 0 and 1 needs the dtype bool")
+    return numbers
+
+
 def player(value: object, name: str = "player") -> int:
     number = index(name, value, "BLACK (1) or WHITE (-1)")
     if number != BLACK and number != WHITE:
@@ -150,6 +164,12 @@ def output(out: object, shape: tuple[int, ...], dtype: DTypeLike, name: str = "o
     if not (flags.c_contiguous and flags.aligned):
         raise ValueError(f"{name} must be C-contiguous and aligned, but has strides {out.strides}")
     return out
+
+
+def output_rows(out: object, count: int, row_shape: tuple[int, ...], dtype: DTypeLike, name: str) -> Array:
+    """Return `out` if it can take `count` rows of this shape and dtype. It may have more."""
+    length = len(out) if isinstance(out, np.ndarray) and out.ndim else 0
+    return output(out, (max(length, count), *row_shape), dtype, name)
 
 
 def disjoint(outputs: dict[str, Array]) -> None:

@@ -18,6 +18,7 @@ Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Move: TypeAlias = SupportsIndex | str | Sequence[SupportsIndex]
 MaxMoves: TypeAlias = SupportsIndex | Literal["auto"] | None
 Seed: TypeAlias = SupportsIndex | np.random.Generator | None
+EncodingName: TypeAlias = str | Sequence[str]
 FilePath: TypeAlias = str | PathLike[str]
 StackResult: TypeAlias = tuple[Array, Stones, NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], Mask]
 StepResult: TypeAlias = tuple[Array, int, int, int, int, bool]

@@ -6,8 +6,9 @@ import argparse
 import re
 import textwrap
 
-from ponnuki import BLACK, WHITE, _internal, sgf, to_vertex
+from ponnuki import BLACK, WHITE, sgf, to_vertex
 from ponnuki._diagrams import figures, text
+from ponnuki._diagrams.figures import figure_of
 from ponnuki._support import files
 from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.cli._common import at_least, complain, picture_path, say
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
         who = f"{game.root.properties[name][0]}, " if any(game.root.properties.get(name, ())) else ""
         say(f"{COLOR_NAMES[player]} ({symbol}): {who}{board.captures(player)} captured")
     if span:
-        figure = _internal.figure_of(board, *arguments.moves)
+        figure = figure_of(board, tuple(arguments.moves))
         print(
             text.render(figure.stones, figure.numbers), *textwrap.wrap(", ".join(figure.notes), 100), sep="\n"
         )

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ponnuki import _encodings
 from ponnuki._support import checks, files
 from ponnuki.dataset import _folder, _pack, _positions
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
+from ponnuki.planes import encoder_for
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, FilePath
@@ -46,9 +46,9 @@ def build(
     missing or have changed.
     """
     check_arguments(executor, progress)
-    _encodings.get(encoding, history, bool, channels_last)
+    encoder_for(encoding, history, bool, channels_last)
     planes: dict[str, Any] = {
-        "encoding": encoding,
+        "encoding": encoding if isinstance(encoding, str) else list(encoding),
         "history": int(history),
         "channels_last": bool(channels_last),
     }

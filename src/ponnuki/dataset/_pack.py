@@ -16,6 +16,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ponnuki._position import events
 from ponnuki._support import files
 from ponnuki.dataset import _folder, _store
 from ponnuki.dataset._format import Records, record_of
@@ -98,7 +99,9 @@ class _Chunk:
         line = main_line_of(game)
         if line.move_count:
             score = read_score(game.result, game.winner)
-            record = record_of(line.empty_board(), line.events, line.move_count, game.winner, score)
+            record = record_of(
+                line.board_after(events.NONE), line.events, line.move_count, game.winner, score
+            )
             self.records[line.shape].add(line.move_count, record, source)
             self.size += len(record)
 

@@ -15,6 +15,7 @@ from ponnuki._backend import core
 from ponnuki._support import checks, pickles, seeds
 from ponnuki.dataset import _folder, _store
 from ponnuki.dataset._epoch import Epoch
+from ponnuki.planes import encoder_for, encoder_options
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, FilePath, Seed, Shape, Size
@@ -47,21 +48,21 @@ def open(
     The plane options are those of `Board.observe`. `size` picks among several board sizes. Damage raises
     ValueError, here or when the damaged game is read.
     """
-    recipe = _encodings.get(encoding, history, dtype, channels_last)
+    encoder = encoder_for(encoding, history, dtype, channels_last)
     wanted = None if size is None else checks.shape(size)
     manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
     path = Path(folder).absolute()
     stores = _stores_in(path, manifest)
     is_still_to_come = manifest["packed"] == _folder.SELF_PLAY and wanted and wanted not in stores
     if not stores or is_still_to_come:
-        return Positions(_store.Store(path, wanted or (19, 19)), _store.Counts(), recipe, manifest)
+        return Positions(_store.Store(path, wanted or (19, 19)), _store.Counts(), encoder, manifest)
     names = ", ".join(f"{rows}x{cols}" for rows, cols in stores)
     if not wanted and len(stores) > 1:
         raise ValueError(f"{folder} holds games of several sizes ({names}), so size must pick one")
     if wanted and wanted not in stores:
         raise ValueError(f"size must be one that {folder} holds ({names}), not {wanted[0]}x{wanted[1]}")
     store = stores[wanted or next(iter(stores))]
-    return Positions(store, store.read_counts(), recipe, manifest)
+    return Positions(store, store.read_counts(), encoder, manifest)
 
 
 def _stores_in(folder: Path, manifest: dict[str, Any]) -> dict[Shape, _store.Store]:
@@ -97,21 +98,22 @@ class Positions:
         self,
         store: _store.Store,
         counts: _store.Counts,
-        recipe: _encodings.Encoding,
+        encoder: core.Encoder,
         manifest: dict[str, Any],
     ) -> None:
         shape, has_policies = store.shape, manifest["packed"] == _folder.SELF_PLAY
-        self._folder, self._shape, self._counts, self._encoding = store.folder, shape, counts, recipe
+        self._folder, self._shape, self._counts, self._encoder = store.folder, shape, counts, encoder
+        encoding = encoder.encoding
         has_sources = not has_policies and manifest["format"] >= 2
         self._mapped = _store.Mapped(store, counts, has_sources) if counts.games else None
         actions = (shape[0] * shape[1]) + 1
         self._fields: dict[str, tuple[tuple[int, ...], Any]] = {
-            "planes": (recipe.shape_for(shape), recipe.dtype),
+            "planes": (encoding.shape_for(shape), encoding.dtype),
             "legal_mask": ((actions,), np.dtype(bool)),
             **{name: ((), np.dtype(dtype)) for name, dtype in _SCALARS.items()},
         }
-        if recipe.has_globals:
-            self._fields["globals"] = (_encodings.GLOBALS,), np.dtype(np.float32)
+        if encoding.global_count:
+            self._fields["globals"] = (encoding.global_count,), np.dtype(np.float32)
         if has_policies:
             self._fields["policy"] = (actions,), np.dtype(np.float32)
         self._row_bytes = sum(math.prod(form) * dtype.itemsize for form, dtype in self._fields.values())
@@ -207,7 +209,7 @@ class Positions:
             self._mapped.index,
             self._mapped.words,
             self._shape,
-            self._encoding,
+            self._encoder,
             positions.astype(np.int64, copy=False),
             symmetries,
             _images_for(self._shape),
@@ -218,20 +220,19 @@ class Positions:
         return arrays
 
     def __getstate__(self) -> dict[str, Any]:
-        recipe = self._encoding
         return {
             "format": _PICKLE_FORMAT,
             "folder": str(self._folder),
             "shape": self._shape,
             "counts": tuple(self._counts),  # so that workers agree on the length, whatever is written since
-            "encoding": (recipe.name, recipe.history, recipe.dtype.name, recipe.channels_last),
+            "encoding": encoder_options(self._encoder),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "data set", _PICKLE_FORMAT) as fields:
             folder, shape = Path(fields["folder"]), checks.shape(fields["shape"])
             counts = _store.Counts(*(checks.integer("counts", count) for count in fields["counts"]))
-            recipe = _encodings.get(*fields["encoding"])
+            encoder = encoder_for(*fields["encoding"])
         manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
         has_policies = manifest["packed"] == _folder.SELF_PLAY
         store = _stores_in(folder.absolute(), manifest).get(shape, _store.Store(folder.absolute(), shape))
@@ -240,7 +241,7 @@ class Positions:
             raise ValueError(f"{folder} has fewer games than when it was pickled")
         if now != counts and not has_policies:
             raise ValueError(f"{folder} has been packed again since this was pickled; open it again")
-        Positions.__init__(self, store, counts, recipe, manifest)
+        Positions.__init__(self, store, counts, encoder, manifest)
 
 
 def _row_of(arrays: dict[str, Array], row: int) -> dict[str, Any]:
@@ -270,6 +271,4 @@ def _numbers_in(index: Any, length: int) -> Array:
 @functools.lru_cache(maxsize=8)
 def _images_for(shape: Shape) -> Array:
     """Return where each symmetry sends each action."""
-    actions = np.arange((shape[0] * shape[1]) + 1)
-    ks = range(len(symmetry.sources_for(shape)))
-    return np.array([symmetry.actions(actions, k, shape) for k in ks], np.uint16)
+    return symmetry.images_for(shape).astype(np.uint16)

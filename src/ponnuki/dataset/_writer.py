@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _internal
 from ponnuki._support import checks
 from ponnuki.board import Board
 from ponnuki.dataset import _folder
@@ -69,8 +68,8 @@ class Writer:
         outcome = _read_outcome(game, winner, score)
         if not game.move_count:
             return
-        blank = _internal.blank_board(game.shape, game.rules, game.komi, game.handicap)
-        record = record_of(blank, _internal.events_of(game), game.move_count, *outcome, weights)
+        blank = Board.from_events([], game.shape, game.rules, komi=game.komi, handicap=game.handicap)
+        record = record_of(blank, game.events, game.move_count, *outcome, weights)
         self._buffer.add(game.shape, game.move_count, record)
 
     def flush(self) -> None:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki import _encodings, _internal
 from ponnuki._support import checks, pickles
 from ponnuki.batch import Batch
 from ponnuki.board import Board
 from ponnuki.envs._picture import draw
+from ponnuki.planes import encoder_for, encoder_options
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, DTypeLike, MaxMoves, Seed, Size
+    from ponnuki._support.types import Array, DTypeLike, EncodingName, MaxMoves, Seed, Size
     from ponnuki.rules import Rules
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -29,22 +29,23 @@ class EnvGame:
         komi: float | None = None,
         handicap: Any = 0,
         max_moves: MaxMoves = "auto",
-        encoding: str = "alphazero",
+        encoding: EncodingName = "alphazero",
         history: int = 8,
         dtype: DTypeLike = bool,
         channels_last: bool = False,
     ) -> None:
         self.start = Board(size, rules, komi=komi, handicap=handicap, max_moves=max_moves)
-        if _internal.move_cap(self.start) < 2:
+        if self.start.max_moves in (0, 1):
             raise ValueError(f"max_moves must give each player a move, not be {max_moves}")
         self.board = self.start.copy()
         self._use_planes(encoding, history, dtype, channels_last)
 
-    def _use_planes(self, encoding: str, history: int, dtype: DTypeLike, channels_last: bool) -> None:
-        recipe = _encodings.get(encoding, history, dtype, channels_last)
-        self.plane_shape, self.dtype = recipe.shape_for(self.board.shape), recipe.dtype
-        self.has_globals = recipe.has_globals
-        self._plane_options = encoding, recipe.history, recipe.dtype.name, recipe.channels_last
+    def _use_planes(
+        self, encoding: EncodingName, history: int, dtype: DTypeLike, channels_last: bool
+    ) -> None:
+        encoder = encoder_for(encoding, history, dtype, channels_last)
+        self.plane_shape, self.dtype = encoder.encoding.shape_for(self.board.shape), encoder.encoding.dtype
+        self.global_count, self._plane_options = encoder.encoding.global_count, encoder_options(encoder)
 
     def batch(self, count: int, threads: int, seed: Seed) -> Batch:
         """Return a batch with this game's rules and planes, whose rows wait at the end of a game."""
@@ -58,7 +59,7 @@ class EnvGame:
             history=history,
             dtype=dtype,
             channels_last=channels_last,
-            max_moves=_internal.max_moves(self.start),
+            max_moves=self.start.max_moves,
             autoreset=False,
             threads=threads,
             seed=seed,
@@ -84,7 +85,7 @@ class EnvGame:
     def extras(self, player: int) -> dict[str, Array]:
         """Return what goes with the planes: the action mask, and for KataGo's the globals."""
         extras = {"action_mask": self.action_mask(player)}
-        if self.has_globals:
+        if self.global_count:
             extras["globals"] = self._seen_by(player).observe_globals()
         return extras
 

@@ -9,7 +9,6 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ponnuki._encodings import GLOBALS
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
 
@@ -41,9 +40,9 @@ class GoAECEnv(AECEnv):  # type: ignore[misc]
             "observation": spaces.Box(0, 1, game.plane_shape, dtype),
             "action_mask": spaces.Box(0, 1, (actions,), np.int8),
         }
-        if game.has_globals:
+        if game.global_count:
             largest = 2 + (actions / 20)  # the komi is clipped, and then scaled
-            parts["globals"] = spaces.Box(-largest, largest, (GLOBALS,))
+            parts["globals"] = spaces.Box(-largest, largest, (game.global_count,))
         self.observation_spaces = {agent: spaces.Dict(**copy.deepcopy(parts)) for agent in _PLAYERS}
         self.reset()
 

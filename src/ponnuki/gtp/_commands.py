@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki import _internal, sgf
+from ponnuki import sgf
 from ponnuki._diagrams.text import printable
 from ponnuki._position import events, handicap
 from ponnuki._support import checks
@@ -100,7 +100,7 @@ class GameCommands:
             self._rules = Rules.named(" ".join(words))
         except ValueError as error:
             raise GtpError(str(error)) from None
-        self.board = _internal.under_rules(self.board, self._rules)
+        self.board = self.board.with_rules(self._rules)
 
     def play(self, color: str, vertex: str) -> None:
         player, board = _player(color), self.board.copy()
@@ -117,10 +117,12 @@ class GameCommands:
         """Some clients send the handicap stones as moves."""
         if self.board.move_count > self.board.handicap + 2:
             return
-        history = _internal.events_of(self.board)
+        history = self.board.events
         stones = handicap.opening_run(events.moves(history), self.board.pass_action)
         if stones != self.board.handicap and events.STONE not in events.kinds_of(history):
-            self.board = _internal.with_handicap(self.board, stones)
+            self.board = Board.from_events(
+                history, self.board.shape, self.board.rules, komi=self.board.komi, handicap=stones
+            )
 
     def genmove(self, color: str) -> str:
         player, started = _player(color), time.monotonic()

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _internal
 from ponnuki._position import events
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki.board import Board
 from ponnuki.coordinates import to_vertex
 from ponnuki.gtp._protocol import LONGEST_SIDE
 
 if TYPE_CHECKING:
-    from ponnuki.board import Board
     from ponnuki.rules import Rules
 
 COLORS = {BLACK: "B", WHITE: "W"}
@@ -59,19 +58,18 @@ def _komi_for_same_count(
     board: Board, rules: Rules, stones: list[tuple[int, int]], moves: list[tuple[int, int]]
 ) -> float:
     """Return the komi that makes up for what the engine is not told, such as earlier prisoners."""
-    sent = _internal.blank_board(board.shape, rules, board.komi, board.handicap)
     history = [events.pack(events.STONE, *stone) for stone in stones]
-    _internal.apply_events(sent, events.array(history + [events.pack(events.MOVE, *move) for move in moves]))
+    history += [events.pack(events.MOVE, *move) for move in moves]
+    sent = Board.from_events(history, board.shape, rules, komi=board.komi, handicap=board.handicap)
     sent.player = board.player
     return board.komi + (round(2 * (sent.score() - board.score())) / 2)
 
 
 def _set_up_and_moves(board: Board) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
     """Return each stone and each later move as `(player, action)`."""
-    history = _internal.events_of(board)
+    history = board.events
     set_up_end = max(np.flatnonzero(events.kinds_of(history) == events.STONE).tolist(), default=-1) + 1
-    start = _internal.blank_board(board.shape, board.rules, 0, 0)
-    _internal.apply_events(start, history[:set_up_end])
+    start = Board.from_events(history[:set_up_end], board.shape, board.rules)
     cells, moves = start.stones.ravel(), events.moves(history[set_up_end:])
     if not moves and board.ko_point is not None:
         # Only the capture that made a ko can tell an engine of it.

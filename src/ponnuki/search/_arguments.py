@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ponnuki._mcts.evaluations import OUTPUT_NAMES
 from ponnuki._support import checks
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array
+    from ponnuki._encodings import Encoding
+    from ponnuki._support.types import Array, Mask, Shape
+    from ponnuki.board import Board
 
-LARGEST_WEIGHT = 1e9
-_LARGEST_BATCH = 2**20
-_SMALL_BYTES = 2**26  # not worth asking the system about
+MAX_WEIGHT = 1e9
+_MAX_BATCH_SIZE = 2**20
+_UNCHECKED_BYTES = 2**26  # asking how much memory there is takes longer than a small batch
 
 
 def number(name: str, value: Any, low: float, high: float) -> float:
@@ -26,18 +29,23 @@ def number(name: str, value: Any, low: float, high: float) -> float:
     return float(min(given, 1e300))
 
 
+def weight(name: str, value: Any, low: float = 0) -> float:
+    return number(name, value, low, MAX_WEIGHT)
+
+
 def noise(value: Any) -> tuple[float, float]:
     """Return alpha and the weight."""
     if value is None:
         return 1.0, 0.0
     if not isinstance(value, tuple | list) or len(value) != 2:
         raise TypeError(f"noise must be (alpha, weight) or None, not {checks.show(value)}")
-    return number("noise's alpha", value[0], 1e-6, LARGEST_WEIGHT), number("noise's weight", value[1], 0, 1)
+    return number("noise's alpha", value[0], 1e-6, MAX_WEIGHT), number("noise's weight", value[1], 0, 1)
 
 
-def batch_size(value: object, leaf_bytes: int) -> int:
-    size = checks.integer("batch_size", value, 1, _LARGEST_BATCH)
-    if size * leaf_bytes > _SMALL_BYTES:
+def batch_size(value: object, encoding: Encoding, shape: Shape) -> int:
+    leaf_bytes = shape[0] * shape[1] * encoding.channels * encoding.dtype.itemsize
+    size = checks.integer("batch_size", value, 1, _MAX_BATCH_SIZE)
+    if size * leaf_bytes > _UNCHECKED_BYTES:
         checks.memory(size * leaf_bytes, f"batch_size of {size}")
     return size
 
@@ -51,10 +59,64 @@ def for_each_row(name: str, values: Any, rows: int, high: int, may_be_one: bool 
     return np.full(rows, array, np.int64)
 
 
-def pair(answer: Any) -> tuple[Any, Any]:
-    if not isinstance(answer, tuple | list) or len(answer) != 2:
-        raise ValueError(f"evaluate must return (logits, values), not {checks.show(answer)}")
-    return answer[0], answer[1]
+def flags(name: str, values: Any, shape: tuple[int, ...]) -> Mask:
+    """Return bools of this shape, given those or one row of them."""
+    array = np.asarray(values)
+    if array.dtype != bool:
+        raise TypeError(f"{name} must be bools, not {checks.show(values)}")
+    if array.shape not in (shape, shape[1:]):
+        raise ValueError(f"{name} must have shape {shape[1:]} or {shape}, not {array.shape}")
+    return array
+
+
+def allowed(values: Any, rows: Array, boards: list[Board]) -> Mask:
+    """Return a mask of actions for each of `rows`. Each running game must keep a legal move."""
+    shape = (len(rows), boards[0].pass_action + 1)
+    masks = np.broadcast_to(flags("allowed", values, shape), shape)
+    for row, mask in zip(rows.tolist(), masks, strict=True):
+        if not (boards[row].is_over or (mask & boards[row].legal_mask()).any()):
+            raise ValueError(f"allowed must leave a legal move, but leaves none in row {row}")
+    return masks
+
+
+def input_arrays(out: Any, rows: int, encoding: Encoding, shape: Shape) -> tuple[Array, Mask, Array | None]:
+    """Return the caller's arrays for the planes, the masks and any globals of up to `rows` leaves."""
+    formats = [(encoding.shape_for(shape), encoding.dtype), (((shape[0] * shape[1]) + 1,), np.dtype(bool))]
+    if encoding.global_count:
+        formats.append(((encoding.global_count,), np.dtype(np.float32)))
+    if not isinstance(out, tuple | list) or len(out) != len(formats):
+        expected = "(planes, legal_masks, globals)" if encoding.global_count else "(planes, legal_masks)"
+        raise TypeError(f"out must be the arrays {expected}, not {checks.show(out)}")
+    arrays = {
+        f"out[{index}]": checks.output_rows(array, rows, row_shape, dtype, f"out[{index}]")
+        for index, (array, (row_shape, dtype)) in enumerate(zip(out, formats, strict=True))
+    }
+    checks.disjoint(arrays)
+    return out[0], out[1], out[2] if encoding.global_count else None
+
+
+def evaluation(answer: Any) -> Any:
+    """Return what `evaluate` returned, if it is two, three or four things."""
+    if not isinstance(answer, tuple | list) or not 2 <= len(answer) <= len(OUTPUT_NAMES):
+        expected = "(logits, values), and may add lead and ownership"
+        raise ValueError(f"evaluate must return {expected}, not {checks.show(answer)}")
+    return answer
+
+
+def outputs(given: tuple[Any, ...], count: int, shape: Shape) -> list[Array]:
+    """Return the logits and the values of `count` leaves, and any lead and ownership."""
+    logits, values, lead, ownership = given
+    arrays = [
+        floats("logits", logits, (count, (shape[0] * shape[1]) + 1)),
+        floats("values", values, (count,)),
+    ]
+    if lead is not None:
+        arrays.append(floats("lead", lead, (count,)))
+    if ownership is not None:
+        if lead is None:
+            raise ValueError("ownership must come with a lead")
+        arrays.append(floats("ownership", ownership, (count, *shape)))
+    return arrays
 
 
 def floats(name: str, values: Any, shape: tuple[int, ...]) -> Array:

@@ -11,8 +11,9 @@ import numpy as np
 
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki.board import Playouts
+from ponnuki.search._leaves import Leaves
 from ponnuki.search._priors import logits_for
-from ponnuki.search._search import Leaves, Search
+from ponnuki.search._search import Search
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

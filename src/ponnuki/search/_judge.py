@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from ponnuki._endgame.estimate import first_to_pass
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki.board import Board
 
 if TYPE_CHECKING:
-    from ponnuki.board import Board
     from ponnuki.outcome import Outcome
 
 _MAX_REMEMBERED_POINTS = 2**21  # a few thousand endings on 19x19
@@ -22,11 +22,11 @@ class Judge:
 
     def __call__(self, board: Board) -> Outcome:
         if board.rules.cleanup:  # its count depends on the order of the moves
-            return board.outcome()
+            return Board.outcome(board)
         prisoners = board.captures(BLACK), board.captures(WHITE)
         ending = board.key, first_to_pass(board), prisoners, board.rules, board.komi, board.handicap
         if ending not in self._outcomes:
             if len(self._outcomes) * max(board.pass_action, 19 * 19) > _MAX_REMEMBERED_POINTS:
                 self._outcomes.clear()
-            self._outcomes[ending] = board.outcome()
+            self._outcomes[ending] = Board.outcome(board)
         return self._outcomes[ending]

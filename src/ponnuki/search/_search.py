@@ -2,296 +2,335 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import os
+import threading
 import time
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _encodings, _internal, errors
-from ponnuki._backend import core
 from ponnuki._mcts.options import Options
-from ponnuki._position import events
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki._support.locks import ProcessLock
 from ponnuki.board import Board
-from ponnuki.planes import same_shaped
+from ponnuki.planes import encoder_for, same_shaped
 from ponnuki.search import _arguments as arguments
 from ponnuki.search._candidate import Candidate
 from ponnuki.search._judge import Judge
-from ponnuki.search._result import Result, Roots, by_halving, by_visits
+from ponnuki.search._leaves import Leaves, batch_of
+from ponnuki.search._roots import Roots, after_move, moves_between
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
 
     from numpy.typing import NDArray
 
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, Mask, Seed
+    from ponnuki._backend import core
+    from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask, Seed
+    from ponnuki.search._result import Result
+    from ponnuki.search._roots import Change
 
-_UNPLANNED_HALVING = 64  # simulations
-_LEAST_GAMMA = 1e-30  # a smaller one could make a prior of 0
+    Evaluate = Callable[[Leaves], Sequence[ArrayLike]]
 
-
-class Leaves:
-    """Positions that a `Search` wants evaluated. The arrays are new, and are the caller's to keep."""
-
-    __slots__ = {
-        "_batch": None,
-        "_search": None,
-        "globals": "With KataGo's planes, its global inputs: float32[n, 19]. With any others, None.",
-        "legal_mask": "The legal actions: bool[n, actions].",
-        "planes": "The network's input, as from `ponnuki.observe`.",
-        "rows": "The row whose tree each is from: intp[n].",
-    }
-
-    def __init__(
-        self,
-        search: Search,
-        batch: core.Pending,
-        rows: Array,
-        planes: Array,
-        masks: Mask,
-        globals_: Array | None,
-    ) -> None:
-        self._search, self._batch = search, batch
-        self.rows: NDArray[np.intp] = rows
-        self.planes, self.legal_mask, self.globals = planes, masks, globals_
-
-    def __len__(self) -> int:
-        return self._batch.count
-
-    def __repr__(self) -> str:
-        return f"<Leaves: {len(self)}>"
-
-    def board(self, i: SupportsIndex) -> Board:
-        """Return leaf `i` as a new Board, with its history. It is turned as its planes are."""
-        return self._search._leaf_board(self._batch, checks.integer("i", i, 0, len(self) - 1))
+_MEASURING_SHARE = 0.2  # of a timed Gumbel search, during which it measures how many simulations will fit
+_PLANNED_SHARE = 0.9  # of those, so that it reaches its last phase even if it slows down
 
 
 class Search:
-    """One Monte Carlo tree search for each of `boards`, which share a shape but may differ in all else.
+    """One Monte Carlo tree search for each of `boards`, which share a size but may differ in all else.
 
-    The plane options are those of `Board.observe`. `root` is "puct" or "gumbel". `noise` is Dirichlet noise
-    at the root, as `(alpha, weight)`. With `symmetries`, each leaf is shown under a random one. `max_nodes`
-    is for each tree. A seed gives the same result on any number of `threads`.
+    The plane options are those of `Board.observe`. docs/search.md explains the others. A seed gives the
+    same result on any number of `threads`.
     """
 
     def __init__(
         self,
         boards: Iterable[Board] | Board,
         *,
-        encoding: str = "alphazero",
+        encoding: EncodingName = "alphazero",
         history: int = 8,
         dtype: DTypeLike = np.float32,
         channels_last: bool = False,
         root: Literal["puct", "gumbel"] = "puct",
         c_puct: float = 1.25,
+        c_puct_growth: float = 0.0,
         fpu: float = 0.2,
+        root_fpu: float | None = None,
+        lcb: bool = False,
+        score_weight: float = 0.0,
         noise: tuple[float, float] | None = None,
+        root_temperature: float = 1.0,
+        forced_playouts: float = 0.0,
+        gumbel_scale: float = 1.0,
+        endings: Literal["count", "evaluate"] = "count",
         symmetries: bool = False,
         max_nodes: SupportsIndex | None = None,
         threads: SupportsIndex = 1,
         seed: Seed = None,
     ) -> None:
-        roots = [board.copy() for board in same_shaped([boards] if isinstance(boards, Board) else boards)]
-        self._alpha, noise_weight = arguments.noise(noise)
+        copies = [board.copy() for board in same_shaped([boards] if isinstance(boards, Board) else boards)]
+        alpha, noise_weight = arguments.noise(noise)
+        self._encoder, self._uses_lcb = encoder_for(encoding, history, dtype, channels_last), bool(lcb)
         self._options = Options(
-            encoding=_encodings.get(encoding, history, dtype, channels_last),
-            c_puct=arguments.number("c_puct", c_puct, 0, arguments.LARGEST_WEIGHT),
-            fpu=arguments.number("fpu", fpu, -arguments.LARGEST_WEIGHT, arguments.LARGEST_WEIGHT),
+            c_puct=arguments.weight("c_puct", c_puct),
+            c_puct_growth=arguments.weight("c_puct_growth", c_puct_growth),
+            fpu=arguments.weight("fpu", fpu, -arguments.MAX_WEIGHT),
+            root_fpu=arguments.weight(
+                "root_fpu", fpu if root_fpu is None else root_fpu, -arguments.MAX_WEIGHT
+            ),
+            score_weight=arguments.weight("score_weight", score_weight),
             noise_weight=noise_weight,
-            halves=checks.choice("root", root, ("puct", "gumbel")) == "gumbel",
+            root_temperature=arguments.weight("root_temperature", root_temperature, 0.01),
+            forced_playouts=arguments.weight("forced_playouts", forced_playouts),
+            uses_gumbel=checks.choice("root", root, ("puct", "gumbel")) == "gumbel",
+            evaluates_endings=checks.choice("endings", endings, ("count", "evaluate")) == "evaluate",
             symmetries=bool(symmetries),
             max_nodes=MAX_COUNT if max_nodes is None else checks.integer("max_nodes", max_nodes, 1),
             threads=checks.threads(threads),
             key=seeds.key_for(seed),
             judge=Judge(),
         )
-        self._rng, self._lock = np.random.default_rng(self._options.key), ProcessLock()
-        self._rows, self._actions = np.arange(len(roots)), roots[0].pass_action + 1
-        self._leaf_bytes = self._actions * self._options.encoding.channels * np.dtype(dtype).itemsize
-        # The core reads these three, and counts `_remaining` down.
-        self._remaining = np.full(len(roots), MAX_COUNT, np.int64)
-        self._gammas, self._gumbels = np.zeros((2, len(roots), self._actions))
-        self._earlier_visits = np.zeros(self._gumbels.shape, np.int64)
-        self._is_planned = False
-        self._core = core.SearchCore(roots, self._options, self._remaining, self._gammas, self._gumbels)
-        self._greet_roots(self._rows)
+        if self._options.uses_gumbel and (forced_playouts or lcb):
+            raise ValueError('forced_playouts and lcb are for root="puct", not for root="gumbel"')
+        scale = arguments.weight("gumbel_scale", gumbel_scale)
+        self._roots = Roots(copies, self._encoder, self._options, alpha, scale)
+        self._trees, self._lock = self._roots.trees, ProcessLock()
+        self._board_at = functools.partial(_locked_leaf_board, self._lock, self._roots)
+        self._runner: tuple[int, int] | None = None  # the process and the thread that are inside `run`
+        self._leaf_owner = object()  # it is replaced when every root moves
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._roots.all_rows)
 
     def __repr__(self) -> str:
-        rows, cols = self._core.roots[0].shape
+        rows, cols = self._roots.shape
         return f"<Search of {len(self)} {rows}x{cols} game{'s' * (len(self) != 1)}>"
 
     def __reduce__(self) -> Any:
         raise TypeError("a Search cannot be copied or pickled; make a new one from its boards")
 
+    def _refuse_during_run(self, is_allowed_in_evaluate: bool = False) -> None:
+        if self._runner is not None and self._runner[0] == os.getpid():
+            if self._runner[1] != threading.get_ident():
+                raise RuntimeError("another thread is running this Search")
+            if not is_allowed_in_evaluate:
+                raise RuntimeError("evaluate cannot run or move the Search that called it")
+
     def run(
         self,
-        evaluate: Callable[[Leaves], tuple[ArrayLike, ArrayLike]],
+        evaluate: Evaluate,
         simulations: ArrayLike,
         *,
         batch_size: SupportsIndex | None = None,
         seconds: float | None = None,
+        noise: ArrayLike = True,
+        allowed: ArrayLike | None = None,
+        out: Sequence[Array] | None = None,
     ) -> Result:
         """Add `simulations` to each tree, or as many as `seconds` allow, and return the `result`.
 
-        `evaluate(leaves)` returns `(logits[n, actions], values[n])`, each value from -1 to 1 for the player
-        to move. It gets at most `batch_size` leaves; by default, one from each tree.
+        `evaluate(leaves)` returns `(logits, values)`, `(logits, values, lead)` or `(logits, values, lead,
+        ownership)`, all for the player to move. `noise` and `allowed` are as for `plan`, and `batch_size`
+        and `out` are as for `select`.
         """
         if not callable(evaluate):
             raise TypeError(f"evaluate must be a function, not {checks.show(evaluate)}")
-        allowed = math.inf if seconds is None else arguments.number("seconds", seconds, 0, math.inf)
-        deadline, room = time.monotonic() + allowed, self._room(batch_size)
+        time_limit = math.inf if seconds is None else arguments.number("seconds", seconds, 0, math.inf)
+        limits, started = self._batch_limits(batch_size, out), time.monotonic()
+        runner = os.getpid(), threading.get_ident()
         try:
-            self.plan(simulations)
+            with self._lock():
+                self._refuse_during_run()
+                self.plan(simulations, noise=noise, allowed=allowed)
+                self._runner, planned = runner, self._roots.arrays.simulations_left.copy()
             while True:
-                if seconds is not None and time.monotonic() >= deadline:
-                    self._remaining[:] = 0  # a root is still evaluated, so that there is a move
-                leaves, has_settled = self._select(room)
+                if seconds is not None:
+                    self._keep_time(planned, (time.monotonic() - started) / time_limit if time_limit else 1)
+                leaves, has_backed_up = self._select(*limits)
                 if leaves:
-                    self.update(leaves, *arguments.pair(evaluate(leaves)))
-                elif not has_settled:
+                    self.update(leaves, *arguments.evaluation(evaluate(leaves)))
+                elif not has_backed_up:
                     return self.result()
         finally:
-            self._drop_plan()
+            if self._runner is runner:
+                with self._lock():
+                    self._runner = None
+                    self._roots.drop_plans()
 
-    def plan(self, simulations: ArrayLike) -> None:
-        """Cancel all leaves, and let `select` start this many more simulations, in all trees or in each."""
-        counts = arguments.for_each_row("simulations", simulations, len(self), MAX_COUNT)
-        with self._lock():
-            self._core.withdraw(None)
-            self._remaining[:], self._is_planned = counts, True
-            self._start_halving(self._rows[counts > 0], counts[counts > 0])
-
-    def _drop_plan(self) -> None:
-        with self._lock():
-            self._core.withdraw(None)
-            self._remaining[:], self._is_planned = MAX_COUNT, False
-
-    def select(self, batch_size: SupportsIndex | None = None) -> Leaves:
-        """Return up to `batch_size` leaves, which carry virtual losses until `update` or `cancel`.
-
-        There are none once the `plan` is used up, or while every way down waits for leaves that are out.
+    def _keep_time(self, planned: Array, share_used: float) -> None:
+        """Stop a search whose time is up, and fit Gumbel's schedule to the simulations that there is time
+        for.
         """
-        room = self._room(batch_size)
-        while True:
-            leaves, has_settled = self._select(room)
-            # With no plan, a tree that holds the whole game could be visited for ever.
-            if leaves or not (has_settled and self._is_planned):
-                return leaves
+        left = self._roots.arrays.simulations_left
+        if share_used >= 1:
+            left[:] = 0  # a root is still evaluated, so that there is a move
+        elif self._options.uses_gumbel and 0 < share_used < _MEASURING_SHARE:
+            budgets = np.minimum(planned, _PLANNED_SHARE * (planned - left) / share_used).astype(np.int64)
+            self._trees.set_halving_budgets(self._roots.all_rows, budgets)
 
-    def _room(self, batch_size: SupportsIndex | None) -> int:
-        """Return the core's limit on a batch; 0 means one leaf from each tree."""
-        return 0 if batch_size is None else arguments.batch_size(batch_size, self._leaf_bytes)
+    def plan(
+        self,
+        simulations: ArrayLike,
+        *,
+        rows: ArrayLike | None = None,
+        noise: ArrayLike = True,
+        allowed: ArrayLike | None = None,
+    ) -> None:
+        """Let `select` start this many more simulations in `rows`, or in all rows, and cancel their leaves.
 
-    def _select(self, room: int) -> tuple[Leaves, bool]:
-        with self._lock():
-            batch, rows, planes, masks, globals_ = self._core.select(room)
-        return Leaves(self, batch, rows, planes, masks, globals_), batch.settled > 0
-
-    def update(self, leaves: Leaves, logits: ArrayLike, values: ArrayLike) -> None:
-        """Take in the evaluations of leaves from `select`. A logit of -inf keeps a move from being tried.
-
-        If they are refused, the leaves are cancelled.
+        `noise=False` turns off the noise, the root temperature and forced playouts. `allowed` is a mask of
+        the actions that a root may choose from. Each argument is one value, or one for each of `rows`.
         """
-        batch = self._batch_of(leaves)
-        try:
-            logit_array = arguments.floats("logits", logits, (batch.count, self._actions))
-            value_array = arguments.floats("values", values, (batch.count,))
-            with self._lock():
-                self._core.update(batch, logit_array, value_array)
-        except BaseException:
-            self.cancel(leaves)
-            raise
+        chosen = self._rows(rows)
+        counts = arguments.for_each_row("simulations", simulations, len(chosen), MAX_COUNT)
+        explores = arguments.flags("noise", noise, (len(chosen),))
+        with self._lock():
+            self._refuse_during_run(is_allowed_in_evaluate=True)
+            masks = True if allowed is None else arguments.allowed(allowed, chosen, self._trees.roots)
+            self._roots.plan(chosen, counts, explores, masks)
+
+    def select(
+        self, batch_size: SupportsIndex | None = None, *, out: Sequence[Array] | None = None
+    ) -> Leaves:
+        """Return up to `batch_size` leaves, or by default one from each tree.
+
+        They carry virtual losses until `update` or `cancel`. There are none once the `plan` is used up, or
+        while every path awaits an evaluation. `out` is arrays to write into: `(planes, legal_masks)`, and
+        `globals` too for KataGo's encoding, each with a row for every leaf that there could be.
+        """
+        limits, left = self._batch_limits(batch_size, out), self._roots.arrays.simulations_left
+        leaves, has_backed_up = self._select(*limits)
+        # Some simulations need no evaluation. In a row with no plan they could go on for ever.
+        while has_backed_up and not leaves:
+            before = left[self._roots.is_planned]
+            leaves, has_backed_up = self._select(*limits)
+            has_backed_up = has_backed_up and not np.array_equal(before, left[self._roots.is_planned])
+        return leaves
+
+    def _batch_limits(self, batch_size: SupportsIndex | None, out: object) -> tuple[int, Any]:
+        """Return the checked arguments of the backend's `select`, where a size of 0 means one leaf a tree."""
+        encoding, shape = self._encoder.encoding, self._roots.shape
+        size = 0 if batch_size is None else arguments.batch_size(batch_size, encoding, shape)
+        return size, None if out is None else arguments.input_arrays(out, size or len(self), encoding, shape)
+
+    def _select(self, batch_size: int, out: Any) -> tuple[Leaves, bool]:
+        with self._lock():
+            self._refuse_during_run(is_allowed_in_evaluate=True)
+            batch, rows, planes, masks, globals_ = self._trees.select(batch_size, out)
+        if out is not None:
+            planes, masks = planes[: batch.count], masks[: batch.count]
+            globals_ = None if globals_ is None else globals_[: batch.count]
+        return Leaves(
+            batch, rows, planes, masks, globals_, self._board_at, self._leaf_owner
+        ), batch.backed_up > 0
+
+    def update(
+        self,
+        leaves: Leaves,
+        logits: ArrayLike,
+        values: ArrayLike,
+        lead: ArrayLike | None = None,
+        ownership: ArrayLike | None = None,
+    ) -> None:
+        """Expand the leaves from `select` with their evaluations, and back up the values.
+
+        A move whose logit is -inf is never tried. A leaf whose row has moved on since is skipped. If the
+        evaluations are refused, the leaves are cancelled.
+        """
+        with self._lock():
+            self._refuse_during_run(is_allowed_in_evaluate=True)
+            batch = batch_of(leaves, self._leaf_owner)
+            try:
+                outputs = arguments.outputs((logits, values, lead, ownership), len(leaves), self._roots.shape)
+                if len(leaves) > batch.count:
+                    outputs = [output[: batch.count] for output in outputs]  # without the padding
+                self._trees.update(batch, outputs)
+            except BaseException:
+                self._trees.cancel(batch)
+                raise
 
     def cancel(self, leaves: Leaves) -> None:
-        """Take back the virtual losses of leaves. They may be selected again, and can still be updated."""
+        """Take away the virtual losses of leaves. They may be selected again, and can still be updated."""
         with self._lock():
-            self._core.withdraw(self._batch_of(leaves))
+            self._refuse_during_run(is_allowed_in_evaluate=True)
+            self._trees.cancel(batch_of(leaves))
 
-    def _batch_of(self, leaves: Leaves) -> core.Pending:
-        if not isinstance(leaves, Leaves):
-            raise TypeError(f"leaves must be what select returned, not {checks.show(leaves)}")
-        return leaves._batch
-
-    def _leaf_board(self, batch: core.Pending, index: int) -> Board:
+    def result(self, rows: ArrayLike | None = None) -> Result:
+        """Return what the trees hold now, for `rows` or for all."""
         with self._lock():
-            row, path, k = self._core.path(batch, index)
-        board: Board = batch.roots[row].copy()
-        for action in path:
-            board.play(action)
-        return _internal.turned(board, k) if k else board
-
-    def result(self) -> Result:
-        """Return what the trees hold now."""
-        with self._lock():
-            roots = Roots.of(self._core, self._rows)
-            for row, board in enumerate(self._core.roots):
-                if board.is_over:
-                    roots.mean_values[row] = self._options.judge(board).winner * board.player
-            if self._options.halves:
-                policy, action = by_halving(roots, self._earlier_visits, self._gumbels)
-            else:
-                policy, action = by_visits(roots)
-            return Result(roots, policy, action, self._core.line, self._rng)
+            return self._roots.result(self._rows(rows), self._uses_lcb)
 
     def line(self, row: SupportsIndex, action: SupportsIndex) -> list[int]:
         """Return an action from a row's board, and then the most visited move each time."""
-        first = checks.integer("action", action, 0, self._actions - 1)
+        first = checks.integer("action", action, 0, self._roots.actions - 1)
         with self._lock():
-            return [first, *self._core.line(self._row(row), first)]
+            return [first, *self._trees.line(self._row(row), first)]
 
     def candidates(self, row: SupportsIndex = 0) -> list[Candidate]:
         """Return a row's moves that have visits, the most visited first, as `gtp.serve` takes them."""
         index = self._row(row)
         with self._lock():
-            visits, means, priors, *_ = (
-                field[0] for field in Roots.of(self._core, np.array([index], np.intp))
-            )
+            root = self._roots.statistics(np.array([index], np.intp))
+            visits, q, has_leads = root.visits[0], root.q[0], self._trees.output_count > 2
             return [
                 Candidate(
                     action=action,
                     visits=int(visits[action]),
-                    win_rate=float(1 + means[action]) / 2,
-                    prior=float(priors[action]),
-                    line=[action, *self._core.line(index, action)],
+                    win_rate=float(1 + q[action]) / 2,
+                    lead=float(root.move_leads[0, action]) if has_leads else None,
+                    prior=float(root.search_priors[0, action]),
+                    line=[action, *self._trees.line(index, action)],
                 )
-                for action in np.lexsort((-means, -visits))[: np.count_nonzero(visits)].tolist()
+                for action in np.lexsort((-q, -visits))[: np.count_nonzero(visits)].tolist()
             ]
 
     @property
     def nodes(self) -> NDArray[np.int64]:
         """The size of each tree."""
         with self._lock():
-            return np.array([self._core.census(row)[0] for row in range(len(self))], np.int64)
+            sizes: NDArray[np.int64] = self._trees.counts()[0]
+        return sizes
+
+    @property
+    def remaining(self) -> NDArray[np.int64]:
+        """The simulations of each row's plan that are not yet complete. It is 0 for a row with no plan."""
+        with self._lock():
+            unfinished: NDArray[np.int64] = self._trees.counts()[2] * self._roots.is_planned
+        return unfinished
 
     def board(self, row: SupportsIndex) -> Board:
         """Return a copy of the game in a row."""
-        board: Board = self._core.roots[self._row(row)].copy()
+        board: Board = self._trees.roots[self._row(row)].copy()
         return board
 
     def _row(self, row: SupportsIndex) -> int:
         return checks.integer("row", row, 0, len(self) - 1)
 
-    def advance(self, actions: ArrayLike) -> Mask:
-        """Play an action in each running game, and keep the tree below it. Return which games are over.
+    def _rows(self, rows: ArrayLike | None) -> Array:
+        return self._roots.all_rows if rows is None else checks.rows("rows", rows, len(self))
 
-        One illegal action raises IllegalMoveError, which names its row, and no game advances.
+    def advance(self, actions: ArrayLike, *, rows: ArrayLike | None = None) -> Mask:
+        """Play an action in each of `rows`, or in all rows, and keep the tree below it.
+
+        It returns, for every row, whether the game is over. A finished game ignores its action. One illegal
+        action raises IllegalMoveError, which names its row, and no game advances.
         """
-        moves = arguments.for_each_row("actions", actions, len(self), self._actions - 1, len(self) == 1)
+        chosen = self._rows(rows)
+        moves = arguments.for_each_row(
+            "actions", actions, len(chosen), self._roots.actions - 1, len(chosen) == 1
+        )
         with self._lock():
-            self._move_roots(
-                [
-                    (row, _after(board, move, row), [move])
-                    for row, (board, move) in enumerate(zip(self._core.roots, moves.tolist(), strict=True))
-                    if not board.is_over
-                ]
-            )
-            return np.array([board.is_over for board in self._core.roots])
+            self._refuse_during_run()
+            changes: list[Change] = [
+                (row, after_move(self._trees.roots[row], move, row), [move])
+                for row, move in zip(chosen.tolist(), moves.tolist(), strict=True)
+                if not self._roots.is_over[row]
+            ]
+            self._move_roots(changes, moves_all=rows is None)
+            return self._roots.is_over.copy()
 
     def set_board(self, row: SupportsIndex, board: Board) -> None:
         """Put a copy of a board in a row. If it is that row's game some moves on, the tree below is kept."""
@@ -299,46 +338,26 @@ class Search:
         if not isinstance(board, Board):
             raise TypeError(f"board must be a Board, not {checks.show(board)}")
         with self._lock():
-            old, new = self._core.roots[index], board.copy()
+            self._refuse_during_run()
+            old, new = self._trees.roots[index], board.copy()
             if new.shape != old.shape:
                 raise ValueError(f"board must have the search's shape {old.shape}, not {new.shape}")
-            self._move_roots([(index, new, _moves_between(old, new))])
+            self._move_roots([(index, new, moves_between(old, new))], moves_all=len(self) == 1)
 
-    def _move_roots(self, changes: list[tuple[int, Board, list[int] | None]]) -> None:
-        self._core.move_roots(changes)
-        self._drop_plan()
-        self._greet_roots(np.array([row for row, _, path in changes if path != []], np.intp))
+    def clear(self, rows: ArrayLike | None = None) -> None:
+        """Drop the trees and the plans of `rows`, or of all rows, and keep their boards."""
+        chosen = self._rows(rows).tolist()
+        with self._lock():
+            self._refuse_during_run()
+            self._move_roots([(row, self._trees.roots[row], None) for row in chosen], moves_all=rows is None)
 
-    def _greet_roots(self, rows: Array) -> None:
-        """Draw the noise for new roots."""
-        if self._options.noise_weight:
-            gammas = self._rng.standard_gamma(self._alpha, (len(rows), self._actions))
-            self._gammas[rows] = np.maximum(gammas, _LEAST_GAMMA)
-        self._start_halving(rows, np.full(len(rows), _UNPLANNED_HALVING, np.int64))
-
-    def _start_halving(self, rows: Array, simulations: Array) -> None:
-        if self._options.halves:
-            self._gumbels[rows] = self._rng.gumbel(size=(len(rows), self._actions))
-            self._earlier_visits[rows] = Roots.of(self._core, rows).visits
-            self._core.start_halving(rows, simulations)
+    def _move_roots(self, changes: list[Change], moves_all: bool) -> None:
+        self._roots.move(changes)
+        if moves_all:
+            self._leaf_owner = object()
+            self._roots.drop_plans()
 
 
-def _after(board: Board, action: int, row: int) -> Board:
-    moved = board.copy()
-    try:
-        moved.play(action)
-    except errors.IllegalMoveError as error:
-        raise errors.illegal_move(board.player, action, board.shape, error.reason, row) from None
-    return moved
-
-
-def _moves_between(old: Board, new: Board) -> list[int] | None:
-    """Return the moves, made in turn, that lead from one board to another; or None if none do."""
-    before, after = _internal.events_of(old), _internal.events_of(new)
-    terms = [(board.rules, board.komi, board.handicap, _internal.move_cap(board)) for board in (old, new)]
-    if terms[0] != terms[1] or not np.array_equal(before, after[: len(before)]):
-        return None
-    added = after[len(before) :]
-    moves = events.moves(added)
-    are_in_turn = all(player == old.player * (-1) ** turn for turn, (player, _) in enumerate(moves))
-    return [action for _, action in moves] if are_in_turn and len(moves) == len(added) else None
+def _locked_leaf_board(lock: ProcessLock, roots: Roots, batch: core.LeafBatch, index: int) -> Board:
+    with lock():
+        return roots.leaf_board(batch, index)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _internal
 from ponnuki._position import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, WHITE
@@ -238,13 +237,11 @@ class Game:
         if strict:
             for _ in zip(range(count), self.replay(strict=True, rules=rules), strict=False):
                 pass
-        board = line.empty_board(rules, komi)
         if count == line.move_count:
-            _internal.apply_events(board, line.events)
-        else:
-            end = np.flatnonzero(events.are_moves(line.events))[count]
-            _internal.apply_events(board, line.events[:end])
-            board.player = events.unpack(int(line.events[end]))[1]
+            return line.board_after(line.events, rules, komi)
+        end = np.flatnonzero(events.are_moves(line.events))[count]
+        board = line.board_after(line.events[:end], rules, komi)
+        board.player = events.unpack(int(line.events[end]))[1]
         return board
 
     def replay(
@@ -288,10 +285,10 @@ class Game:
 def _positions(
     line: MainLine, rules: Rules | str | None, komi: float | None
 ) -> Iterator[tuple[Board, int, int]]:
-    board, done = line.empty_board(rules, komi), 0
+    board, done = line.board_after(events.NONE, rules, komi), 0
     indices = np.flatnonzero(events.are_moves(line.events)).tolist()
     for index, (player, action) in zip(indices, events.moves(line.events), strict=True):
-        _internal.apply_events(board, line.events[done:index])
+        board.apply_events(line.events[done:index])
         done = index
         # Most rule sets let players resume after two passes, so that is no breach.
         board.resume()

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _internal
 from ponnuki._position import events
 from ponnuki._support.constants import BLACK, EMPTY
 from ponnuki.sgf import _values
@@ -30,7 +29,7 @@ def parts_of(board: Board) -> list[Properties | list[int]]:
         del root["AP"]  # beside our name, KataGo's spelling of the rules does not stand for its count
     if board.handicap:
         root["HA"] = [str(board.handicap)]
-    packed = _internal.events_of(board)
+    packed = board.events
     are_moves, history = events.are_moves(packed), packed.tolist()
     ends = [*(np.flatnonzero(are_moves[1:] != are_moves[:-1]) + 1).tolist(), len(history)] if history else []
     parts: list[Properties | list[int]] = [root]

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki import _internal
 from ponnuki._position import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki.board import Board
 from ponnuki.errors import SgfError
 from ponnuki.rules import NAMED, Rules, as_rules, default_komi
 from ponnuki.sgf import _values
@@ -21,8 +21,7 @@ from ponnuki.sgf._scanner import MAX_ITEMS, Properties, pack_move, unpack_move
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ponnuki._support.types import Events, Shape
-    from ponnuki.board import Board
+    from ponnuki._support.types import ArrayLike, Events, Shape
 
 # The properties of each node, or a run of moves that the compiled scanner packed.
 Nodes: TypeAlias = list[Properties | bytes]
@@ -121,8 +120,10 @@ class MainLine:
         for point in reversed(points):
             packed.insert(0, events.pack(events.STONE, BLACK, point))
 
-    def empty_board(self, rules: Rules | str | None = None, komi: float | None = None) -> Board:
-        """Return the board before any event. `rules` and `komi` take the place of the record's."""
+    def board_after(
+        self, played: ArrayLike, rules: Rules | str | None = None, komi: float | None = None
+    ) -> Board:
+        """Return the record's board after some events. `rules` and `komi` take the place of the record's."""
         recorded = self.information
         points, stones = recorded.komi if komi is None else checks.komi(komi), self.handicap
         is_area_komi = (points if recorded.komi is None else recorded.komi) in _AREA_KOMIS
@@ -134,7 +135,7 @@ class MainLine:
         if points is None:
             has_komi = recorded.needs_komi or chosen.usual_komi is None
             points = default_komi(chosen, stones) if has_komi else 0.0
-        return _internal.blank_board(self.shape, chosen, points, stones)
+        return Board.from_events(played, self.shape, chosen, komi=points, handicap=stones)
 
 
 @functools.lru_cache(maxsize=16)

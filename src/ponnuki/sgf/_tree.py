@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, cast, 
 
 import numpy as np
 
-from ponnuki import _internal
 from ponnuki._position import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, WHITE
@@ -81,7 +80,7 @@ class Node:
 
     @properties.setter
     def properties(self, properties: Properties) -> None:
-        new = Node(properties)._properties
+        new = Node(properties).properties
         self.properties.clear()
         self.properties.update(new)
 
@@ -219,9 +218,7 @@ class Node:
             board.player = BLACK
         if rules is None and komi is None:
             return board
-        other = opening.empty_board(rules, komi)
-        _internal.apply_events(other, _internal.events_of(board))
-        return other
+        return opening.board_after(board.events, rules, komi)
 
     def _replay(self) -> Board:
         """Play from the nearest node above that has kept its board, and keep some on the way."""
@@ -232,7 +229,7 @@ class Node:
             known = known.parent
         opening = self._own_game()._opening()
         if known is None:
-            board, depth = opening.empty_board(), -1
+            board, depth = opening.board_after(events.NONE), -1
             board.player = opening.first_player
         else:
             board, depth = cast("Board", known._board).copy(), cast(int, known._depth)
@@ -243,7 +240,7 @@ class Node:
             node._depth = depth = depth + 1
             play.add_node(node._properties)
             if node is self or depth % _NODES_BETWEEN_BOARDS == 0:
-                _internal.apply_events(board, events.array(play.events))
+                board.apply_events(events.array(play.events))
                 del play.events[:]
             if depth % _NODES_BETWEEN_BOARDS == 0 and node._children:
                 node._board = board.copy()

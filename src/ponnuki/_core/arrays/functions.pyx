@@ -1,20 +1,40 @@
 """The functions on plain arrays.
 
 A call for one board takes about as long as acquiring one memoryview, so it works through raw pointers. A
-stack of boards is handed on to `STACKS`, and goes through typed memoryviews.
+stack of boards goes to stacks.pyx, by way of `STACKS` if its arguments need converting or are wrong.
 """
 
 cimport numpy as cnp
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF
 from libc.math cimport isfinite
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy
 
+from ponnuki._core.arrays.flood cimport (
+    ONE_ROW,
+    WITHOUT_LIBERTY,
+    ArrayFlood,
+    array_flood_close,
+    array_flood_open,
+    index_of,
+)
+from ponnuki._core.arrays.grids cimport (
+    cell_type_of,
+    is_plain,
+    plain_copy,
+    quick_stones,
+    read_letters_or_numbers,
+    stones_of,
+)
+from ponnuki._core.arrays.mask cimport mask_repetition, write_array_mask
+from ponnuki._core.arrays.move cimport NO_KO, NO_STONE, ko_point_after, mark_captures, step_array
+from ponnuki._core.arrays.stacks cimport area_stack, is_stack, ko_stack, mask_stack, step_stack
+from ponnuki._core.rules.status cimport IS_OCCUPIED, is_over
+from ponnuki._core.scoring.area cimport area_of_array
 from ponnuki._core.support.arguments cimport (
     MAX_COUNT,
     data_of,
-    enable_avx2,
     mask_output,
     new_grid,
     plain_integer,
@@ -23,20 +43,6 @@ from ponnuki._core.support.arguments cimport (
     read_player,
     refusal,
 )
-from ponnuki._core.scoring.area cimport area_flat
-from ponnuki._core.arrays.flood cimport (
-    ONE_ROW,
-    SMOTHERED,
-    Flood,
-    breathes,
-    flood_close,
-    flood_open,
-    index_of,
-)
-from ponnuki._core.arrays.mask cimport mask_flat, mask_repeat
-from ponnuki._core.arrays.move cimport NO_KO, NO_STONE, flat_sides, ko_flat, smothered_sides, step_flat
-from ponnuki._core.rules.status cimport IS_OCCUPIED, is_over
-from ponnuki._core.arrays.grids cimport is_plain, plain_copy, quick_stones, read_letters_or_numbers, stones_of
 
 from ponnuki import errors
 from ponnuki._core.arrays import stacks
@@ -52,8 +58,8 @@ cdef extern from "Python.h":
 cdef tuple OPPONENTS = (1, -1)  # ready-made objects, for White and for Black
 
 
-cdef inline int open_for(Flood* flood, cnp.ndarray stones) except -1:
-    if not flood_open(flood, stones.shape[0], stones.shape[1]):
+cdef inline int open_for(ArrayFlood* flood, cnp.ndarray stones) except -1:
+    if not array_flood_open(flood, stones.shape[0], stones.shape[1]):
         raise MemoryError
     return 0
 
@@ -61,20 +67,9 @@ cdef inline int open_for(Flood* flood, cnp.ndarray stones) except -1:
 cdef inline int play_array(
     cnp.ndarray board, void* result, int rows, int cols, int action, int player, bint suicide
 ) except -1:
-    cdef void* cells = data_of(board)
-    cdef int captured, kind = cnp.PyArray_TYPE(board), width = cnp.PyArray_ITEMSIZE(board)
-    if width == 1:
-        captured = step_flat(<int8_t*>cells, <int8_t*>result, rows, cols, action, player, suicide)
-    elif kind == cnp.NPY_FLOAT:
-        captured = step_flat(<float*>cells, <float*>result, rows, cols, action, player, suicide)
-    elif kind == cnp.NPY_DOUBLE:
-        captured = step_flat(<double*>cells, <double*>result, rows, cols, action, player, suicide)
-    elif width == 8:
-        captured = step_flat(<int64_t*>cells, <int64_t*>result, rows, cols, action, player, suicide)
-    elif width == 4:
-        captured = step_flat(<int32_t*>cells, <int32_t*>result, rows, cols, action, player, suicide)
-    else:
-        captured = step_flat(<int16_t*>cells, <int16_t*>result, rows, cols, action, player, suicide)
+    cdef int captured = step_array(
+        cell_type_of(board), data_of(board), result, rows, cols, action, player, suicide
+    )
     if captured < 0:
         raise refusal(-captured, player, action, rows, cols, None)
     return captured
@@ -96,14 +91,36 @@ cdef inline bint can_write_directly(object out, cnp.ndarray board) noexcept:
 def step(
     board, player, action, consecutive_passes=0, move_count=0, *, max_moves="auto", suicide=False, out=None
 ):
-    cdef bint allows_suicide = suicide, is_direct = is_plain(board)
+    """Play one move on a plain array.
+
+    Returns `(board, player, captured, consecutive_passes, move_count, terminal)`: a new board of the same
+    shape and dtype (or `out`, which may be `board` itself), the next player, the number of opposing stones
+    captured, and the updated counters. `action` is `row * cols + col`, or `rows * cols` to pass.
+
+    `terminal` is set by two passes in a row, or once `move_count` reaches `max_moves`: `2 * rows * cols`
+    for "auto", never for None.
+
+    Raises IllegalMoveError for an occupied point or a suicide; `suicide=True` allows that of two or more
+    stones. Ko is not enforced, since no history is known: see `legal_mask` and `Board`.
+
+    `board` may be a stack, `[n, rows, cols]`. The next four arguments are then one value or one for each
+    board, and each result is an array of `n`.
+    """
+    cdef bint is_direct = is_plain(board)
     cdef cnp.ndarray cells = <cnp.ndarray>board if is_direct else plain_copy(board)
     dtype = None  # the result's, if it is not that of `cells`
     if cells is None:
+        if is_stack(board) and (type(suicide) is bool):
+            result = step_stack(
+                board, player, action, consecutive_passes, move_count, max_moves, suicide, out
+            )
+            if type(result) is tuple:
+                return result
         array = grids.as_boards(board)
         if array.ndim == 3:
             return STACKS.step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
         cells, dtype = stones_of(array, "board").copy(), array.dtype
+    cdef bint allows_suicide = suicide
     cdef int captured, rows = cells.shape[0], cols = cells.shape[1]
     cdef int mover = read_player(player), point = read_integer("action", action, rows * cols)
     cdef long long passes = read_integer("consecutive_passes", consecutive_passes, MAX_COUNT) + 1
@@ -128,14 +145,16 @@ def step(
     return result, OPPONENTS[mover > 0], captured, passes, count, is_over(passes, count, cap)
 
 
-cdef list smothered_pairs(Flood* flood):
-    """List what a fresh Flood has queued as smothered, whose marks must be the only SMOTHERED ones."""
+cdef list captured_pairs(ArrayFlood* flood):
+    """Return the `(row, col)` of each point that a flood has marked WITHOUT_LIBERTY."""
     cdef int row, col, found = 0
-    cdef list pairs = PyList_New(flood.smothered)
+    cdef list pairs = PyList_New(flood.captured)
     # The marks are in row-major order, so they need no sort.
-    for row in range(flood.rows if flood.smothered else 0):
+    for row in range(flood.rows):
+        if found == flood.captured:
+            break
         for col in range(flood.cols):
-            if flood.marks[(row * flood.cols) + col] == SMOTHERED:
+            if flood.marks[(row * flood.cols) + col] == WITHOUT_LIBERTY:
                 pair = (row, col)
                 # Two integers cannot form a cycle, and leaving that to the collector took 16% longer.
                 PyObject_GC_UnTrack(<void*>pair)
@@ -146,22 +165,26 @@ cdef list smothered_pairs(Flood* flood):
 
 
 def captured_stones(board, row, col, color):
+    """Return the `(row, col)` of each stone that a `color` stone here captures.
+
+    The list is in row-major order. `board` is numeric, or rows of "B", "W" and ".". The point may be empty
+    or hold the new stone already. If it holds an opposing group without liberties, that group is the
+    answer; one with liberties raises IllegalMoveError. Suicide and ko are not checked.
+    """
     cdef cnp.ndarray stones = read_letters_or_numbers(board)
     cdef int rows = stones.shape[0], cols = stones.shape[1]
-    cdef int spot = read_integer("row", row, rows - 1) * ONE_ROW
-    spot += read_integer("col", col, cols - 1)
+    cdef int row_col = read_integer("row", row, rows - 1) * ONE_ROW
+    row_col += read_integer("col", col, cols - 1)
     cdef int player = grids.stone_color(color)
     cdef const int8_t* cells = <int8_t*>data_of(stones)
-    cdef Flood flood
+    cdef ArrayFlood flood
     open_for(&flood, stones)
     try:
-        if cells[index_of(&flood, spot)] != -player:
-            smothered_sides(&flood, cells, spot, flat_sides(&flood, cells, spot, player).foes)
-        elif breathes(&flood, cells, spot, -1):
-            raise refusal(IS_OCCUPIED, player, index_of(&flood, spot), rows, cols, None)
-        return smothered_pairs(&flood)
+        if mark_captures(&flood, cells, row_col, player) == IS_OCCUPIED:
+            raise refusal(IS_OCCUPIED, player, index_of(&flood, row_col), rows, cols, None)
+        return captured_pairs(&flood)
     finally:
-        flood_close(&flood)
+        array_flood_close(&flood)
 
 
 cdef inline bint fits(cnp.ndarray past, cnp.ndarray stones) noexcept:
@@ -196,12 +219,24 @@ cdef inline int read_ko_point(object ko_point, int area) except -2:
 
 
 def legal_mask(board, player, *, history=..., ko_point=..., suicide=False, out=None):
+    """Return which of the `rows * cols + 1` actions `player` may take. The last is the pass.
+
+    `history` is the board before the last move (simple ko), a sequence of earlier boards (positional
+    superko) or None. A stone that would recreate one of them is masked; a pass never is.
+    `ko_point` is a point to bar, as `ponnuki.ko_point` returns it. One of the two must be given.
+
+    For a stack of boards the result has a row for each, and `history` is a stack or a sequence of stacks.
+    """
     if history is ...:
         if ko_point is ...:
             raise errors.ko_forgotten()
         history = None
     cdef cnp.ndarray stones = quick_stones(board)
     if stones is None:
+        if is_stack(board) and (type(suicide) is bool) and out is None:
+            result = mask_stack(board, player, history, None if ko_point is ... else ko_point, suicide)
+            if cnp.PyArray_CheckExact(result):
+                return result
         array = grids.as_boards(board)
         if array.ndim == 3:
             return STACKS.legal_mask(array, player, history, ko_point, suicide, out)
@@ -215,20 +250,27 @@ def legal_mask(board, player, *, history=..., ko_point=..., suicide=False, out=N
     draft = result if out is None else mask_output(None, area)
     cdef uint8_t* mask = <uint8_t*>data_of(draft)
     cdef const int8_t* cells = <int8_t*>data_of(stones)
-    cdef Flood flood
+    cdef ArrayFlood flood
     open_for(&flood, stones)
-    mask_flat(&flood, cells, mover, ko, allows_suicide, mask)
+    write_array_mask(&flood, cells, mover, ko, allows_suicide, mask)
     for past in earlier:
-        mask_repeat(&flood, cells, <int8_t*>data_of(past), mover, allows_suicide, mask)
-    flood_close(&flood)
+        mask_repetition(&flood, cells, <int8_t*>data_of(past), mover, allows_suicide, mask)
+    array_flood_close(&flood)
     if out is not None:
         memcpy(data_of(out), mask, area + 1)
     return result
 
 
 def ko_point(board, action, captured):
+    """Return the point that a move has barred by ko, or None. Give it to `legal_mask`.
+
+    `board` and `captured` are what `step` returned for `action`. For a stack of boards the result is an
+    array, with -1 for none.
+    """
     cdef cnp.ndarray stones = quick_stones(board)
     if stones is None:
+        if is_stack(board) and cnp.PyArray_CheckExact(result := ko_stack(board, action, captured)):
+            return result
         array = grids.as_boards(board)
         if array.ndim == 3:
             return STACKS.ko_point(array, action, captured)
@@ -236,29 +278,32 @@ def ko_point(board, action, captured):
     cdef int rows = stones.shape[0], cols = stones.shape[1]
     cdef int move = read_integer("action", action, rows * cols)
     cdef int taken = read_integer("captured", captured, rows * cols)
-    cdef int point = ko_flat(<int8_t*>data_of(stones), rows, cols, move, taken)
+    cdef int point = ko_point_after(<int8_t*>data_of(stones), rows, cols, move, taken)
     if point == NO_STONE:
         raise errors.no_capturing_stone(move, (rows, cols))
     return None if point == NO_KO else point
 
 
 def area_score(board, komi=0.0):
+    """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone is dead.
+
+    For a stack of boards the result is an array, and `komi` may be one too.
+    """
     cdef cnp.ndarray stones = quick_stones(board)
+    cdef bint is_komi_plain = type(komi) is float and isfinite(<double>komi)
     if stones is None:
+        if is_stack(board) and is_komi_plain and (result := area_stack(board, komi)) is not None:
+            return result
         array = grids.as_boards(board)
         if array.ndim == 3:
             return STACKS.area_score(array, komi)
         stones = stones_of(array, "board")
-    cdef double points = komi if type(komi) is float and isfinite(<double>komi) else checks.komi(komi)
-    cdef Flood flood
+    cdef double points = komi if is_komi_plain else checks.komi(komi)
+    cdef ArrayFlood flood
     open_for(&flood, stones)
-    cdef int total = area_flat(&flood, <int8_t*>data_of(stones), NULL)
-    flood_close(&flood)
+    cdef int total = area_of_array(&flood, <int8_t*>data_of(stones), NULL)
+    array_flood_close(&flood)
     return total - points
-
-
-def use_avx2(wanted):
-    enable_avx2(wanted)
 
 
 cdef object STACKS = Stacks(stacks, step, legal_mask, ko_point)

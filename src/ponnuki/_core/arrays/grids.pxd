@@ -1,9 +1,10 @@
-# Reading what users pass as one board. A *plain* board is an ndarray that the engine can read as it is.
+# LadderResult what users pass as one board. A *plain* board is an ndarray that the core can read as it is.
 
 cimport numpy as cnp
 
-from ponnuki._core.arrays.move cimport cells_are_valid
-from ponnuki._core.rules.status cimport LONGEST_SIDE
+from ponnuki._core.arrays.move cimport IS_FLOAT, CellType
+from ponnuki._core.kernels.dispatch cimport kernels
+from ponnuki._core.rules.status cimport MAX_SIDE
 
 # These two take only the usual kinds of board, and return None for all else, valid or not.
 cdef cnp.ndarray plain_copy(object board)  # a new plain array, of the dtype that NumPy would give it
@@ -17,15 +18,19 @@ cdef inline bint is_float(cnp.ndarray array) noexcept:
     return cnp.PyArray_TYPE(array) == cnp.NPY_FLOAT or cnp.PyArray_TYPE(array) == cnp.NPY_DOUBLE
 
 
+cdef inline CellType cell_type_of(cnp.ndarray array) noexcept:
+    return <CellType>(cnp.PyArray_ITEMSIZE(array) + (IS_FLOAT * is_float(array)))
+
+
 cdef inline bint is_native_grid(object board) noexcept:
-    """Tell whether a board has a fitting shape, and one of the engine's six types, with any strides."""
+    """Tell whether a board has a fitting shape, and one of the core's six types, with any strides."""
     if not cnp.PyArray_CheckExact(board) or cnp.PyArray_NDIM(<cnp.ndarray>board) != 2:
         return False
     cdef cnp.npy_intp* shape = cnp.PyArray_DIMS(<cnp.ndarray>board)
     return (
         (cnp.PyTypeNum_ISSIGNED(cnp.PyArray_TYPE(<cnp.ndarray>board)) or is_float(<cnp.ndarray>board))
-        and 1 <= shape[0] <= LONGEST_SIDE
-        and 1 <= shape[1] <= LONGEST_SIDE
+        and 1 <= shape[0] <= MAX_SIDE
+        and 1 <= shape[1] <= MAX_SIDE
         and cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>board)
     )
 
@@ -33,7 +38,7 @@ cdef inline bint is_native_grid(object board) noexcept:
 cdef inline bint holds_stones(cnp.ndarray array) noexcept:
     """Tell whether a contiguous native grid holds only -1, 0 and 1."""
     cdef Py_ssize_t area = array.shape[0] * array.shape[1]
-    return cells_are_valid(cnp.PyArray_DATA(array), area, cnp.PyArray_ITEMSIZE(array), is_float(array))
+    return kernels.are_stones(cnp.PyArray_DATA(array), area, cnp.PyArray_ITEMSIZE(array), is_float(array))
 
 
 cdef inline bint is_plain(object board) noexcept:

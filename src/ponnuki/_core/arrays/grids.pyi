@@ -1,6 +1,5 @@
 from ponnuki._support.types import ArrayLike, Stones
 
 def read_stones(board: ArrayLike, name: str) -> Stones: ...
-def use_avx2(wanted: bool) -> None: ...
 
 __pyx_capi__: dict[str, object]

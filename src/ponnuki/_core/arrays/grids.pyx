@@ -7,9 +7,9 @@ from cpython.object cimport PyObject
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 from libc.string cimport memcpy
 
-from ponnuki._core.support.arguments cimport data_of, enable_avx2, new_grid, python_integer
 from ponnuki._core.arrays.flood cimport cell_t
-from ponnuki._core.rules.status cimport LONGEST_SIDE
+from ponnuki._core.rules.status cimport MAX_SIDE
+from ponnuki._core.support.arguments cimport data_of, new_grid, python_integer
 
 import numpy as np
 
@@ -108,12 +108,12 @@ cdef bint read_letter_row(object row, int8_t* cells, Py_ssize_t cols) except -1:
 
 cdef cnp.ndarray stones_in_lists(object board, bint are_letters):
     """Return int8 for a list of rows, or None if it is anything but the usual kind."""
-    if not (type(board) is list and 1 <= len(<list>board) <= LONGEST_SIDE):
+    if not (type(board) is list and 1 <= len(<list>board) <= MAX_SIDE):
         return None
     cdef tuple lines = tuple(<list>board)
     # Measured once, and on the tuple, since another thread may be changing the lists.
     cdef Py_ssize_t cols = len(lines[0]) if lines and type(lines[0]) in (list, str) else 0
-    if not (1 <= cols <= LONGEST_SIDE and len(lines) <= LONGEST_SIDE):
+    if not (1 <= cols <= MAX_SIDE and len(lines) <= MAX_SIDE):
         return None
     cdef cnp.ndarray stones = new_grid(len(lines), cols, cnp.NPY_INT8)
     cdef int8_t* cells = <int8_t*>data_of(stones)
@@ -153,7 +153,3 @@ cdef cnp.ndarray read_letters_or_numbers(object board):
 
 def read_stones(board, str name):
     return stones_of(board, name)
-
-
-def use_avx2(wanted):
-    enable_avx2(wanted)

@@ -1,14 +1,22 @@
 from typing import Any
 
-from ponnuki._support.types import Array, Mask, Stones
+from ponnuki._support.types import Array, Stones
 
-# These two are compiled for each dtype, so their parameters cannot be inspected.
-step_rows: Any
-holds_stones: Any
+def step_stack(
+    boards: Array,
+    players: Array,
+    actions: Array,
+    passes: Array,
+    move_counts: Array,
+    max_moves: int | None,
+    allows_suicide: bool,
+    out: None,
+) -> Any: ...
+def mask_stack(
+    boards: Stones, players: Array, history: list[Stones], ko_points: Array, allows_suicide: bool
+) -> Any: ...
+def ko_stack(boards: Stones, actions: Array, captured: Array) -> Any: ...
+def area_stack(boards: Stones, komi: float) -> Any: ...
+def holds_stones(boards: Array) -> bool: ...
 
-def mask_rows(
-    boards: Stones, players: Array, history: list[Stones], ko_points: Array, allows_suicide: bool, masks: Mask
-) -> int: ...
-def area_rows(boards: Stones, areas: Array) -> None: ...
-def ko_rows(boards: Stones, actions: Array, captured: Array, points: Array) -> int: ...
-def use_avx2(wanted: bool) -> None: ...
+__pyx_capi__: dict[str, object]

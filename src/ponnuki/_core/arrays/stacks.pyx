@@ -1,152 +1,282 @@
-"""The functions on plain arrays, for a stack of boards, through typed memoryviews and without the GIL.
+"""The functions on plain arrays, for a stack of boards.
 
-_game/stacks.py makes the arrays, which all have one row for each board. Each function stops at the first row
-that the function for one board would refuse, and returns its number; or else -1.
+Each takes a stack for which `is_stack` holds. It returns its result, or the number of the first row that is
+refused, or None if an argument is not of the usual kind. _arrays/stacks.py then converts the arguments, or
+words the error. A memoryview of each argument would take longer than a small stack does, so these use
+raw pointers.
 """
 
-from libc.stdint cimport int8_t, int64_t, uint8_t
+cimport numpy as cnp
+from cpython.pystate cimport PyThreadState
+from libc.stdint cimport int8_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from ponnuki._core.support.arguments cimport MAX_COUNT, enable_avx2
-from ponnuki._core.scoring.area cimport area_flat
-from ponnuki._core.arrays.flood cimport Flood, cell_t, flood_close, flood_open
-from ponnuki._core.arrays.mask cimport mask_flat, mask_repeat
-from ponnuki._core.arrays.move cimport NO_KO, cells_are_valid, ko_flat, step_flat
-from ponnuki._core.rules.status cimport LACKS_MEMORY, is_over
+from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
+from ponnuki._core.arrays.grids cimport cell_type_of
+from ponnuki._core.arrays.mask cimport mask_repetition, write_array_mask
+from ponnuki._core.arrays.move cimport (
+    FLOAT_CELLS,
+    INT8_CELLS,
+    NO_KO,
+    NO_STONE,
+    CellType,
+    ko_point_after,
+    step_array,
+)
+from ponnuki._core.kernels.dispatch cimport kernels
+from ponnuki._core.rules.status cimport IS_OFF_THE_BOARD, LEGAL, is_over
+from ponnuki._core.scoring.area cimport area_of_array
+from ponnuki._core.support.arguments cimport MAX_COUNT, Column, data_of, read_cap, read_column, value_at
+
+cnp.import_array()
+
+cdef extern from "Python.h":
+    PyThreadState* PyEval_SaveThread()
+    void PyEval_RestoreThread(PyThreadState* state)
 
 cdef enum:
-    SWEEP_BYTES = 8192
+    # Of boards, which are copied and checked together, and then stepped while in the cache.
+    CHUNK_BYTES = 8192
+    CELLS_WORTH_RELEASING_GIL = 8192
+    NO_ROW = -1
+
+cdef struct Stack:
+    const char* cells
+    Py_ssize_t count, board_bytes, width
+    int rows, cols, area
+    CellType kind
+
+
+cdef Stack stack_of(cnp.ndarray boards) noexcept:
+    cdef int rows = boards.shape[1], cols = boards.shape[2], width = cnp.PyArray_ITEMSIZE(boards)
+    cdef const char* cells = <const char*>data_of(boards)
+    return Stack(
+        cells, boards.shape[0], rows * cols * width, width, rows, cols, rows * cols, cell_type_of(boards)
+    )
+
+
+cdef inline bint hold_stones(const Stack* stack, const char* boards, Py_ssize_t count) noexcept nogil:
+    return (
+        count == 0
+        or kernels.are_stones(boards, count * stack.area, stack.width, stack.kind >= FLOAT_CELLS)
+    )
 
 
 cdef inline bint is_player(int64_t player) noexcept nogil:
     return (player == 1) | (player == -1)
 
 
-cdef inline int open_for(Flood* flood, const int8_t[:, :, ::1] boards) except -1:
-    if not flood_open(flood, boards.shape[1], boards.shape[2]):
-        raise MemoryError
-    return 0
+cdef inline object new_column(Py_ssize_t count, int type_number):
+    cdef cnp.npy_intp length = count
+    return cnp.PyArray_SimpleNew(1, &length, type_number)
 
 
-def step_rows(
-    const cell_t[:, :, ::1] boards,
-    const int64_t[::1] actions,
-    long long cap,
-    bint allows_suicide,
-    cell_t[:, :, ::1] after,
-    int64_t[::1] players,
-    int64_t[::1] captured,
-    int64_t[::1] passes,
-    int64_t[::1] counts,
-    uint8_t[::1] terminal,
-):
-    """`players`, `passes` and `counts` hold the arguments, and are updated in place."""
-    cdef int rows = boards.shape[1], cols = boards.shape[2], area = rows * cols, taken = 0
-    cdef bint is_float = cell_t is float or cell_t is double, is_fine, are_all_valid = False
-    cdef Py_ssize_t row, cells, refused = -1, swept = 0
-    cdef Py_ssize_t at_once = 1 + (SWEEP_BYTES // (area * sizeof(cell_t)))
-    cdef cell_t* board
-    with nogil:
-        for row in range(boards.shape[0]):
-            if row == swept:
-                # Several boards are copied and checked in one sweep, and then stepped in the nearest cache.
-                swept = min(row + at_once, boards.shape[0])
-                cells = (swept - row) * area
-                memcpy(&after[row, 0, 0], &boards[row, 0, 0], cells * sizeof(cell_t))
-                are_all_valid = cells_are_valid(&after[row, 0, 0], cells, sizeof(cell_t), is_float)
-            board = &after[row, 0, 0]
-            is_fine = (
-                is_player(players[row])
-                and 0 <= actions[row] <= area
-                and 0 <= passes[row] <= MAX_COUNT
-                and 0 <= counts[row] <= MAX_COUNT
-                and (are_all_valid or cells_are_valid(board, area, sizeof(cell_t), is_float))
-            )
-            if is_fine:
-                taken = step_flat(board, board, rows, cols, actions[row], players[row], allows_suicide)
-            if not is_fine or taken < 0:
-                refused = row
-                break
-            players[row], captured[row] = -players[row], taken
-            passes[row] = passes[row] + 1 if actions[row] == area else 0
-            counts[row] += 1
-            terminal[row] = is_over(passes[row], counts[row], cap)
-    if taken == -<int>LACKS_MEMORY:
-        raise MemoryError
-    return refused
+cdef inline PyThreadState* release_gil_for(const Stack* stack) noexcept:
+    """Release the GIL, unless the stack is so small that taking it back could cost more than the work."""
+    return PyEval_SaveThread() if stack.count * stack.area >= CELLS_WORTH_RELEASING_GIL else NULL
 
 
-def mask_rows(
-    const int8_t[:, :, ::1] boards,
-    const int64_t[::1] players,
-    list history,
-    const int64_t[::1] ko_points,
-    bint allows_suicide,
-    uint8_t[:, ::1] masks,
-):
-    """Here and below, the cells have been checked."""
-    cdef const int8_t[:, :, ::1] past
-    cdef Py_ssize_t row
-    cdef Flood flood
-    open_for(&flood, boards)
-    try:
-        with nogil:
-            for row in range(boards.shape[0]):
-                if not (is_player(players[row]) and NO_KO <= ko_points[row] < flood.area):
-                    with gil:
-                        return row
-                mask_flat(
-                    &flood, &boards[row, 0, 0], players[row], ko_points[row], allows_suicide, &masks[row, 0]
-                )
-        for past in history:
-            with nogil:
-                for row in range(boards.shape[0]):
-                    mask_repeat(
-                        &flood, &boards[row, 0, 0], &past[row, 0, 0],
-                        players[row], allows_suicide, &masks[row, 0],
-                    )
-        return -1
-    finally:
-        flood_close(&flood)
+cdef inline void restore_gil(PyThreadState* state) noexcept:
+    if state != NULL:
+        PyEval_RestoreThread(state)
 
 
-def area_rows(const int8_t[:, :, ::1] boards, double[::1] areas):
-    cdef Py_ssize_t row
-    cdef Flood flood
-    open_for(&flood, boards)
-    with nogil:
-        for row in range(boards.shape[0]):
-            areas[row] = area_flat(&flood, &boards[row, 0, 0], NULL)
-    flood_close(&flood)
+# The arguments and the results of `step`.
+cdef struct Step:
+    Column players, actions, passes, move_counts
+    long long cap
+    bint allows_suicide
+    char* new_boards
+    int8_t* next_players
+    int64_t* captured
+    int64_t* new_passes
+    int64_t* new_move_counts
+    uint8_t* terminal
 
 
-def ko_rows(
-    const int8_t[:, :, ::1] boards,
-    const int64_t[::1] actions,
-    const int64_t[::1] captured,
-    int64_t[::1] points,
-):
-    cdef int rows = boards.shape[1], cols = boards.shape[2]
-    cdef Py_ssize_t row
-    with nogil:
-        for row in range(boards.shape[0]):
-            if not (0 <= actions[row] <= rows * cols and 0 <= captured[row] <= rows * cols):
-                with gil:
-                    return row
-            points[row] = ko_flat(&boards[row, 0, 0], rows, cols, actions[row], captured[row])
-            if points[row] < NO_KO:
-                with gil:
-                    return row
-    return -1
+cdef inline int step_board(const Stack* stack, const Step* step, Py_ssize_t row) noexcept nogil:
+    """Step the copy of one board in place. Return a Legality."""
+    cdef int64_t player = value_at(&step.players, row), action = value_at(&step.actions, row)
+    cdef int64_t passes = value_at(&step.passes, row), move_count = value_at(&step.move_counts, row)
+    if not (is_player(player) & (<uint64_t>action <= <uint64_t>stack.area)):
+        return IS_OFF_THE_BOARD
+    if max(<uint64_t>passes, <uint64_t>move_count) > <uint64_t>MAX_COUNT:
+        return IS_OFF_THE_BOARD
+    cdef char* board = step.new_boards + (row * stack.board_bytes)
+    cdef int captured = step_array(
+        stack.kind, board, board, stack.rows, stack.cols, action, player, step.allows_suicide
+    )
+    passes = passes + 1 if action == stack.area else 0
+    step.next_players[row], step.captured[row] = -player, captured
+    step.new_passes[row], step.new_move_counts[row] = passes, move_count + 1
+    step.terminal[row] = is_over(passes, move_count + 1, step.cap)
+    return -captured if captured < 0 else <int>LEGAL
 
 
-def holds_stones(const cell_t[:, :, ::1] boards):
-    cdef size_t count = boards.shape[0] * boards.shape[1] * boards.shape[2]
-    cdef bint is_float = cell_t is float or cell_t is double, is_valid
-    with nogil:
-        is_valid = count == 0 or cells_are_valid(&boards[0, 0, 0], count, sizeof(cell_t), is_float)
+cdef Py_ssize_t step_boards(const Stack* stack, const Step* step) noexcept nogil:
+    """Return the first row that is refused, or NO_ROW."""
+    cdef Py_ssize_t row, end, first = 0, at_once = 1 + (CHUNK_BYTES // stack.board_bytes)
+    cdef bint are_all_valid
+    cdef char* copies
+    while first < stack.count:
+        end, copies = min(first + at_once, stack.count), step.new_boards + (first * stack.board_bytes)
+        memcpy(copies, stack.cells + (first * stack.board_bytes), (end - first) * stack.board_bytes)
+        are_all_valid = hold_stones(stack, copies, end - first)
+        for row in range(first, end):
+            if not (are_all_valid or hold_stones(stack, step.new_boards + (row * stack.board_bytes), 1)):
+                return row
+            if step_board(stack, step, row) != LEGAL:
+                return row
+        first = end
+    return NO_ROW
+
+
+cdef inline bint can_receive(object out, cnp.ndarray boards) noexcept:
+    return (
+        cnp.PyArray_CheckExact(out)
+        and cnp.PyArray_ISCARRAY(<cnp.ndarray>out)
+        and cnp.PyArray_TYPE(<cnp.ndarray>out) == cnp.PyArray_TYPE(boards)
+        and cnp.PyArray_SAMESHAPE(<cnp.ndarray>out, boards)
+    )
+
+
+cpdef object step_stack(boards, players, actions, passes, move_counts, max_moves, bint allows_suicide, out):
+    cdef cnp.ndarray array = <cnp.ndarray?>boards
+    cdef Stack stack = stack_of(array)
+    cdef Step step
+    if not (
+        read_column(&step.players, players, stack.count)
+        and read_column(&step.actions, actions, stack.count)
+        and read_column(&step.passes, passes, stack.count)
+        and read_column(&step.move_counts, move_counts, stack.count)
+        and (out is None or can_receive(out, array))
+    ):
+        return None
+    step.cap, step.allows_suicide = read_cap(max_moves, stack.area), allows_suicide
+    new_boards = cnp.PyArray_SimpleNew(3, array.shape, cnp.PyArray_TYPE(array))
+    next_players, terminal = new_column(stack.count, cnp.NPY_INT8), new_column(stack.count, cnp.NPY_BOOL)
+    captured, new_passes = new_column(stack.count, cnp.NPY_INT64), new_column(stack.count, cnp.NPY_INT64)
+    new_move_counts = new_column(stack.count, cnp.NPY_INT64)
+    step.new_boards, step.next_players = <char*>data_of(new_boards), <int8_t*>data_of(next_players)
+    step.captured, step.new_passes = <int64_t*>data_of(captured), <int64_t*>data_of(new_passes)
+    step.new_move_counts, step.terminal = <int64_t*>data_of(new_move_counts), <uint8_t*>data_of(terminal)
+
+    cdef PyThreadState* state = release_gil_for(&stack)
+    cdef Py_ssize_t refused = step_boards(&stack, &step)
+    restore_gil(state)
+    if refused != NO_ROW:
+        return refused
+    if out is not None:  # it is written last, so that a refused row leaves it as it was
+        memcpy(data_of(out), step.new_boards, stack.count * stack.board_bytes)
+        new_boards = out
+    return new_boards, next_players, captured, new_passes, new_move_counts, terminal
+
+
+cdef bint is_int8_stack(object boards, cnp.ndarray shaped_like) noexcept:
+    """Tell whether a stack has the right shape, and holds only valid int8 cells."""
+    if not (is_stack(boards) and cnp.PyArray_SAMESHAPE(<cnp.ndarray>boards, shaped_like)):
+        return False
+    cdef Stack stack = stack_of(<cnp.ndarray>boards)
+    cdef PyThreadState* state = release_gil_for(&stack)
+    cdef bint is_valid = stack.kind == INT8_CELLS and hold_stones(&stack, stack.cells, stack.count)
+    restore_gil(state)
     return is_valid
 
 
-def use_avx2(wanted):
-    enable_avx2(wanted)
+cdef inline const int8_t* board_at(const Stack* stack, Py_ssize_t row) noexcept nogil:
+    return <const int8_t*>stack.cells + (row * stack.area)
+
+
+cpdef object mask_stack(boards, players, history, ko_points, bint allows_suicide):
+    """`history` is None, one stack, or a list of stacks."""
+    cdef Stack past, stack = stack_of(<cnp.ndarray?>boards)
+    cdef Column movers, kos
+    cdef ArrayFlood flood
+    cdef Py_ssize_t row, refused = NO_ROW
+    cdef int64_t player, ko
+    earlier = () if history is None else tuple(history) if type(history) is list else (history,)
+    for candidate in (boards, *earlier):
+        if not is_int8_stack(candidate, boards):
+            return None
+    if not read_column(&movers, players, stack.count):
+        return None
+    if not read_column(&kos, NO_KO if ko_points is None else ko_points, stack.count):
+        return None
+    cdef cnp.npy_intp shape[2]
+    shape[0], shape[1] = stack.count, stack.area + 1
+    masks = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_BOOL)
+    cdef uint8_t* out = <uint8_t*>data_of(masks)
+    if not array_flood_open(&flood, stack.rows, stack.cols):
+        raise MemoryError
+
+    cdef PyThreadState* state = release_gil_for(&stack)
+    for row in range(stack.count):
+        player, ko = value_at(&movers, row), value_at(&kos, row)
+        if not (is_player(player) and NO_KO <= ko < stack.area):
+            refused = row
+            break
+        write_array_mask(&flood, board_at(&stack, row), player, ko, allows_suicide, out + (row * shape[1]))
+    restore_gil(state)
+    if refused == NO_ROW:
+        for candidate in earlier:
+            past, state = stack_of(<cnp.ndarray>candidate), release_gil_for(&stack)
+            for row in range(stack.count):
+                player = 1 if value_at(&movers, row) > 0 else -1
+                mask_repetition(
+                    &flood,
+                    board_at(&stack, row),
+                    board_at(&past, row),
+                    player,
+                    allows_suicide,
+                    out + (row * shape[1]),
+                )
+            restore_gil(state)
+    array_flood_close(&flood)
+    return masks if refused == NO_ROW else refused
+
+
+cpdef object ko_stack(boards, actions, captured):
+    cdef Stack stack = stack_of(<cnp.ndarray?>boards)
+    cdef Column moves, counts
+    cdef Py_ssize_t row, refused = NO_ROW
+    cdef int64_t action, count
+    if not (read_column(&moves, actions, stack.count) and read_column(&counts, captured, stack.count)):
+        return None
+    if not is_int8_stack(boards, boards):
+        return None
+    result = new_column(stack.count, cnp.NPY_INT64)
+    cdef int64_t* points = <int64_t*>data_of(result)
+    cdef PyThreadState* state = release_gil_for(&stack)
+    for row in range(stack.count):
+        action, count, points[row] = value_at(&moves, row), value_at(&counts, row), NO_STONE
+        if 0 <= action <= stack.area and 0 <= count <= stack.area:
+            points[row] = ko_point_after(board_at(&stack, row), stack.rows, stack.cols, action, count)
+        if points[row] == NO_STONE:
+            refused = row
+            break
+    restore_gil(state)
+    return result if refused == NO_ROW else refused
+
+
+cpdef object area_stack(boards, double komi):
+    cdef Stack stack = stack_of(<cnp.ndarray?>boards)
+    cdef ArrayFlood flood
+    cdef Py_ssize_t row
+    if not is_int8_stack(boards, boards):
+        return None
+    result = new_column(stack.count, cnp.NPY_DOUBLE)
+    cdef double* scores = <double*>data_of(result)
+    if not array_flood_open(&flood, stack.rows, stack.cols):
+        raise MemoryError
+    cdef PyThreadState* state = release_gil_for(&stack)
+    for row in range(stack.count):
+        scores[row] = area_of_array(&flood, board_at(&stack, row), NULL) - komi
+    restore_gil(state)
+    array_flood_close(&flood)
+    return result
+
+
+def holds_stones(boards):
+    """Tell whether a stack holds only -1, 0 and 1."""
+    cdef Stack stack = stack_of(<cnp.ndarray?>boards)
+    return hold_stones(&stack, stack.cells, stack.count)

@@ -1,5 +1,5 @@
-from ponnuki._core.board import BoardCore
-from ponnuki._encodings import Encoding
+from ponnuki._core.board.core import BoardCore
+from ponnuki._core.features.encoder import Encoder
 from ponnuki._support.types import Array, Events, Shape
 
 def checksum(data: bytes) -> int: ...
@@ -8,10 +8,9 @@ def read_positions(
     index: Array,
     words: Array,
     shape: Shape,
-    encoding: Encoding,
+    encoder: Encoder,
     positions: Array,
     symmetries: Array,
     images: Array,
     out: dict[str, Array],
 ) -> int | None: ...
-def use_avx2(wanted: bool) -> None: ...

@@ -1,14 +1,41 @@
-# Shows positions of stored games to a trainer: from their hints, or else by replaying them.
+# Reads positions of stored games for a trainer, from the stone lifetimes or else by replaying the game.
 #
-# A `Replayer` is one thread's room for that. It holds a `Flood`, so it must not be moved once open.
+# A `PositionReader` is one thread's memory for that. It must not be moved once open.
 
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 
-from ponnuki._core.rules.cells cimport BLACK_STONE, WHITE_STONE, player_of
-from ponnuki._core.arrays.flood cimport Flood, flood_close, flood_open
-from ponnuki._core.arrays.mask cimport mask_flat
+from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
+from ponnuki._core.arrays.mask cimport write_array_mask
 from ponnuki._core.arrays.move cimport NO_KO
+from ponnuki._core.dataset.format cimport (
+    NO_RESULT,
+    PositionRef,
+    Store,
+    StoredGame,
+    little_endian,
+    open_stored_game,
+    write_policy,
+)
+from ponnuki._core.dataset.lifetimes cimport (
+    NEEDS_REPLAY,
+    event_in,
+    event_without_replay,
+    stone_history_from_lifetimes,
+)
+from ponnuki._core.features.encoder cimport (
+    EncoderScratch,
+    Encoding,
+    Inputs,
+    encode,
+    encode_stones,
+    encoder_close,
+    encoder_open,
+    inputs_at,
+    needs_only_stones,
+)
+from ponnuki._core.features.stone_history cimport NOW, HistoryLayout, byte_plane
+from ponnuki._core.rules.cells cimport BLACK_STONE, WHITE_STONE, player_of
 from ponnuki._core.rules.game cimport (
     Event,
     Game,
@@ -22,18 +49,15 @@ from ponnuki._core.rules.game cimport (
     is_valid_event,
     resume,
 )
-from ponnuki._core.dataset.lifetimes cimport NOT_QUIET, event_in, quiet_event, trail_from_hints
-from ponnuki._core.rules.history cimport EVENT_MOVE, reserve
-from ponnuki._core.features.observer cimport Observer, View, observer_close, observer_open, show, view_at
-from ponnuki._core.dataset.format cimport NO_RESULT, Place, Record, Store, little, open_record, write_policy
-from ponnuki._core.features.stone_history cimport NOW, Format, lane_of, write_planes
+from ponnuki._core.rules.history cimport EVENT_MOVE, reserve_entry
+from ponnuki._core.rules.union_find cimport Chains
 
 cdef enum:
-    SHOWN, IS_DAMAGED, HAS_NO_MEMORY
+    WAS_READ, IS_DAMAGED, HAS_NO_MEMORY
 
 # Where the results go, with a row for each position. `policy` holds zeros, or is NULL.
-cdef struct Columns:
-    View view
+cdef struct PositionOutputs:
+    Inputs inputs
     float* policy
     int32_t* action
     int8_t* player
@@ -43,118 +67,135 @@ cdef struct Columns:
     float* komi
     float* score
 
-cdef struct Replayer:
+cdef struct PositionReader:
     Store store
-    Observer observer
-    Flood flood
+    Encoding encoding
+    EncoderScratch encoder
+    ArrayFlood flood
     int8_t* stones
     Game* blank
     Game* game
-    # What `game` has been played from, and how far, so that positions in order cost one move each.
+    # The events that `game` has been played from, and how many, so that positions in order cost one move
+    # each.
     const uint32_t* events
     uint64_t played
 
 
-cdef inline bint replayer_open(Replayer* replayer, const Format* form, int rows, int cols) noexcept nogil:
-    """Set up a zeroed one. Return False if there is no memory; `replayer_close` must follow even so."""
-    replayer.blank, replayer.stones = game_new(rows, cols), <int8_t*>malloc(rows * cols)
-    if replayer.blank == NULL or replayer.stones == NULL:
+cdef inline bint position_reader_open(PositionReader* reader, const Chains* shape) noexcept nogil:
+    """Set up a zeroed reader. Return False if there is no memory. Close it in either case."""
+    reader.blank, reader.stones = game_new(shape.rows, shape.cols), <int8_t*>malloc(shape.area)
+    if reader.blank == NULL or reader.stones == NULL:
         return False
-    replayer.game = game_copy(replayer.blank)
+    reader.game = game_copy(reader.blank)
     return (
-        replayer.game != NULL
-        and flood_open(&replayer.flood, rows, cols)
-        and observer_open(&replayer.observer, form, &replayer.blank.chains, 0)
+        reader.game != NULL
+        and array_flood_open(&reader.flood, shape.rows, shape.cols)
+        and encoder_open(&reader.encoder, &reader.encoding, shape, 0)
     )
 
 
-cdef inline void replayer_close(Replayer* replayer) noexcept nogil:
-    observer_close(&replayer.observer)
-    flood_close(&replayer.flood)
-    game_free(replayer.game)
-    game_free(replayer.blank)
-    free(replayer.stones)
+cdef inline void position_reader_close(PositionReader* reader) noexcept nogil:
+    encoder_close(&reader.encoder)
+    array_flood_close(&reader.flood)
+    game_free(reader.game)
+    game_free(reader.blank)
+    free(reader.stones)
 
 
-cdef inline void restart(Replayer* replayer, const Record* record) noexcept nogil:
-    cdef Game* game = replayer.game
-    game_replace(game, replayer.blank)
-    game.rules, game.scoring = record.rules, record.scoring
-    game.handicap, game.bonus = record.handicap, record.bonus
-    replayer.events, replayer.played = record.events, 0
+cdef inline void restart_replay(PositionReader* reader, const StoredGame* stored) noexcept nogil:
+    cdef Game* game = reader.game
+    game_replace(game, reader.blank)
+    game.rules, game.scoring = stored.rules, stored.scoring
+    game.handicap, game.bonus, game.komi = stored.handicap, stored.bonus, stored.komi
+    reader.events, reader.played = stored.events, 0
 
 
-cdef inline int replay(Replayer* replayer, const Record* record, long long move, Event* event) noexcept nogil:
-    """Bring the game to where `sgf.Game.replay` has it before a move, and find that move."""
-    cdef Game* game = replayer.game
-    if replayer.events != record.events or game.move_count > move:
-        restart(replayer, record)
-    while replayer.played < record.event_count:
-        event[0] = event_in(little(record.events[replayer.played]))
+cdef inline int replay_to_move(
+    PositionReader* reader, const StoredGame* stored, long long move, Event* event
+) noexcept nogil:
+    """Replay the game up to a move, as `sgf.Game.replay` does, and write that move's event."""
+    cdef Game* game = reader.game
+    if reader.events != stored.events or game.move_count > move:
+        restart_replay(reader, stored)
+    while reader.played < stored.event_count:
+        event[0] = event_in(little_endian(stored.events[reader.played]))
         if not is_valid_event(game, event[0]):
             return IS_DAMAGED
-        if not reserve(&game.history):
+        if not reserve_entry(&game.history):
             return HAS_NO_MEMORY
         if event.kind == EVENT_MOVE and game_is_over(game):
             resume(game)
         elif event.kind == EVENT_MOVE and game.move_count == move:
             if event.color != game.color:
                 give_turn(game, event.color)
-                replayer.events = NULL  # that turn is no part of the later positions' history
-            return SHOWN
+                reader.events = NULL  # that turn is no part of the later positions' history
+            return WAS_READ
         else:
             apply_event(game, event[0])
-            replayer.played += 1
+            reader.played += 1
     return IS_DAMAGED
 
 
-cdef inline bint show_quiet(
-    Replayer* replayer, const Record* record, int now, int move, int color, const uint16_t* images, View view
+cdef inline bint encode_without_replay(
+    PositionReader* reader,
+    const StoredGame* stored,
+    int now,
+    int move,
+    int color,
+    const uint16_t* images,
+    Inputs inputs,
 ) noexcept nogil:
-    """Show the position before event `now` from its hints. Return False for damage."""
-    cdef const Format* form = &replayer.observer.form
-    cdef uint8_t* trail = replayer.observer.trail
-    cdef const uint8_t* black = lane_of(form, trail, BLACK_STONE, 0)
-    cdef const uint8_t* white = lane_of(form, trail, WHITE_STONE, 0)
-    cdef int8_t* stones = replayer.stones
-    cdef size_t action, area = form.area
-    if not trail_from_hints(form, record, now, move, images, trail):
+    """Encode the position before event `now` from the lifetimes. Return False for damage."""
+    cdef const HistoryLayout* layout = &reader.encoding.layout
+    cdef uint8_t* stone_history = reader.encoder.stone_history
+    cdef const uint8_t* black = byte_plane(layout, stone_history, BLACK_STONE, 0)
+    cdef const uint8_t* white = byte_plane(layout, stone_history, WHITE_STONE, 0)
+    cdef int8_t* stones = reader.stones
+    cdef size_t action, area = layout.area
+    if not stone_history_from_lifetimes(layout, stored, now, move, images, stone_history):
         return False
     for action in range(area):
         stones[action] = (black[action] & NOW) - (white[action] & NOW)
-    write_planes(form, trail, color, view.planes)
-    mask_flat(&replayer.flood, stones, player_of(color), NO_KO, record.rules.allows_suicide, view.mask)
+    encode_stones(&reader.encoder, stone_history, color, inputs.planes)
+    write_array_mask(&reader.flood, stones, player_of(color), NO_KO, stored.rules.allows_suicide, inputs.mask)
     return True
 
 
-cdef inline int show_place(
-    Replayer* replayer, const Place* place, int k, const uint16_t* images, const Columns* out, size_t row
+cdef inline int read_position(
+    PositionReader* reader,
+    const PositionRef* ref,
+    int k,
+    const uint16_t* images,
+    const PositionOutputs* out,
+    size_t row,
 ) noexcept nogil:
-    """Write one row under symmetry k, which takes each action to its place in `images`."""
-    cdef const Format* form = &replayer.observer.form
-    cdef View view = view_at(form, out.view, row)
-    cdef Record record
+    """Write one row of the outputs under symmetry k, which takes each action to `images[action]`."""
+    cdef Inputs inputs = inputs_at(&reader.encoding, out.inputs, row)
+    cdef size_t area = reader.encoding.layout.area
+    cdef StoredGame stored
     cdef Event move
-    if not open_record(&replayer.store, place, &record):
+    if not open_stored_game(&reader.store, ref, &stored):
         return IS_DAMAGED
-    cdef int status, now = NOT_QUIET if form.is_katago else quiet_event(&record, place.move)
-    if now == NOT_QUIET:
-        status = replay(replayer, &record, place.move, &move)
-        if status != SHOWN:
+    cdef int status, now = NEEDS_REPLAY
+    if needs_only_stones(&reader.encoding):
+        now = event_without_replay(&stored, ref.move)
+    if now == NEEDS_REPLAY:
+        status = replay_to_move(reader, &stored, ref.move, &move)
+        if status != WAS_READ:
             return status
-        show(&replayer.observer, replayer.game, NULL, record.komi, k, view)
+        encode(&reader.encoder, reader.game, NULL, k, inputs)
     else:
-        move = event_in(little(record.events[now]))
-        if move.kind != EVENT_MOVE or not is_valid_event(replayer.blank, move):
+        move = event_in(little_endian(stored.events[now]))
+        if move.kind != EVENT_MOVE or not is_valid_event(reader.blank, move):
             return IS_DAMAGED
-        if not show_quiet(replayer, &record, now, place.move, move.color, images, view):
+        if not encode_without_replay(reader, &stored, now, ref.move, move.color, images, inputs):
             return IS_DAMAGED
     out.action[row], out.player[row] = images[move.action], player_of(move.color)
-    out.legal[row] = view.mask[images[move.action]]
-    out.outcome[row] = player_of(move.color) * player_of(record.winner)
-    out.outcome_known[row] = record.winner != NO_RESULT
-    out.komi[row], out.score[row] = record.komi, record.score
-    if out.policy != NULL and record.policy_ends != NULL:
-        if not write_policy(&record, place.move, form.area, images, out.policy + (row * (form.area + 1))):
+    out.legal[row] = inputs.mask[images[move.action]]
+    out.outcome[row] = player_of(move.color) * player_of(stored.winner)
+    out.outcome_known[row] = stored.winner != NO_RESULT
+    out.komi[row], out.score[row] = stored.komi, stored.score
+    if out.policy != NULL and stored.policy_ends != NULL:
+        if not write_policy(&stored, ref.move, area, images, out.policy + (row * (area + 1))):
             return IS_DAMAGED
-    return SHOWN
+    return WAS_READ

@@ -1,6 +1,6 @@
 from typing import Self, final
 
-from ponnuki._core.board import BoardCore
+from ponnuki._core.board.core import BoardCore
 from ponnuki._encodings import Encoding
 from ponnuki._support.types import Array
 
@@ -11,8 +11,6 @@ class Encoder:
     def encoding(self) -> Encoding: ...
     def one(self, board: BoardCore, k: int, out: Array | None) -> Array: ...
     def many(self, boards: list[BoardCore], symmetries: Array, planes: Array, masks: Array) -> None: ...
-
-def use_avx2(wanted: bool) -> None: ...
 
 __pyx_capi__: dict[str, object]
 

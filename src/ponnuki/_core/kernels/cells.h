@@ -1,85 +1,53 @@
-/* Questions about every cell of a flat board, asked without a branch for each. */
-#ifndef PONNUKI_CELLS_H
-#define PONNUKI_CELLS_H
+/* Sweeps over the cells of a walled board, whose layout is in rules/cells.pxd. They may read up to PN_SWEEP bytes
+   past the last cell. */
 
-#include "dispatch.h"
+#define PN_WIDEST_ROW 256 /* MAX_SIDE in rules/status.pxd, rounded up to whole vectors */
+#define PN_FILLED 7       /* FILLED in rules/cells.pxd */
 
-/* As unsigned numbers, x + 1 and x + 2 both fit in two bits only for those three values. */
-#define PN_INTEGER_FOLD(x) ((x + 1) | (x + 2))
-/* But for its sign, a float's bits must be those of 0.0 or 1.0. The lowest exponent bit says which. */
-#define PN_FLOAT32_FOLD(x) (x ^ ((0 - ((x >> 23) & 1)) & 0x3F800000u))
-#define PN_FLOAT64_FOLD(x) (x ^ ((0 - ((x >> 52) & 1)) & 0x3FF0000000000000u))
+PN_HELPER vec lacking(const uint8_t *cells, uint8_t bits) { return zero_bytes(both(load(cells), repeat_byte(bits))); }
 
-/* Defines a test that no cell's FOLD has a bit outside `allowed`. */
-#define PN_DEFINE_CHECK(name, type, FOLD, allowed)                                              \
-    typedef type name##_vector PN_VECTOR;                                                        \
-    PN_INLINE void name##_portable(const char *cells, size_t count, int *valid) {                \
-        const size_t size = count * sizeof(type), step = sizeof(name##_vector);                  \
-        name##_vector x = {0}, folded = {0};                                                     \
-        uint64_t words[PN_BLOCK / 8] = {0};                                                      \
-        for (size_t at = 0; at + step < size; at += step) {                                      \
-            memcpy(&x, cells + at, step);                                                        \
-            folded |= FOLD(x);                                                                  \
-        }                                                                                        \
-        if (size >= step) { /* The last vector overlaps the others, which spares a scalar tail. */\
-            memcpy(&x, cells + size - step, step);                                               \
-        } else {                                                                                 \
-            name##_vector padded = {0};                                                          \
-            memcpy(&padded, cells, size);                                                        \
-            x = padded;                                                                          \
-        }                                                                                        \
-        folded = (folded | FOLD(x)) & (type)~(type)(allowed);                                   \
-        memcpy(words, &folded, step);                                                            \
-        *valid = !(words[0] | words[1] | words[2] | words[3]);                                   \
-    }                                                                                            \
-    PN_CLONE(name, (const char *cells, size_t count, int *valid), (cells, count, valid))
-
-PN_DEFINE_CHECK(pn_check_int8, uint8_t, PN_INTEGER_FOLD, 3)
-PN_DEFINE_CHECK(pn_check_int16, uint16_t, PN_INTEGER_FOLD, 3)
-PN_DEFINE_CHECK(pn_check_int32, uint32_t, PN_INTEGER_FOLD, 3)
-PN_DEFINE_CHECK(pn_check_int64, uint64_t, PN_INTEGER_FOLD, 3)
-PN_DEFINE_CHECK(pn_check_float32, uint32_t, PN_FLOAT32_FOLD, 0x80000000u)
-PN_DEFINE_CHECK(pn_check_float64, uint64_t, PN_FLOAT64_FOLD, 0x8000000000000000u)
-
-/* Tells whether an array holds only -1, 0 and 1. */
-PN_INLINE int pn_cells_are_valid(const void *data, size_t count, size_t width, int is_float) {
-    const char *cells = (const char *)data;
-    int valid;
-    if (width == 1) PN_CHOOSE(pn_check_int8)(cells, count, &valid);
-    else if (width == 2) PN_CHOOSE(pn_check_int16)(cells, count, &valid);
-    else if (width == 4 && is_float) PN_CHOOSE(pn_check_float32)(cells, count, &valid);
-    else if (width == 4) PN_CHOOSE(pn_check_int32)(cells, count, &valid);
-    else if (is_float) PN_CHOOSE(pn_check_float64)(cells, count, &valid);
-    else PN_CHOOSE(pn_check_int64)(cells, count, &valid);
-    return valid;
-}
-
-enum { PN_MORE_OWN = 1, PN_FEWER_OWN = 2, PN_OTHER_FOES = 4 };
-
-PN_INLINE uint8_t pn_difference(int8_t cell, int8_t past, int8_t player) {
-    const int8_t foe = (int8_t)-player;
-    const uint8_t kinds = (uint8_t)((past == player ? PN_MORE_OWN : 0) | (cell == player ? PN_FEWER_OWN : 0)
-                                    | (((past == foe) | (cell == foe)) ? PN_OTHER_FOES : 0));
-    return past != cell ? kinds : 0;
-}
-
-/* Finds the ways in which an earlier board differs, as seen by `player`. */
-PN_INLINE void pn_compare_portable(const int8_t *cells, const int8_t *past, size_t count, int8_t player,
-                                   int *differences) {
-    const size_t whole_blocks = (count / PN_BLOCK) * PN_BLOCK;
-    uint8_t found = 0;
-    for (size_t at = 0; at < whole_blocks; at++) found |= pn_difference(cells[at], past[at], player);
-    /* The last block overlaps the others, which spares a scalar tail. */
-    if (whole_blocks) {
-        for (size_t at = count - PN_BLOCK, i = 0; i < PN_BLOCK; i++)
-            found |= pn_difference(cells[at + i], past[at + i], player);
-    } else {
-        for (size_t at = 0; at < count; at++) found |= pn_difference(cells[at], past[at], player);
+/* A row goes out in whole vectors, which overrun into the next row before that is written. The last rows would
+   overrun `out`, so they are put together in `tail`. */
+PN_HELPER void select_rows(const uint8_t *cells, int rows, int cols, uint8_t bits, uint8_t if_any, uint8_t if_none,
+                           uint8_t *out) {
+    const int area = rows * cols, written = ((cols + PN_BYTES - 1) / PN_BYTES) * PN_BYTES;
+    const int direct_rows = area < written ? 0 : ((area - written) / cols) + 1;
+    const vec any = repeat_byte(if_any), change = repeat_byte(if_any ^ if_none);
+    uint8_t tail[2 * PN_WIDEST_ROW];
+    PN_UNROLL for (int row = 0; row < rows; row++, cells += cols + 1) {
+        uint8_t *to = row < direct_rows ? out + (row * cols) : tail + ((row - direct_rows) * cols);
+        for (int col = 0; col < cols; col += PN_BYTES)
+            store(to + col, differ(any, both(change, lacking(cells + col, bits))));
     }
-    *differences = found;
+    memcpy(out + (direct_rows * cols), tail, (size_t)(area - (direct_rows * cols)));
 }
-PN_CLONE(pn_compare, (const int8_t *cells, const int8_t *past, size_t count, int8_t player, int *differences),
-         (cells, past, count, player, differences))
-#define pn_compare PN_CHOOSE(pn_compare)
 
-#endif
+/* Copies a board to plain rows, with `if_any` for a cell that has any of `bits`, and `if_none` for the others.
+   `cells` is the board's first point. */
+PN_KERNEL void select_cells(const uint8_t *cells, int rows, int cols, uint8_t bits, uint8_t if_any, uint8_t if_none,
+                            uint8_t *out) {
+    /* With a constant size the compiler unrolls the whole board. */
+    if (rows == 19 && cols == 19) select_rows(cells, 19, 19, bits, if_any, if_none, out);
+    else if (rows == 9 && cols == 9) select_rows(cells, 9, 9, bits, if_any, if_none, out);
+    else select_rows(cells, rows, cols, bits, if_any, if_none, out);
+}
+
+/* Returns a bit for each of PN_SWEEP cells, which is set if the cell is empty and has no empty neighbour. */
+PN_KERNEL uint64_t enclosed(const uint8_t *cells, ptrdiff_t stride) {
+    uint64_t found = 0;
+    for (int at = 0; at < PN_SWEEP; at += PN_BYTES) {
+        const uint8_t *here = cells + at;
+        const vec across = either(lacking(here - 1, PN_FILLED), lacking(here + 1, PN_FILLED));
+        const vec along = either(lacking(here - stride, PN_FILLED), lacking(here + stride, PN_FILLED));
+        found |= (uint64_t)gather_bits(without(lacking(here, PN_FILLED), either(across, along)), 7) << at;
+    }
+    return found;
+}
+
+/* Returns a bit for each of PN_SWEEP cells, which is set if the cell is empty and has any of `bits`. */
+PN_KERNEL uint64_t empty_with(const uint8_t *cells, uint8_t bits) {
+    uint64_t found = 0;
+    for (int at = 0; at < PN_SWEEP; at += PN_BYTES)
+        found |= (uint64_t)gather_bits(without(lacking(cells + at, PN_FILLED), lacking(cells + at, bits)), 7) << at;
+    return found;
+}

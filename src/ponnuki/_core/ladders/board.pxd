@@ -1,65 +1,66 @@
-# The board that a ladder is read on: bare cells, and a journal of changes to take them back by.
+# The board that a ladder is read on: bare cells, and a journal of changes with which to undo moves.
 #
-# It keeps no chains, since a ladder asks only whether a stone has a second liberty, and the stone itself
-# nearly always answers. Nothing walks the whole target at each move. Its stones are flagged, its liberties
-# follow from those before, and the attackers that it might capture are noted as they fall into atari.
-# That is several times as quick as playing on the chains.
-#
-# A line must be no longer than `ladder_board_open` was told.
+# It keeps no chains, because a ladder only asks whether a chain has a second liberty, and the first stone
+# nearly always shows that. The hunted chain is the *target*. Its liberties are updated move by move, and the
+# attackers that it could capture are noted as they fall into atari. That is several times as quick as
+# playing on the union-find.
 
 from libc.stdint cimport uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
 
+from ponnuki._core.ladders.zones cimport Zone, empty_zone, extend_zone, tabulate_zones
 from ponnuki._core.rules.cells cimport FILLED, MARKED, STONE, empty_sides, opponent, sides_with
-from ponnuki._core.rules.union_find cimport Chains
 from ponnuki._core.rules.flood cimport Points, spread, unmark
-from ponnuki._core.ladders.zones cimport Footprint, no_footprint, tabulate_footprints, widen
 from ponnuki._core.rules.sides cimport count_sides, lowest_bit, only_if, step_to
+from ponnuki._core.rules.union_find cimport Chains
 
 cdef enum:
-    TARGET = 8  # in a cell, which otherwise has only its FILLED bits
-    PLENTY = 3  # liberties; no more are counted
+    TARGET = 8  # marks the stones of the hunted chain; otherwise a cell has only its FILLED bits
+    ESCAPE_LIBERTIES = 3  # a chain with this many has escaped, so no more are counted
 
 # What `last_liberty` returns when there is not exactly one.
 cdef enum:
     NO_LIBERTY = 0
     SEVERAL = -1
 
-cdef struct Note:
+cdef struct CellChange:
     uint16_t point, cell
 
-# The target at one moment, and how to get back to that moment.
+# The hunted chain at one position in the search, and what is needed to go back to that position.
 cdef struct Target:
     int count  # of its liberties
-    int liberties[PLENTY + 1]  # the last place is spare
-    int notes, suspects  # the lengths of the board's lists
-    int ko  # the point that the last move barred, or 0
+    int liberties[ESCAPE_LIBERTIES + 1]  # the last place is spare
+    int changes_made, weak_attackers  # the lengths of the board's lists
+    int ko  # the ko point, or 0
 
 cdef struct LadderBoard:
     int stride, attacker, defender
     int steps[4]
     uint8_t* cells
-    Note* journal  # what each change overwrote
-    uint16_t* suspects  # attackers beside the target that have been in atari; all that are now are here
+    CellChange* journal  # what each change overwrote
+    uint16_t* weak_attackers  # a stone of each attacking chain beside the target that is or was in atari
     uint16_t* room  # for a flood
-    Footprint* footprints  # by point
-    Footprint seen  # of the points whose neighbours have been looked at since `aim_at`
+    Zone* zones  # by point
+    Zone zone  # holds every point whose neighbours have been looked at since `set_target`
 
 
 cdef inline bint ladder_board_open(LadderBoard* board, const Chains* shape, size_t moves) noexcept nogil:
-    """Return False if there is no memory. `ladder_board_close` must follow even so."""
+    """Allocate for lines of up to `moves` moves. Return False if there is no memory.
+
+    `ladder_board_close` must follow in either case.
+    """
     cdef size_t stones = shape.area + moves  # each can be placed, and then be flagged or captured
-    cdef size_t most_notes = 2 * stones, most_suspects = 4 * (stones + moves)
-    cdef size_t list_bytes = (most_suspects + shape.area + 1) * sizeof(uint16_t)
+    cdef size_t max_changes = 2 * stones, max_weak_attackers = 4 * (stones + moves)
+    cdef size_t list_bytes = (max_weak_attackers + shape.area + 1) * sizeof(uint16_t)
     cdef int side
-    cdef size_t point_bytes = shape.points * (sizeof(Footprint) + sizeof(uint8_t))
-    board.footprints = <Footprint*>malloc((most_notes * sizeof(Note)) + list_bytes + point_bytes)
-    if board.footprints == NULL:
+    cdef size_t point_bytes = shape.points * (sizeof(Zone) + sizeof(uint8_t))
+    board.zones = <Zone*>malloc((max_changes * sizeof(CellChange)) + list_bytes + point_bytes)
+    if board.zones == NULL:
         return False
-    tabulate_footprints(board.footprints, shape.points, shape.stride)
-    board.journal = <Note*>(board.footprints + shape.points)
-    board.suspects = <uint16_t*>(board.journal + most_notes)
-    board.room = board.suspects + most_suspects
+    tabulate_zones(board.zones, shape.points, shape.stride)
+    board.journal = <CellChange*>(board.zones + shape.points)
+    board.weak_attackers = <uint16_t*>(board.journal + max_changes)
+    board.room = board.weak_attackers + max_weak_attackers
     board.cells, board.stride = <uint8_t*>(board.room + shape.area + 1), shape.stride
     for side in range(4):
         board.steps[side] = step_to(shape.stride, side)
@@ -67,7 +68,7 @@ cdef inline bint ladder_board_open(LadderBoard* board, const Chains* shape, size
 
 
 cdef inline void ladder_board_close(LadderBoard* board) noexcept nogil:
-    free(board.footprints)
+    free(board.zones)
 
 
 cdef inline void ladder_board_load(LadderBoard* board, const Chains* chains) noexcept nogil:
@@ -79,32 +80,36 @@ cdef inline void ladder_board_load(LadderBoard* board, const Chains* chains) noe
 
 
 cdef inline void change_cell(LadderBoard* board, Target* target, int point, int cell) noexcept nogil:
-    board.journal[target.notes] = Note(point, board.cells[point])
-    target.notes += 1
+    board.journal[target.changes_made] = CellChange(point, board.cells[point])
+    target.changes_made += 1
     board.cells[point] = cell
 
 
-cdef inline void take_back_to(LadderBoard* board, const Target* target, int notes) noexcept nogil:
-    """Go back from the moment of `target` to the one when the journal had this length."""
+cdef inline void take_back_to(LadderBoard* board, const Target* target, int changes_made) noexcept nogil:
+    """Undo the changes that led to `target`, until the journal has this length."""
     cdef uint8_t* cells = board.cells
-    cdef const Note* note = board.journal + target.notes
-    cdef const Note* first = board.journal + notes
-    while note != first:
-        note -= 1
-        cells[note.point] = note.cell
+    cdef const CellChange* change = board.journal + target.changes_made
+    cdef const CellChange* first = board.journal + changes_made
+    while change != first:
+        change -= 1
+        cells[change.point] = change.cell
 
 
 cdef inline int sides_of(const LadderBoard* board, int point, int bits) noexcept nogil:
-    """The point must be `seen`, or come to be."""
+    """Return the sides whose cell has any of `bits`.
+
+    Also call `add_to_zone` for the point, or the ladder cache misses this dependency.
+    """
     return sides_with(board.cells + point, board.stride, bits)
 
 
-cdef inline void see(LadderBoard* board, int point) noexcept nogil:
-    widen(&board.seen, board.footprints + point)
+cdef inline void add_to_zone(LadderBoard* board, int point) noexcept nogil:
+    extend_zone(&board.zone, board.zones + point)
 
 
 cdef inline int open_sides(LadderBoard* board, int point) noexcept nogil:
-    see(board, point)
+    """Return a point's empty sides, and add it to the zone."""
+    add_to_zone(board, point)
     return empty_sides(board.cells + point, board.stride)
 
 
@@ -113,7 +118,10 @@ cdef inline int first_beside(const LadderBoard* board, int point, int sides) noe
 
 
 cdef inline int last_liberty(LadderBoard* board, int start, Points* stones) noexcept nogil:
-    """Return a chain's only liberty, NO_LIBERTY or SEVERAL. But for SEVERAL, `stones` lists the chain."""
+    """Return a chain's only liberty, or else NO_LIBERTY or SEVERAL.
+
+    Unless the answer is SEVERAL, `stones` receives the whole chain.
+    """
     cdef int sides = open_sides(board, start)
     if sides & (sides - 1):
         return SEVERAL
@@ -139,17 +147,20 @@ cdef inline int last_liberty(LadderBoard* board, int start, Points* stones) noex
 
 
 cdef inline void add_liberty(Target* target, int point) noexcept nogil:
-    """The places past the count must not hold a liberty."""
+    """Add a liberty, unless the target has it already. The unused places in the list must hold 0."""
     cdef bint is_new = (target.liberties[0] != point) & (target.liberties[1] != point)
     target.liberties[target.count] = only_if(is_new, point)
-    target.count = min(target.count + is_new, <int>PLENTY)
+    target.count = min(target.count + is_new, <int>ESCAPE_LIBERTIES)
 
 
-cdef inline void absorb(LadderBoard* board, Target* target, int start) noexcept nogil:
-    """Make a point part of the target, with all that it joins. It stops early at PLENTY of liberties."""
-    cdef int stone, sides, head = target.notes
+cdef inline void join_to_target(LadderBoard* board, Target* target, int start) noexcept nogil:
+    """Make a point, and any friends that it connects, part of the target.
+
+    It stops early once the target has ESCAPE_LIBERTIES.
+    """
+    cdef int stone, sides, head = target.changes_made
     change_cell(board, target, start, board.defender | TARGET)
-    while head < target.notes and target.count < PLENTY:
+    while head < target.changes_made and target.count < ESCAPE_LIBERTIES:
         stone = board.journal[head].point
         head += 1
         sides = open_sides(board, stone)
@@ -162,18 +173,23 @@ cdef inline void absorb(LadderBoard* board, Target* target, int start) noexcept 
             sides &= sides - 1
 
 
-cdef inline void suspect(LadderBoard* board, Target* target, Points stones) noexcept nogil:
-    """Note an attacking chain that is in atari, if it touches the target."""
+cdef inline void note_weak_attacker(LadderBoard* board, Target* target, Points stones) noexcept nogil:
+    """Add a chain that is in atari to `weak_attackers`, if it touches the target."""
     cdef int index
     for index in range(stones.count):
         if sides_of(board, stones.items[index], TARGET):
-            board.suspects[target.suspects] = stones.items[index]
-            target.suspects += 1
+            board.weak_attackers[target.weak_attackers] = stones.items[index]
+            target.weak_attackers += 1
             return
 
 
-cdef inline int look_at_attackers(LadderBoard* board, Target* target, int point, bint is_new) noexcept nogil:
-    """Note the attackers in atari beside a stone. If it `is_new`, lift its captures, and count them."""
+cdef inline int check_attackers_beside(
+    LadderBoard* board, Target* target, int point, bint is_new
+) noexcept nogil:
+    """Note the attackers in atari beside a stone, and return how many stones it captures.
+
+    Only a stone that `is_new` captures.
+    """
     cdef Points stones
     cdef int index, liberty, neighbor, captured = 0, sides = sides_of(board, point, board.attacker)
     while sides:
@@ -187,52 +203,52 @@ cdef inline int look_at_attackers(LadderBoard* board, Target* target, int point,
                     add_liberty(target, stones.items[index])
             captured += stones.count
             sides &= sides_of(board, point, board.attacker)
-        elif liberty != SEVERAL:  # a record can set up a chain with none, which a capture may then give one
-            suspect(board, target, stones)
+        elif liberty != SEVERAL:  # set-up stones can have no liberty, and a later capture may give them one
+            note_weak_attacker(board, target, stones)
     return captured
 
 
 cdef inline int ko_after(LadderBoard* board, const Target* target, int point, int captured) noexcept nogil:
-    """Return the point barred by the stone just played, whose captures are the journal's last notes."""
+    """Return the ko point after the stone just played, whose captures are the journal's last entries."""
     if captured != 1 or sides_of(board, point, board.cells[point] & STONE):
         return 0
-    return only_if(count_sides(open_sides(board, point)) == 1, board.journal[target.notes - 1].point)
+    return only_if(count_sides(open_sides(board, point)) == 1, board.journal[target.changes_made - 1].point)
 
 
-cdef inline void aim_at(LadderBoard* board, Target* target, int stone) noexcept nogil:
-    """Make a chain the target, on a board that has none. `find_suspects` must come before any move."""
-    board.defender, board.seen = board.cells[stone], no_footprint()
+cdef inline void set_target(LadderBoard* board, Target* target, int stone) noexcept nogil:
+    """Make a chain the target. Call `find_weak_attackers` before the first move."""
+    board.defender, board.zone = board.cells[stone], empty_zone()
     board.attacker = opponent(board.defender)
-    target.count = target.notes = target.suspects = target.ko = 0
+    target.count = target.changes_made = target.weak_attackers = target.ko = 0
     target.liberties[0] = target.liberties[1] = 0
-    absorb(board, target, stone)
+    join_to_target(board, target, stone)
 
 
-cdef inline void find_suspects(LadderBoard* board, Target* target, int first, int end) noexcept nogil:
-    """Look round the stones in these places of the journal, which have just joined the target."""
+cdef inline void find_weak_attackers(LadderBoard* board, Target* target, int first, int end) noexcept nogil:
+    """Note the attackers in atari beside the stones in this range of the journal."""
     cdef int place
     for place in range(first, end):
-        look_at_attackers(board, target, board.journal[place].point, False)
+        check_attackers_beside(board, target, board.journal[place].point, False)
 
 
 cdef inline bint defend(LadderBoard* board, Target* target, int point) noexcept nogil:
     """Extend the target, which is in atari, or capture beside it. Return False for a suicide.
 
-    Once it has PLENTY of liberties the move is left unfinished, and can only be taken back.
+    If the target gets ESCAPE_LIBERTIES, the move is left unfinished, and can only be taken back.
     """
-    cdef int first = target.notes
+    cdef int first = target.changes_made
     if point == target.liberties[0]:
         target.count = target.liberties[0] = 0
-        absorb(board, target, point)
+        join_to_target(board, target, point)
     else:
-        see(board, point)
+        add_to_zone(board, point)
         change_cell(board, target, point, board.defender)
-    if target.count == PLENTY:
+    if target.count == ESCAPE_LIBERTIES:
         return True
-    cdef int end = target.notes
-    target.ko = ko_after(board, target, point, look_at_attackers(board, target, point, True))
+    cdef int end = target.changes_made
+    target.ko = ko_after(board, target, point, check_attackers_beside(board, target, point, True))
     if target.count == 2:
-        find_suspects(board, target, first + 1, end)
+        find_weak_attackers(board, target, first + 1, end)
     return target.count != 0
 
 
@@ -252,7 +268,7 @@ cdef inline bint attack(LadderBoard* board, Target* target, int which) noexcept 
     target.ko = ko_after(board, target, point, captured)
     cdef int liberty = last_liberty(board, point, &stones)
     if liberty > 0:
-        suspect(board, target, stones)
+        note_weak_attacker(board, target, stones)
     return liberty != NO_LIBERTY
 
 
@@ -260,9 +276,9 @@ cdef inline int next_capture(LadderBoard* board, const Target* target, int after
     """Return the lowest point above `after` that captures an attacker beside the target, or 0."""
     cdef Points stones
     cdef int index, liberty, lowest = 0
-    for index in range(target.suspects):
-        if board.cells[board.suspects[index]] == board.attacker:
-            liberty = last_liberty(board, board.suspects[index], &stones)
+    for index in range(target.weak_attackers):
+        if board.cells[board.weak_attackers[index]] == board.attacker:
+            liberty = last_liberty(board, board.weak_attackers[index], &stones)
             if liberty > after and (lowest == 0 or liberty < lowest):
                 lowest = liberty
     return lowest

@@ -1,46 +1,45 @@
-# Ladder reading, by a depth-first search on an explicit stack. docs/rules.md gives rules D1-D3 and A1-A4.
+# Reads ladders, by a depth-first search on an explicit stack. docs/rules.md has rules D1-D3 and A1-A4.
 #
-# Moves are tried in the same order as in the fallback, so that both stop alike at the budget. A reader
-# serves any boards of one shape, and leaves their chains untouched.
+# Moves are tried in the same order as in the fallback, so that both run out of budget at the same place.
 
 from libc.stdint cimport uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
 
-from ponnuki._core.rules.cells cimport STONE, WALL
-from ponnuki._core.rules.union_find cimport Chains
-from ponnuki._core.rules.flood cimport Points, list_flagged, mark, unmark
-from ponnuki._core.ladders.zones cimport Footprint
 from ponnuki._core.ladders.board cimport (
-    PLENTY,
+    ESCAPE_LIBERTIES,
     LadderBoard,
     Target,
-    absorb,
-    aim_at,
+    add_to_zone,
     attack,
     defend,
-    find_suspects,
+    find_weak_attackers,
+    join_to_target,
     ladder_board_close,
     ladder_board_load,
     ladder_board_open,
     next_capture,
     open_sides,
-    see,
+    set_target,
     sides_of,
     take_back_to,
 )
+from ponnuki._core.ladders.zones cimport Zone
+from ponnuki._core.rules.cells cimport STONE, WALL
+from ponnuki._core.rules.flood cimport Points, list_flagged, mark, unmark
 from ponnuki._core.rules.liberties cimport count_liberties
 from ponnuki._core.rules.sides cimport ALL_SIDES, count_sides
+from ponnuki._core.rules.union_find cimport Chains
 
-cdef enum Fate:
+cdef enum LadderStatus:
     ESCAPES, CAUGHT, UNDECIDED
 
 # A position in the line being read. The defender moves at even depths.
 cdef struct Ply:
     Target target
-    int tried  # how many liberties, for the attacker; the last capture, or 0, for the defender
+    int tried  # for the attacker, how many liberties were tried; for the defender, the last capture
     bint has_extended
 
-cdef struct Reader:
+cdef struct LadderReader:
     LadderBoard board
     int budget  # of moves in one search
     int longest_line
@@ -48,16 +47,16 @@ cdef struct Reader:
     uint16_t* liberties  # as from `count_liberties`
     Points targets  # the root of each chain with one or two
 
-# What became of one chain.
-cdef struct Reading:
-    Footprint seen  # it holds for any position that differs only where this has no neighbour
+# The result of reading one chain.
+cdef struct LadderResult:
+    Zone zone  # the result holds for any position that differs only outside this and its neighbours
     uint16_t stone
     uint16_t is_caught
     uint16_t attacks[2]  # the liberties where an attack works, or 0
 
 
-cdef inline bint reader_open(Reader* reader, const Chains* shape, int budget) noexcept nogil:
-    """Set up a zeroed reader. Return False if there is no memory; `reader_close` must follow even so."""
+cdef inline bint reader_open(LadderReader* reader, const Chains* shape, int budget) noexcept nogil:
+    """Set up a zeroed reader. Return False if there is no memory. Call `reader_close` in either case."""
     reader.budget, reader.longest_line = budget, (3 * shape.area) // 2
     cdef size_t plies = min(budget, reader.longest_line) + 4
     reader.line = <Ply*>malloc((plies * sizeof(Ply)) + (2 * shape.points * sizeof(uint16_t)))
@@ -67,13 +66,13 @@ cdef inline bint reader_open(Reader* reader, const Chains* shape, int budget) no
     return ladder_board_open(&reader.board, shape, plies)
 
 
-cdef inline void reader_close(Reader* reader) noexcept nogil:
+cdef inline void reader_close(LadderReader* reader) noexcept nogil:
     free(reader.line)
     ladder_board_close(&reader.board)
 
 
-cdef inline void reader_load(Reader* reader, const Chains* chains) noexcept nogil:
-    """Take in a position, count its `liberties`, and list its `targets`."""
+cdef inline void reader_load(LadderReader* reader, const Chains* chains) noexcept nogil:
+    """Copy a position, count its `liberties`, and list its `targets`."""
     cdef const uint8_t* cells = reader.board.cells
     cdef const uint16_t* roots = chains.root
     cdef uint16_t* liberties = reader.liberties
@@ -92,35 +91,35 @@ cdef inline bint is_ko_mouth(LadderBoard* board, const Target* target, int which
     """Tell whether the attacker makes a ko on a liberty, and the defender gains nothing by connecting."""
     cdef Target attacked = target[0], joined = target[0]
     attack(board, &attacked, which)
-    take_back_to(board, &attacked, target.notes)
+    take_back_to(board, &attacked, target.changes_made)
     if attacked.ko == 0:
         return False
     joined.count, joined.liberties[0], joined.liberties[1] = 1, target.liberties[1 - which], 0
-    absorb(board, &joined, target.liberties[which])
-    take_back_to(board, &joined, target.notes)
-    return joined.count < PLENTY
+    join_to_target(board, &joined, target.liberties[which])
+    take_back_to(board, &joined, target.changes_made)
+    return joined.count < ESCAPE_LIBERTIES
 
 
 cdef inline bint is_double_ko(LadderBoard* board, const Target* target) noexcept nogil:
-    """Rule A3."""
+    """Tell whether both liberties are ko mouths, and the defender can capture nothing: rule A3."""
     cdef int which
     for which in range(2):
-        see(board, target.liberties[which])
+        add_to_zone(board, target.liberties[which])
         if sides_of(board, target.liberties[which], board.defender | WALL) != ALL_SIDES:
             return False
     cdef bint are_kos = is_ko_mouth(board, target, 0) and is_ko_mouth(board, target, 1)
     return are_kos and not next_capture(board, target, 0)
 
 
-cdef inline bint lets_it_run(LadderBoard* board, const Target* target, int which) noexcept nogil:
-    """Tell whether an attack on one liberty leaves three empty points beside the other, and so is futile."""
+cdef inline bint lets_target_escape(LadderBoard* board, const Target* target, int which) noexcept nogil:
+    """Tell whether an atari on one liberty leaves three empty points beside the other."""
     cdef int filled = target.liberties[which], other = target.liberties[1 - which]
     cdef bint are_neighbors = (abs(filled - other) == 1) | (abs(filled - other) == board.stride)
-    return count_sides(open_sides(board, other)) - are_neighbors >= PLENTY
+    return count_sides(open_sides(board, other)) - are_neighbors >= ESCAPE_LIBERTIES
 
 
-cdef inline Fate open_ply(Reader* reader, int depth) noexcept nogil:
-    """Decide a position by the rules that need no reading, or else get ready to try its moves."""
+cdef inline LadderStatus open_ply(LadderReader* reader, int depth) noexcept nogil:
+    """Decide a position by the rules that need no result, or else get ready to try its moves."""
     cdef Ply* ply = reader.line + depth
     cdef int* liberties = &ply.target.liberties[0]
     ply.tried, ply.has_extended = 0, False
@@ -135,21 +134,24 @@ cdef inline Fate open_ply(Reader* reader, int depth) noexcept nogil:
 
 
 cdef inline bint play_next_attack(LadderBoard* board, Ply* ply) noexcept nogil:
-    """Play the next legal move of a ply, into the ply after it. Return False if it has none left."""
+    """Play the attacker's next legal move, into the following ply. Return False if none is left."""
     cdef int which
     while ply.tried < 2:
         which = ply.tried
         ply.tried += 1
-        if ply.target.liberties[which] != ply.target.ko and not lets_it_run(board, &ply.target, which):
+        if ply.target.liberties[which] != ply.target.ko and not lets_target_escape(board, &ply.target, which):
             ply[1].target = ply.target
             if attack(board, &ply[1].target, which):
                 return True
-            take_back_to(board, &ply[1].target, ply.target.notes)
+            take_back_to(board, &ply[1].target, ply.target.changes_made)
     return False
 
 
 cdef inline bint play_next_defence(LadderBoard* board, Ply* ply) noexcept nogil:
-    """Likewise. The captures come first, since they mostly work."""
+    """Play the defender's next legal move, into the following ply. Return False if none is left.
+
+    The captures come before the extension, because they usually work.
+    """
     cdef int point, extension = ply.target.liberties[0]
     if ply.has_extended:
         return False
@@ -160,76 +162,77 @@ cdef inline bint play_next_defence(LadderBoard* board, Ply* ply) noexcept nogil:
     ply[1].target = ply.target
     if defend(board, &ply[1].target, point or extension):
         return True
-    take_back_to(board, &ply[1].target, ply.target.notes)
+    take_back_to(board, &ply[1].target, ply.target.changes_made)
     return False
 
 
-cdef inline Fate defeat_at(int depth) noexcept nogil:
-    """Return the fate that the player at this depth is trying to avoid."""
+cdef inline LadderStatus loss_at(int depth) noexcept nogil:
+    """Return the result that is a loss for the player at this depth."""
     return ESCAPES if depth % 2 else CAUGHT
 
 
-cdef inline Fate search(Reader* reader, const Target* target) noexcept nogil:
-    """Read from the defender's turn. `fate` is always that of the position at `depth`."""
+cdef inline LadderStatus search(LadderReader* reader, const Target* target) noexcept nogil:
+    """Read a ladder with the defender to move. In the loop, `status` is that of the position at `depth`."""
     cdef LadderBoard* board = &reader.board
     cdef Ply* line = reader.line
     cdef int depth = 0, played = 0
     line[0].target = target[0]
     line[0].target.ko = 0
-    cdef Fate fate = open_ply(reader, 0)
+    cdef LadderStatus status = open_ply(reader, 0)
     while True:
         # Go down until a position is decided.
-        while fate == UNDECIDED:
+        while status == UNDECIDED:
             if play_next_attack(board, line + depth) if depth % 2 else play_next_defence(board, line + depth):
                 depth += 1
                 played += 1
-                fate = open_ply(reader, depth) if played < reader.budget else ESCAPES
+                status = open_ply(reader, depth) if played < reader.budget else ESCAPES
             else:
-                fate = defeat_at(depth)
+                status = loss_at(depth)
         if depth == 0:
-            return fate
-        # Go up one move. If it failed, its player tries another; if not, the fate holds there too.
+            return status
+        # Go up one move. If it failed, its player tries another; if not, the status holds there too.
         depth -= 1
-        take_back_to(board, &line[depth + 1].target, line[depth].target.notes)
-        if fate == defeat_at(depth) and played < reader.budget:
-            fate = UNDECIDED
+        take_back_to(board, &line[depth + 1].target, line[depth].target.changes_made)
+        if status == loss_at(depth) and played < reader.budget:
+            status = UNDECIDED
 
 
-cdef inline bint attack_works(Reader* reader, const Target* target, int which) noexcept nogil:
+cdef inline bint attack_works(LadderReader* reader, const Target* target, int which) noexcept nogil:
     cdef Target attacked = target[0]
     cdef bint works = attack(&reader.board, &attacked, which) and search(reader, &attacked) == CAUGHT
-    take_back_to(&reader.board, &attacked, target.notes)
+    take_back_to(&reader.board, &attacked, target.changes_made)
     return works
 
 
-cdef inline Reading read_chain(Reader* reader, int stone, int game_ko) noexcept nogil:
+cdef inline LadderResult read_chain(LadderReader* reader, int stone, int game_ko) noexcept nogil:
     cdef LadderBoard* board = &reader.board
     cdef Target target
-    cdef Reading reading
+    cdef LadderResult result
     cdef int which
-    cdef bint has_suspects = False
-    reading.stone, reading.is_caught, reading.attacks[0], reading.attacks[1] = stone, False, 0, 0
-    aim_at(board, &target, stone)
+    cdef bint has_weak_attackers = False
+    result.stone, result.is_caught, result.attacks[0], result.attacks[1] = stone, False, 0, 0
+    set_target(board, &target, stone)
     if target.count == 1:
-        find_suspects(board, &target, 0, target.notes)
-        reading.is_caught = search(reader, &target) == CAUGHT
-    for which in range(2 if target.count == 2 else 0):
-        if target.liberties[which] == game_ko or lets_it_run(board, &target, which):
-            continue
-        if not has_suspects:
-            find_suspects(board, &target, 0, target.notes)
-            has_suspects = True
-        if attack_works(reader, &target, which):
-            reading.is_caught, reading.attacks[which] = True, target.liberties[which]
+        find_weak_attackers(board, &target, 0, target.changes_made)
+        result.is_caught = search(reader, &target) == CAUGHT
+    elif target.count == 2:
+        for which in range(2):
+            if target.liberties[which] == game_ko or lets_target_escape(board, &target, which):
+                continue
+            if not has_weak_attackers:
+                find_weak_attackers(board, &target, 0, target.changes_made)
+                has_weak_attackers = True
+            if attack_works(reader, &target, which):
+                result.is_caught, result.attacks[which] = True, target.liberties[which]
     take_back_to(board, &target, 0)
-    reading.seen = board.seen
-    return reading
+    result.zone = board.zone
+    return result
 
 
-cdef inline Points caught_stones(Reader* reader, const Reading* reading) noexcept nogil:
-    """Return a chain's stones if it is caught, and else none. The list lasts until the next reading."""
+cdef inline Points caught_stones(LadderReader* reader, const LadderResult* result) noexcept nogil:
+    """Return a chain's stones if it is caught, or else no points. The next `read_chain` overwrites them."""
     cdef Points stones = Points(reader.board.room, 0)
-    if reading.is_caught:
-        mark(reader.board.cells, reader.board.stride, reading.stone, &stones)
+    if result.is_caught:
+        mark(reader.board.cells, reader.board.stride, result.stone, &stones)
         unmark(reader.board.cells, stones)
     return stones

@@ -1,16 +1,17 @@
-# A *footprint* is a cheap outline of a set of points: the rows, columns and two kinds of diagonal that it
-# meets, each as 32 bits that wrap round. It fits closely round a local fight, and round a ladder too.
+# The relevance zone of a ladder: the part of the board that its result depends on.
 #
-# Two sets whose footprints do not `overlap` have no point in common.
+# A `Zone` only approximates a set of points, by the rows, columns and diagonals that the set meets. Each of
+# the four kinds of line is a set of 32 bits that wraps round. That fits closely round a local fight, and
+# round a long ladder too. If two zones do not overlap, their sets have no point in common.
 
 from libc.stdint cimport uint32_t
 
-cdef struct Footprint:
+cdef struct Zone:
     uint32_t lines[4]
 
 
-cdef inline void tabulate_footprints(Footprint* table, unsigned points, unsigned stride) noexcept nogil:
-    """Write the footprint of each point of a walled board."""
+cdef inline void tabulate_zones(Zone* table, unsigned points, unsigned stride) noexcept nogil:
+    """Write the zone that holds just one point, for each point of a walled board."""
     cdef unsigned point, row = 0, col = 0
     for point in range(points):
         table[point].lines[0], table[point].lines[1] = 1U << (row % 32), 1U << (col % 32)
@@ -20,20 +21,20 @@ cdef inline void tabulate_footprints(Footprint* table, unsigned points, unsigned
             row, col = row + 1, 0
 
 
-cdef inline Footprint no_footprint() noexcept nogil:
-    cdef Footprint footprint
-    footprint.lines[0] = footprint.lines[1] = footprint.lines[2] = footprint.lines[3] = 0
-    return footprint
+cdef inline Zone empty_zone() noexcept nogil:
+    cdef Zone zone
+    zone.lines[0] = zone.lines[1] = zone.lines[2] = zone.lines[3] = 0
+    return zone
 
 
-cdef inline void widen(Footprint* footprint, const Footprint* other) noexcept nogil:
-    cdef Footprint added = other[0]  # a copy, so that the compiler may use one vector
+cdef inline void extend_zone(Zone* zone, const Zone* other) noexcept nogil:
+    cdef Zone added = other[0]  # a copy, so that the compiler may use one vector
     cdef int kind
     for kind in range(4):
-        footprint.lines[kind] |= added.lines[kind]
+        zone.lines[kind] |= added.lines[kind]
 
 
-cdef inline bint overlap(const Footprint* first, const Footprint* second) noexcept nogil:
+cdef inline bint zones_overlap(const Zone* first, const Zone* second) noexcept nogil:
     cdef bint meet = True
     cdef int kind
     for kind in range(4):

@@ -1,9 +1,8 @@
-# The flood fill for walled boards. It walks a chain, or an empty region, breadth first. Those that stop
-# early, `few_liberties` and `is_in_seki`, put its step, `spread`, in loops of their own.
+# The breadth-first flood fill of a chain or an empty region, on a walled board.
 #
-# A flood appends the points that it reaches to a list that the caller gives, and toggles bits in their
-# cells, which is how it knows not to come back. Toggling MARKED visits; toggling a colour lifts a chain or
-# fills a region. It changes nothing else, so roots and tallies are the caller's to mend.
+# A flood appends the points that it reaches to the caller's list. It also toggles some bits in their cells,
+# which keeps it from coming back. Toggling MARKED only visits the points. Toggling a colour removes a chain
+# or fills a region, and the caller must then update the union-find.
 
 from libc.limits cimport INT_MAX
 from libc.stdint cimport uint8_t, uint16_t
@@ -12,7 +11,7 @@ from ponnuki._core.rules.cells cimport FILLED, MARKED
 from ponnuki._core.rules.sides cimport only_if, step_to
 
 cdef enum:
-    KIND = FILLED | MARKED  # neighbours are of one piece when they agree in these bits
+    KIND = FILLED | MARKED  # a flood spreads to the neighbours that agree in these bits
 
 # A list of points in memory that someone else owns. A flood needs one spare place past its last point.
 cdef struct Points:
@@ -20,7 +19,7 @@ cdef struct Points:
     int count
 
 
-cdef inline void append(Points* points, int point) noexcept nogil:
+cdef inline void append_point(Points* points, int point) noexcept nogil:
     points.items[points.count] = point
     points.count += 1
 
@@ -53,7 +52,7 @@ cdef inline void spread(
 cdef inline bint flood_some(
     uint8_t* cells, int stride, int start, int toggle, Points* found, int limit
 ) noexcept nogil:
-    """Flood until the list has about `limit` points. Tell whether that was the whole piece."""
+    """Flood until the list has about `limit` points. Tell whether the flood was complete."""
     cdef Points queue = found[0]  # a local copy can stay in registers while cells are written
     cdef int head = queue.count, kind = cells[start] & KIND
     cells[start] ^= toggle
@@ -71,7 +70,7 @@ cdef inline void flood(uint8_t* cells, int stride, int start, int toggle, Points
 
 
 cdef inline void mark(uint8_t* cells, int stride, int start, Points* found) noexcept nogil:
-    """Mark and append the piece at `start`, unless it is marked already. `unmark` must follow."""
+    """Mark and append the chain or region at `start`, unless it is marked already. `unmark` must follow."""
     if not (cells[start] & MARKED):
         flood(cells, stride, start, MARKED, found)
 

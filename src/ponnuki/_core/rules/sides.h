@@ -3,9 +3,9 @@
 #ifndef PONNUKI_SIDES_H
 #define PONNUKI_SIDES_H
 
-#include "kernels/dispatch.h"
+#include "support/compiler.h"
 
-#ifdef PN_HAS_SSE2
+#ifdef PN_IS_X86_64
 #define PN_LANES(up, left, right, down) _mm_setr_epi32((int)(up), (int)(left), (int)(right), (int)(down))
 /* The same four lanes, each moved along by one, two or three places. */
 #define PN_TURN_1 _MM_SHUFFLE(0, 3, 2, 1)
@@ -19,11 +19,11 @@ PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
     return 15 ^ PN_EQUAL_SIDES(_mm_and_si128(cells, _mm_set1_epi32(bits)), _mm_setzero_si128());
 }
 
-/* The sides whose chain has all its contacts at this point. `at` points into the roots. */
-PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *tally, int contacts) {
+/* The sides whose chain has all its pseudo_liberty_bits at this point. `at` points into the roots. */
+PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *counts, int pseudo_liberty_bits) {
     const __m128i roots = PN_LANES(at[-stride], at[-1], at[1], at[stride]);
-    __m128i elsewhere = PN_LANES(tally[at[-stride]], tally[at[-1]], tally[at[1]], tally[at[stride]]);
-    elsewhere = _mm_and_si128(elsewhere, _mm_set1_epi32(contacts));
+    __m128i elsewhere = PN_LANES(counts[at[-stride]], counts[at[-1]], counts[at[1]], counts[at[stride]]);
+    elsewhere = _mm_and_si128(elsewhere, _mm_set1_epi32(pseudo_liberty_bits));
     /* A true comparison is -1, so each other side with the same root takes away its contact. One is left. */
     elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, PN_TURN_1)));
     elsewhere = _mm_add_epi32(elsewhere, _mm_cmpeq_epi32(roots, _mm_shuffle_epi32(roots, PN_TURN_2)));
@@ -37,13 +37,13 @@ PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
     return up | (left << 1) | (right << 2) | (down << 3);
 }
 
-PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *tally, int contacts) {
+PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *counts, int pseudo_liberty_bits) {
     const int roots[4] = {at[-stride], at[-1], at[1], at[stride]};
     int sides = 0;
     for (int side = 0; side < 4; side++) {
         const int root = roots[side];
         const int here = (root == roots[0]) + (root == roots[1]) + (root == roots[2]) + (root == roots[3]);
-        sides |= ((int)(tally[root] & (uint32_t)contacts) == here) << side;
+        sides |= ((int)(counts[root] & (uint32_t)pseudo_liberty_bits) == here) << side;
     }
     return sides;
 }

@@ -1,11 +1,11 @@
-# What the engine can say of a move and of a game, and the largest board that it takes.
+# Why a move can be refused, when a game is over, and the largest board.
 
 cdef enum:
-    LONGEST_SIDE = 250  # so a walled board's point fits in 16 bits, and a row or a column in 8; see rows.h
+    MAX_SIDE = 250  # so that a point of a walled board fits in 16 bits, and a row or a column in 8
 
-# The refusals of the rules count from 1, in the order of errors.REASONS; a new one takes the next number.
-# Negated, IS_OCCUPIED, IS_SUICIDE and LACKS_MEMORY are statuses of capi.pxd, so their numbers never change.
-cdef enum Verdict:
+# The rules' refusals count from 1, in the order of errors.REASONS, and a new one takes the next number.
+# capi.pxd returns IS_OCCUPIED, IS_SUICIDE and OUT_OF_MEMORY negated, so those numbers must never change.
+cdef enum Legality:
     LEGAL = 0
     IS_OCCUPIED = 1
     IS_SUICIDE = 2
@@ -13,7 +13,7 @@ cdef enum Verdict:
     IS_SUPERKO = 4
     IS_GAME_OVER = 5
     IS_OFF_THE_BOARD = 19
-    LACKS_MEMORY = 20
+    OUT_OF_MEMORY = 20
 
 
 cdef inline bint is_over(long long passes, long long move_count, long long cap) noexcept nogil:

@@ -1,13 +1,9 @@
-# The symmetries of a board, numbered as in symmetry.py. Those that transpose need a square board.
-#
-# Nothing here changes a game or uses its scratch.
+# The symmetries of a board, numbered as in `ponnuki.symmetry`. Those that transpose need a square board.
 
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memcpy
 
-from ponnuki._core.rules.cells cimport STONE
-from ponnuki._core.rules.union_find cimport Chains, row_start, zobrist
-from ponnuki._core.rules.game cimport Game, key_of
+from ponnuki._core.rules.game cimport Game
+from ponnuki._core.rules.union_find cimport Chains
 
 cdef enum:
     FLIPS_ROWS = 1
@@ -17,6 +13,11 @@ cdef enum:
 # Where a symmetry sends (row, col): to `origin + row * row_step + col * col_step`.
 cdef struct Symmetry:
     int origin, row_step, col_step
+
+# symmetry.pyx says what each of these does.
+cdef void transform_plane(const uint8_t* plane, int rows, int cols, int k, uint8_t* out) noexcept nogil
+cdef uint64_t symmetric_key(Game* game, int k) noexcept nogil
+cdef int lowest_symmetric_key(Game* game, uint64_t* key) noexcept nogil
 
 
 cdef inline int count_symmetries(const Chains* chains) noexcept nogil:
@@ -40,38 +41,3 @@ cdef inline Symmetry symmetry_for(int k, int rows, int cols, int stride) noexcep
 
 cdef inline int image_of(Symmetry symmetry, int row, int col) noexcept nogil:
     return symmetry.origin + (row * symmetry.row_step) + (col * symmetry.col_step)
-
-
-cdef inline void transform_bytes(uint8_t* values, int rows, int cols, int k, uint8_t* spare) noexcept nogil:
-    """Apply a symmetry to one byte for each action but the pass. `spare` is scratch of that size."""
-    cdef Symmetry symmetry = symmetry_for(k, rows, cols, cols)
-    cdef int row, col
-    memcpy(spare, values, rows * cols)
-    for row in range(rows):
-        for col in range(cols):
-            values[image_of(symmetry, row, col)] = spare[col]
-        spare += cols
-
-
-cdef inline int least_key(const Game* game, uint64_t* key) noexcept nogil:
-    """Find the least `Board.key` over the symmetries, and return the first k that gives it."""
-    cdef const Chains* chains = &game.chains
-    cdef Symmetry symmetries[8]
-    cdef uint64_t keys[8]
-    cdef int k, row, col, color, ko, best = 0, count = count_symmetries(chains), first = row_start(chains, 0)
-    for k in range(count):
-        symmetries[k], keys[k] = symmetry_for(k, chains.rows, chains.cols, chains.stride), 0
-        symmetries[k].origin += first
-    for row in range(chains.rows):
-        for col in range(chains.cols):
-            color = chains.cells[row_start(chains, row) + col] & STONE
-            for k in range(count if color else 0):
-                keys[k] ^= zobrist(image_of(symmetries[k], row, col), color)
-    row, col = (game.ko - first) // chains.stride, (game.ko - first) % chains.stride
-    for k in range(count):
-        ko = image_of(symmetries[k], row, col) if game.ko else 0
-        keys[k] = key_of(game, keys[k], ko)
-        if keys[k] < keys[best]:
-            best = k
-    key[0] = keys[best]
-    return best

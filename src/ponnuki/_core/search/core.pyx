@@ -1,85 +1,63 @@
-"""Tree searches, run without the GIL. search/_search.py checks the arguments.
+"""The Python interface of the search trees, which work without the GIL.
 
-A call `enter`s the search first, which refuses any other thread until it `leave`s. The search holds each
-batch that is out, so it can take the virtual losses back whatever became of the caller.
+`ponnuki.search` checks the arguments.
+
+Every call first `enter`s the search, which refuses any other call until it `leave`s. The search holds on to
+each batch that has virtual losses, so it can take them away whatever has become of the caller.
 """
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport fabs
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.math cimport sqrt
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memmove
 
-from ponnuki._core.support.arguments cimport data_of, enable_avx2
-from ponnuki._core.board cimport BoardCore, game_of, snapshot, twin
+from ponnuki._core.board.state cimport BoardState, board_like, game_of, snapshot
+from ponnuki._core.features.encoder cimport Encoder, Inputs
+from ponnuki._core.kernels.dispatch cimport PN_FLOATS
+from ponnuki._core.rules.game cimport Game, game_free
 from ponnuki._core.rules.union_find cimport Chains, round_up
+from ponnuki._core.search.nodes cimport NONE, Node, free_subtree
+from ponnuki._core.search.puct cimport Puct
+from ponnuki._core.search.reports cimport line_after, path_to, write_counts, write_root
+from ponnuki._core.search.simulation cimport expand_ending, hold_leaf
+from ponnuki._core.search.tree cimport (
+    Leaf,
+    SearchSettings,
+    SearchTree,
+    ThreadScratch,
+    build_position,
+    keep_subtree,
+    scratch_close,
+    scratch_open,
+    set_root_game,
+)
 from ponnuki._core.search.trees cimport (
-    Forest,
+    SearchBatch,
     Share,
     check_leaves,
-    descend_rows,
-    gather,
-    share_out,
-    show_leaves,
-    take_in_rows,
+    close_gaps,
+    divide_batch,
+    encode_leaves,
+    expand_rows,
+    release_share,
+    select_rows,
 )
-from ponnuki._core.rules.game cimport Game, game_free
-from ponnuki._core.search.tree cimport (
-    Bench,
-    Grove,
-    Leaf,
-    Settings,
-    bench_close,
-    bench_open,
-    count_as_out,
-    grove_close,
-    keep_subtree,
-    plant,
-    replay,
-    settle,
-)
-from ponnuki._core.search.gumbel cimport Halving
-from ponnuki._core.features.katago cimport GLOBALS
-from ponnuki._core.features.observer cimport View
-from ponnuki._core.features.stone_history cimport format_measure
-from ponnuki._core.support.thread_pool cimport (
-    Pool,
-    Task,
-    pn_replace,
-    pn_swap,
-    pool_close,
-    pool_open,
-    pool_run,
-    pool_wake,
-)
-from ponnuki._core.search.puct cimport Puct
+from ponnuki._core.support.arguments cimport data_of
+from ponnuki._core.support.atomics cimport atomic_replace, atomic_swap
 from ponnuki._core.support.random cimport mix
-from ponnuki._core.search.nodes cimport (
-    NOWHERE,
-    PN_FLOATS,
-    Edge,
-    Node,
-    depth_of,
-    most_visited,
-    place_of,
-    priors_of,
-    write_path,
-)
-from ponnuki._core.features.encoder cimport read_format
+from ponnuki._core.support.thread_pool cimport Pool, Task, pool_close, pool_open, pool_run, pool_wake
 
 import numpy as np
 
-from ponnuki._mcts import options as searching
+from ponnuki._mcts import evaluations
 from ponnuki.symmetry import sources_for
 
 cnp.import_array()
 
 cdef enum:
-    MAX_LEAVES = 1 << 30  # the pool shares out leaves as well as rows
-
-cdef enum State:
-    IS_OUT, WAS_WITHDRAWN, WAS_UPDATED
+    MAX_LEAVES = 1 << 30  # the thread pool shares out leaves as well as rows
 
 
 cdef void* zeroed(size_t count, size_t size) except NULL:
@@ -91,341 +69,356 @@ cdef void* zeroed(size_t count, size_t size) except NULL:
 
 @cython.final
 @cython.no_gc
-cdef class Pending:
-    """A batch of leaves. Its pointers into the trees hold for as long as `roots` is its search's."""
+cdef class LeafBatch:
+    """The leaves of one `select`. A leaf's pointer into its tree is valid until that row's root moves."""
 
     cdef Share* shares
     cdef Leaf* leaves
-    cdef uint8_t* masks  # its own copy, since the caller may change theirs
-    cdef State state
+    cdef uint8_t* masks  # its own copy, because the caller may change theirs
+    cdef readonly bint was_updated
     cdef readonly int count
-    cdef readonly long long settled
-    cdef readonly tuple roots
+    cdef readonly long long backed_up  # the simulations that needed no evaluation
 
     def __dealloc__(self):
         free(self.shares)
         free(self.leaves)
         free(self.masks)
 
+    def describe(self, uint64_t[::1] keys, uint8_t[:, ::1] flags):
+        """Write each leaf's key, and three rows: its symmetry, whether it is a root, and whether it is over.
+        """
+        cdef const Leaf* leaf
+        cdef int index
+        for index in range(self.count):
+            leaf = self.leaves + index
+            keys[index], flags[0, index] = leaf.key, leaf.symmetry
+            flags[1, index], flags[2, index] = leaf.parent == NULL, leaf.is_over
+
 
 @cython.final
 @cython.no_gc
 cdef class SearchCore:
-    cdef Forest forest
+    cdef SearchBatch search
     cdef Pool pool
     cdef long is_busy
-    cdef uint8_t* trails
-    cdef tuple borrowed  # what the forest points into
+    cdef char* root_memory  # each tree's stone history, priors and ownership
+    cdef tuple borrowed  # the objects that `search` points into
     cdef tuple plane_shape
     cdef int plane_type
-    cdef list out
+    cdef list held  # the batches that may have virtual losses
     cdef object judge
-    cdef readonly tuple roots
+    cdef readonly list roots
+    cdef readonly int output_count  # how many arrays the evaluator returns, or 0 until that is known
 
-    def __cinit__(
-        self, list boards, options, int64_t[::1] remaining, double[:, ::1] gammas, double[:, ::1] gumbels
-    ):
-        cdef Forest* forest = &self.forest
-        cdef Settings* settings = &forest.settings
-        cdef const Chains* chains = &game_of(<BoardCore?>boards[0]).chains
-        cdef const int32_t[:, ::1] sources = sources_for((chains.rows, chains.cols))
-        self.borrowed, self.out = (options.encoding, sources, remaining, gammas, gumbels), []
-        self.judge = options.judge
-        self.plane_shape = options.encoding.shape_for((chains.rows, chains.cols))
-        self.plane_type = options.encoding.dtype.num
-        read_format(&settings.form, options.encoding)
-        format_measure(&settings.form, chains.area)
-        settings.actions, settings.sources = chains.area + 1, &sources[0, 0]
-        settings.puct = Puct(options.c_puct, options.fpu, round_up(settings.actions, PN_FLOATS))
-        settings.node_bytes = sizeof(Node) + (settings.puct.padded * sizeof(float))
+    def __cinit__(self, list boards, Encoder encoder not None, options, arrays):
+        cdef SearchSettings* settings = &self.search.settings
+        cdef const Chains* shape = &game_of(<BoardState?>boards[0]).chains
+        cdef const int32_t[:, ::1] sources = sources_for((shape.rows, shape.cols))
+        cdef int thread
+        self.borrowed, self.held = (encoder, sources, arrays), []
+        self.judge, self.roots = options.judge, boards
+        self.plane_shape = encoder.encoding.shape_for((shape.rows, shape.cols))
+        self.plane_type, settings.encoding = encoder.type_number, encoder.for_size(shape)
+        settings.actions, settings.sources = shape.area + 1, &sources[0, 0]
+        settings.puct = Puct(
+            options.c_puct,
+            options.c_puct_growth,
+            options.fpu,
+            options.root_fpu,
+            options.score_weight,
+            sqrt(shape.area),
+            round_up(settings.actions, PN_FLOATS),
+        )
+        settings.node_bytes = sizeof(Node) + (settings.puct.padded_actions * sizeof(float))
         settings.max_nodes, settings.noise_weight = options.max_nodes, options.noise_weight
-        settings.halves, settings.symmetries = options.halves, len(sources) if options.symmetries else 1
-
-        cdef long index, count = len(boards)
-        cdef Grove* grove
+        settings.root_temperature = options.root_temperature
+        settings.forced_playouts = options.forced_playouts
+        settings.uses_gumbel, settings.evaluates_endings = options.uses_gumbel, options.evaluates_endings
+        settings.symmetries = len(sources) if options.symmetries else 1
         if not pool_open(&self.pool, options.threads, MAX_LEAVES):
             raise MemoryError
-        forest.benches = <Bench*>zeroed(self.pool.size, sizeof(Bench))
-        for index in range(self.pool.size):
-            if not bench_open(forest.benches + index, settings, chains):
+        self.search.scratches = <ThreadScratch*>zeroed(self.pool.size, sizeof(ThreadScratch))
+        for thread in range(self.pool.size):
+            if not scratch_open(self.search.scratches + thread, settings, shape):
                 raise MemoryError
-        self.trails = <uint8_t*>zeroed(count, settings.form.trail_bytes)
-        forest.groves = <Grove*>zeroed(count, sizeof(Grove))
-        forest.count = count
-        for index in range(count):
-            grove = forest.groves + index
-            grove.trail = self.trails + (index * settings.form.trail_bytes)
-            grove.stream = mix(<uint64_t>options.key + index)
-            grove.remaining = &remaining[index]
-            grove.gammas, grove.gumbels = &gammas[index, 0], &gumbels[index, 0]
-        self.roots = tuple(boards)
+        self.make_trees(arrays, options.key)
         self.move_roots([(row, board, None) for row, board in enumerate(boards)])
+
+    cdef int make_trees(self, object arrays, uint64_t key) except -1:
+        cdef const SearchSettings* settings = &self.search.settings
+        cdef int64_t[::1] simulations_left = arrays.simulations_left
+        cdef const uint8_t[::1] explores = arrays.explores
+        cdef const uint8_t[:, ::1] allowed = arrays.allowed
+        cdef const double[:, ::1] gammas = arrays.gammas, gumbels = arrays.gumbels
+        cdef size_t actions = settings.puct.padded_actions, count = len(self.roots), row
+        cdef size_t row_bytes = settings.encoding.layout.size + (actions * (sizeof(double) + sizeof(float)))
+        cdef SearchTree* tree
+        self.root_memory = <char*>zeroed(count, row_bytes)
+        self.search.trees = <SearchTree*>zeroed(count, sizeof(SearchTree))
+        self.search.count = count
+        for row in range(count):
+            tree = self.search.trees + row
+            tree.ownership_sums = <double*>(self.root_memory + (row * row_bytes))
+            tree.network_priors = <float*>(tree.ownership_sums + actions)
+            tree.stone_history = <uint8_t*>(tree.network_priors + actions)
+            tree.random_counter = mix(key + row)
+            tree.simulations_left, tree.explores = &simulations_left[row], &explores[row]
+            tree.allowed, tree.gammas, tree.gumbels = &allowed[row, 0], &gammas[row, 0], &gumbels[row, 0]
+        return 0
 
     def __dealloc__(self):
         cdef long index
-        for index in range(self.forest.count):
-            grove_close(self.forest.groves + index)
-        for index in range(self.pool.size if self.forest.benches != NULL else 0):
-            bench_close(self.forest.benches + index)
+        for index in range(self.search.count):
+            free_subtree(self.search.trees[index].root)
+            game_free(self.search.trees[index].game)
+        if self.search.scratches != NULL:
+            for index in range(self.pool.size):
+                scratch_close(self.search.scratches + index)
         pool_close(&self.pool)
-        free(self.forest.groves)
-        free(self.forest.benches)
-        free(self.trails)
+        free(self.search.trees)
+        free(self.search.scratches)
+        free(self.root_memory)
 
     cdef int enter(self) except -1:
-        if not pn_replace(&self.is_busy, 0, 1):
+        if not atomic_replace(&self.is_busy, 0, 1):
             raise RuntimeError("this Search is in the middle of another call")
         pool_wake(&self.pool)
         return 0
 
     cdef void leave(self) noexcept:
-        pn_swap(&self.is_busy, 0)
+        atomic_swap(&self.is_busy, 0)
 
     cdef bint run(self, Task task, long count) noexcept:
-        """Return False if the task met a fault."""
-        self.forest.faults = 0
+        """Run a task on the thread pool, and tell whether it succeeded."""
+        self.search.failures = 0
         with nogil:
-            pool_run(&self.pool, task, &self.forest, count)
-        return self.forest.faults == 0
+            pool_run(&self.pool, task, &self.search, count)
+        return self.search.failures == 0
 
-    cdef void count_batch(self, Pending batch, int amount) noexcept:
-        cdef int index
-        for index in range(batch.count):
-            count_as_out(self.forest.groves + batch.leaves[index].row, batch.leaves + index, amount)
-
-    cdef int withdraw_one(self, Pending batch) except -1:
-        if batch.state == IS_OUT and batch.roots is self.roots:
-            self.count_batch(batch, -1)
-            batch.state = WAS_WITHDRAWN
-            self.out.remove(batch)
+    cdef int release_batch(self, LeafBatch batch) except -1:
+        cdef long row
+        if batch in self.held:
+            for row in range(self.search.count):
+                release_share(self.search.trees + row, batch.shares + row, batch.leaves)
+            self.held.remove(batch)
         return 0
 
-    cdef int withdraw_all(self) except -1:
-        while self.out:
-            self.withdraw_one(self.out[0])
+    cdef int release_row(self, long row) except -1:
+        cdef LeafBatch batch
+        for batch in self.held:
+            release_share(self.search.trees + row, batch.shares + row, batch.leaves)
         return 0
 
-    def withdraw(self, Pending batch):
-        """Take back the virtual losses of a batch, or with None of all."""
+    def cancel(self, LeafBatch batch):
+        """Take away the virtual losses of a batch, or of all batches if it is None."""
         self.enter()
         try:
-            if batch is None:
-                self.withdraw_all()
-            else:
-                self.withdraw_one(batch)
+            for one in self.held.copy() if batch is None else [batch]:
+                self.release_batch(one)
         finally:
             self.leave()
 
-    def select(self, int room):
-        """Return a batch, with its rows, planes, masks and any globals."""
-        cdef Forest* forest = &self.forest
-        cdef Pending batch = Pending.__new__(Pending)
+    def start_plans(self, const Py_ssize_t[::1] rows, const int64_t[::1] simulations):
+        """Cancel these rows' leaves, and give them simulations.
+
+        Their roots are prepared again from `arrays`.
+        """
+        cdef SearchTree* tree
+        cdef Py_ssize_t index
+        self.enter()
+        for index in range(rows.shape[0]):
+            tree = self.search.trees + rows[index]
+            self.release_row(rows[index])
+            tree.simulations_left[0] = simulations[index]
+            if simulations[index]:
+                tree.is_root_prepared, tree.halving.count = False, 0
+        self.leave()
+
+    def set_halving_budgets(self, const Py_ssize_t[::1] rows, const int64_t[::1] simulations):
+        cdef Py_ssize_t index
+        for index in range(rows.shape[0]):
+            self.search.trees[rows[index]].halving.simulations = simulations[index]
+
+    def select(self, int batch_size, tuple out):
+        """Return a batch, and its rows, planes, masks and globals.
+
+        `out` has arrays for the last three, or is None.
+        """
+        cdef SearchBatch* search = &self.search
+        cdef LeafBatch batch = LeafBatch.__new__(LeafBatch)
         cdef long row
         self.enter()
         try:
-            forest.shares = batch.shares = <Share*>zeroed(forest.count, sizeof(Share))
-            forest.leaves = batch.leaves = <Leaf*>zeroed(share_out(forest, room), sizeof(Leaf))
-            batch.roots, batch.state = self.roots, IS_OUT
-            self.out.append(batch)
-            had_memory = self.run(descend_rows, forest.count)
-            batch.count = gather(forest)
-            self.judge_endings(batch)
-            for row in range(forest.count):
-                batch.settled += batch.shares[row].settled
-            if not had_memory:
+            search.shares = batch.shares = <Share*>zeroed(search.count, sizeof(Share))
+            search.leaves = batch.leaves = <Leaf*>zeroed(divide_batch(search, batch_size), sizeof(Leaf))
+            self.held.append(batch)
+            if not self.run(select_rows, search.count):
                 raise MemoryError
-            return self.show(batch)
+            if not search.settings.evaluates_endings:
+                self.judge_endings(batch)
+            batch.count = close_gaps(search)
+            for row in range(search.count):
+                batch.backed_up += batch.shares[row].backed_up
+            if batch.count == 0:
+                self.release_batch(batch)
+            return self.encode_batch(batch, out)
         except BaseException:
-            self.withdraw_one(batch)
+            self.release_batch(batch)
             raise
         finally:
             self.leave()
 
-    cdef int judge_endings(self, Pending batch) except -1:
-        """Have Python score the leaves whose games are over, and take them out of the batch."""
-        cdef Forest* forest = &self.forest
-        cdef Leaf* leaf
-        cdef Grove* grove
+    cdef int judge_endings(self, LeafBatch batch) except -1:
+        """Have Python's `judge` score the leaves whose games are over, and take them out of the batch."""
         cdef Share* share
-        cdef int index, kept = 0
-        winners = []
-        for index in range(batch.count):
-            leaf, grove = batch.leaves + index, forest.groves + batch.leaves[index].row
-            if leaf.is_over:
-                if not replay(grove, &forest.settings, forest.benches, leaf.parent, leaf.place):
-                    raise MemoryError
-                board = twin(self.roots[leaf.row], forest.benches.game)
-                winners.append(-self.judge(board).winner * board.player)
-        if not winners:
-            return 0
-        for index in range(batch.count):
-            leaf, grove = batch.leaves + index, forest.groves + batch.leaves[index].row
-            share = batch.shares + leaf.row
-            if leaf.is_over:
-                count_as_out(grove, leaf, -1)
-                settle(grove, leaf.parent, leaf.place, winners[index - kept])
-                share.count, share.settled = share.count - 1, share.settled + 1
-            else:
-                batch.leaves[kept] = leaf[0]
-                kept += 1
-        batch.count = kept
-        for index in range(1, forest.count):
-            batch.shares[index].first = batch.shares[index - 1].first + batch.shares[index - 1].count
+        cdef Leaf* leaves
+        cdef Leaf ending
+        cdef long row
+        cdef int index
+        for row in range(self.search.count):
+            share, index = batch.shares + row, 0
+            leaves = batch.leaves + share.first
+            while index < share.count:
+                if not leaves[index].is_over:
+                    index += 1
+                    continue
+                ending = leaves[index]
+                share.count, share.backed_up = share.count - 1, share.backed_up + 1
+                memmove(leaves + index, leaves + index + 1, (share.count - index) * sizeof(Leaf))
+                hold_leaf(self.search.trees + row, &ending, -1)
+                self.judge_ending(&ending)
         return 0
 
-    cdef tuple show(self, Pending batch):
-        """New arrays need no checks, and a small batch cannot afford memoryviews of them."""
-        cdef Forest* forest = &self.forest
+    cdef int judge_ending(self, Leaf* leaf) except -1:
+        cdef SearchTree* tree = self.search.trees + leaf.row
+        cdef ThreadScratch* scratch = self.search.scratches
+        if not build_position(tree, &self.search.settings, scratch, leaf):
+            raise MemoryError
+        outcome = self.judge(board_like(self.roots[leaf.row], scratch.game))
+        cdef const int8_t[:, ::1] owners = outcome.ownership
+        if not expand_ending(tree, &self.search.settings, scratch, leaf, outcome.score, &owners[0, 0]):
+            raise MemoryError
+        return 0
+
+    cdef tuple new_inputs(self, int count):
         cdef cnp.npy_intp shape[4]
-        cdef size_t index, mask_bytes = <size_t>batch.count * forest.settings.actions
-        shape[0], shape[1] = batch.count, forest.settings.actions
-        rows = cnp.PyArray_SimpleNew(1, shape, cnp.NPY_INTP)
+        shape[0], shape[1] = count, self.search.settings.actions
         masks = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_BOOL)
+        shape[1] = self.search.settings.encoding.global_count
+        globals_ = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_FLOAT32) if shape[1] else None
         shape[1], shape[2], shape[3] = self.plane_shape
-        planes = cnp.PyArray_SimpleNew(4, shape, self.plane_type)
+        return cnp.PyArray_SimpleNew(4, shape, self.plane_type), masks, globals_
+
+    cdef tuple encode_batch(self, LeafBatch batch, tuple out):
+        """Write the inputs of a batch. A small one cannot afford memoryviews, so this uses raw pointers."""
+        cdef cnp.npy_intp index, count = batch.count
+        cdef size_t mask_bytes = <size_t>count * self.search.settings.actions
+        planes, masks, globals_ = self.new_inputs(count) if out is None else out
+        rows = cnp.PyArray_SimpleNew(1, &count, cnp.NPY_INTP)
         batch.masks = <uint8_t*>malloc(mask_bytes + 1)
-        forest.view, globals_ = View(<uint8_t*>data_of(planes), batch.masks, NULL), None
-        if forest.settings.form.is_katago:
-            shape[1] = GLOBALS
-            globals_ = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_FLOAT32)
-            forest.view.globals = <float*>data_of(globals_)
-        if batch.masks == NULL or not self.run(show_leaves, batch.count):
+        self.search.inputs = Inputs(<uint8_t*>data_of(planes), batch.masks, NULL)
+        if globals_ is not None:
+            self.search.inputs.globals = <float*>data_of(globals_)
+        if batch.masks == NULL or not self.run(encode_leaves, count):
             raise MemoryError
         memcpy(data_of(masks), batch.masks, mask_bytes)
-        for index in range(<size_t>batch.count):
+        for index in range(count):
             (<Py_ssize_t*>data_of(rows))[index] = batch.leaves[index].row
-        if batch.count == 0:
-            self.withdraw_one(batch)
         return batch, rows, planes, masks, globals_
 
-    def update(self, Pending batch not None, const float[:, ::1] logits, const float[::1] values):
-        cdef Forest* forest = &self.forest
+    def update(self, LeafBatch batch not None, list outputs not None):
+        """Expand a batch's leaves. `outputs` has the logits, the values, and perhaps leads and ownership."""
+        cdef SearchBatch* search = &self.search
         self.enter()
         try:
-            searching.check_batch(batch.roots is self.roots, batch.state == WAS_UPDATED)
+            evaluations.check_batch(
+                batch.was_updated, len(outputs), self.output_count, search.settings.puct.score_weight
+            )
             if batch.count == 0:
                 return
-            forest.shares, forest.leaves, forest.view.mask = batch.shares, batch.leaves, batch.masks
-            forest.logits, forest.values = &logits[0, 0], &values[0]
+            search.shares, search.leaves, search.inputs.mask = batch.shares, batch.leaves, batch.masks
+            search.logits, search.values = <float*>data_of(outputs[0]), <float*>data_of(outputs[1])
+            search.leads = <float*>data_of(outputs[2]) if len(outputs) > 2 else NULL
+            search.ownership = <float*>data_of(outputs[3]) if len(outputs) > 3 else NULL
             if not self.run(check_leaves, batch.count):
-                masks = batch.masks[: <size_t>batch.count * forest.settings.actions]
-                searching.check_evaluations(
-                    np.asarray(logits), np.asarray(values), np.frombuffer(masks, bool)
-                )
-            if batch.state == IS_OUT:
-                self.out.remove(batch)
-            else:
-                self.count_batch(batch, 1)
-            batch.state = WAS_UPDATED
-            if not self.run(take_in_rows, forest.count):
+                masks = batch.masks[: <size_t>batch.count * search.settings.actions]
+                evaluations.check_outputs(np.frombuffer(masks, bool).reshape(batch.count, -1), *outputs)
+            batch.was_updated, self.output_count = True, len(outputs)
+            search.settings.has_leads, search.settings.has_ownership = len(outputs) > 2, len(outputs) > 3
+            had_memory = self.run(expand_rows, search.count)
+            if batch in self.held:
+                self.held.remove(batch)
+            if not had_memory:
                 raise MemoryError
         finally:
             self.leave()
 
-    def path(self, Pending batch not None, int index):
-        """Return a leaf's row, the moves to it, and its symmetry."""
+    def path(self, LeafBatch batch not None, int index):
+        """Return a leaf's row, its symmetry, and the moves that lead to it; or None if its root has moved."""
         cdef const Leaf* leaf = batch.leaves + index
-        cdef int* actions = NULL
-        cdef int depth
         self.enter()
         try:
-            searching.check_batch(batch.roots is self.roots, False)
-            depth = depth_of(leaf.parent)
-            actions = <int*>zeroed(depth, sizeof(int))
-            write_path(leaf.parent, leaf.place, actions, depth)
-            return leaf.row, [action for action in actions[:depth]], leaf.symmetry
+            is_stale = batch.shares[leaf.row].generation != self.search.trees[leaf.row].generation
+            return None if is_stale else (leaf.row, leaf.symmetry, path_to(leaf))
         finally:
-            free(actions)
             self.leave()
 
     def move_roots(self, list changes):
-        """Take each `(row, board, path)`. The path leads from the old root to the new, or is None."""
-        cdef Forest* forest = &self.forest
+        """Take each `(row, board, path)`. The path leads from the old root to the new one, or is None."""
+        cdef SearchBatch* search = &self.search
         cdef Py_ssize_t index, count = len(changes)
-        cdef Grove* grove
-        cdef Game** games = <Game**>zeroed(count, sizeof(Game*))
+        cdef SearchTree* tree
         self.enter()
+        cdef Game** games = <Game**>calloc(count + 1, sizeof(Game*))
         try:
-            # What can fail comes first.
-            boards = list(self.roots)
-            for index, (row, board, _) in enumerate(changes):
-                games[index], boards[row] = snapshot(<BoardCore?>board), board
-            self.withdraw_all()
-            self.roots = tuple(boards)
+            if games == NULL:
+                count = 0
+                raise MemoryError
+            for index in range(count):  # this can fail, so it comes before any change
+                games[index] = snapshot(<BoardState?>changes[index][1])
             for index, (row, board, path) in enumerate(changes):
-                grove = forest.groves + <long>row
-                for action in (NOWHERE,) if path is None else path:
-                    keep_subtree(grove, action)
-                plant(grove, &forest.settings, forest.benches, games[index])
-                grove.komi, games[index] = (<BoardCore>board)._komi, NULL
+                tree, self.roots[row] = search.trees + <long>row, board
+                self.release_row(row)
+                for action in (NONE,) if path is None else path:
+                    keep_subtree(tree, &search.settings, action)
+                set_root_game(tree, &search.settings, search.scratches, games[index])
+                games[index] = NULL
         finally:
             for index in range(count):
                 game_free(games[index])
             free(games)
             self.leave()
 
-    def start_halving(self, const Py_ssize_t[::1] rows, const int64_t[::1] simulations):
+    def read_roots(self, const Py_ssize_t[::1] rows, statistics):
+        """Fill the zeroed arrays of a `RootStatistics`."""
+        cdef int64_t[:, ::1] visits = statistics.visits
+        cdef double[:, :, ::1] by_move = statistics.by_move
+        cdef float[:, :, ::1] priors = statistics.priors
+        cdef double[:, ::1] by_root = statistics.by_root, ownership = statistics.ownership
         cdef Py_ssize_t index
-        cdef Halving* halving
         self.enter()
         for index in range(rows.shape[0]):
-            halving = &self.forest.groves[rows[index]].halving
-            halving.count, halving.simulations = 0, simulations[index]
-        self.leave()
-
-    def read_roots(
-        self,
-        const Py_ssize_t[::1] rows,
-        int64_t[:, ::1] visits,
-        double[:, ::1] means,
-        float[:, ::1] priors,
-        double[:, ::1] values,
-    ):
-        """Fill zeroed arrays. `values` gets each root's own value, and its mean."""
-        cdef const Node* root
-        cdef const Edge* edge
-        cdef Py_ssize_t index, at
-        self.enter()
-        for index in range(rows.shape[0]):
-            root = self.forest.groves[rows[index]].root
-            if root == NULL:
-                continue
-            values[index, 0], values[index, 1] = root.value, root.total / (1 + root.visits)
-            for at in range(priors.shape[1]):
-                priors[index, at] = fabs(priors_of(root)[at])
-            for at in range(root.edge_count):
-                edge = root.edges + at
-                visits[index, edge.action] = edge.visits
-                means[index, edge.action] = edge.total / edge.visits if edge.visits else 0
+            if self.search.trees[rows[index]].root != NULL:
+                write_root(
+                    self.search.trees + rows[index], index, visits, by_move, priors, by_root, ownership
+                )
         self.leave()
 
     def line(self, long row, int action):
-        """Return the most visited moves that follow one from the root."""
-        cdef const Node* root
-        cdef const Edge* edge
-        cdef int place
         self.enter()
         try:
-            root, moves = self.forest.groves[row].root, []
-            place = NOWHERE if root == NULL else place_of(root, action)
-            edge = NULL if place == NOWHERE else root.edges + place
-            while edge != NULL and edge.child != NULL:
-                edge = most_visited(edge.child)
-                if edge != NULL:
-                    moves.append(edge.action)
-            return moves
+            return line_after(self.search.trees[row].root, action)
         finally:
             self.leave()
 
-    def census(self, long row):
-        """Return a tree's nodes, and its virtual losses."""
-        cdef const Grove* grove = self.forest.groves + row
+    def counts(self):
+        """Return three rows: each tree's size, its virtual losses, and its unfinished simulations."""
+        cdef cnp.npy_intp shape[2]
+        cdef long row
+        shape[0], shape[1] = 3, self.search.count
+        result = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_INT64)
         self.enter()
-        cdef int64_t nodes = 0 if grove.root == NULL else grove.edges + 1
-        cdef int pending = grove.root_pending + (0 if grove.root == NULL else grove.root.pending)
+        for row in range(self.search.count):
+            write_counts(self.search.trees + row, <int64_t*>data_of(result) + row, self.search.count)
         self.leave()
-        return nodes, pending
-
-
-def use_avx2(wanted):
-    enable_avx2(wanted)
+        return result

@@ -1,140 +1,158 @@
-# Which move a simulation takes from the root, by sequential halving with Gumbel noise.
+# Chooses a simulation's move at the root by sequential halving with Gumbel noise.
 #
-# _game/halving.py has the same schedule and formula, and explains them. A `Halving` holds no counts of its
-# own: it reads them from the root's edges, so a simulation that is withdrawn leaves no trace.
+# _mcts/gumbel.py has the same schedule and formulas, and explains them. A `Halving` reads the visits from
+# the root's edges and keeps no counts of its own, so a cancelled simulation leaves no trace in it.
 
 from libc.math cimport INFINITY, fabs, log
 from libc.stdint cimport int64_t
 
-from ponnuki._core.search.puct cimport Choice, consider
-from ponnuki._core.search.nodes cimport NOWHERE, Edge, Node, add_edge, is_awaited, place_of, priors_of
+from ponnuki._core.search.nodes cimport NONE, Edge, Node, add_edge, awaits_evaluation, find_edge, priors_of
+from ponnuki._core.search.puct cimport Choice, Puct, consider, mean_lead_of, score_utility
 
-# As in _game/halving.py.
+# As in _mcts/gumbel.py.
 cdef enum:
-    MAX_CANDIDATES = 16
+    MAX_CONSIDERED = 16
     VISITS_OFFSET = 50
 
 cdef extern from *:
     const double VALUE_SCALE "0.1"
-    const double LEAST_SPREAD "1e-8"
+    const double MIN_VALUE_RANGE "1e-8"
 
-cdef struct Candidate:
-    int action, place
-    double appeal  # its noise plus its log prior
-    int64_t earlier  # its visits from before this halving
+cdef struct ConsideredMove:
+    int action, index  # the index of its edge
+    double noisy_logit  # its Gumbel noise plus the logarithm of its prior
+    int64_t earlier_visits  # from before this halving started
 
 cdef struct Halving:
     int64_t simulations
-    int count  # 0 until the candidates are drawn
-    Candidate candidates[MAX_CANDIDATES]
+    int count  # 0 until the moves have been drawn
+    ConsideredMove moves[MAX_CONSIDERED]
 
-# A step of the schedule.
-cdef struct Stage:
-    int64_t tries  # a candidate that has had this many is due for another
-    bint halves  # it is the first step among fewer candidates
-
-
-cdef inline void offer_candidate(Halving* halving, int action, double appeal) noexcept nogil:
-    """Keep the most appealing, in order."""
-    cdef int index = halving.count
-    halving.count = min(halving.count + 1, MAX_CANDIDATES)
-    while index and halving.candidates[index - 1].appeal < appeal:
-        if index < MAX_CANDIDATES:
-            halving.candidates[index] = halving.candidates[index - 1]
-        index -= 1
-    if index < MAX_CANDIDATES:
-        halving.candidates[index].action, halving.candidates[index].appeal = action, appeal
+# One simulation's place in the schedule.
+cdef struct ScheduleStep:
+    int64_t visits  # it goes to a move that has had this many
+    bint starts_phase
 
 
-cdef inline bint draw_candidates(
-    Halving* halving, Node* root, const double* gumbels, int actions
-) noexcept nogil:
-    """Choose the candidates, and give each an edge. Return False if there is no memory."""
-    cdef Candidate* candidate
-    cdef int action, index
+cdef inline void insert_move(Halving* halving, int action, double noisy_logit) noexcept nogil:
+    """Insert a move into the list, which keeps those with the highest noisy logits, in order."""
+    cdef int rank = halving.count
+    halving.count = min(halving.count + 1, MAX_CONSIDERED)
+    while rank and halving.moves[rank - 1].noisy_logit < noisy_logit:
+        if rank < MAX_CONSIDERED:
+            halving.moves[rank] = halving.moves[rank - 1]
+        rank -= 1
+    if rank < MAX_CONSIDERED:
+        halving.moves[rank].action, halving.moves[rank].noisy_logit = action, noisy_logit
+
+
+cdef inline bint draw_moves(Halving* halving, Node* root, const double* gumbels, int actions) noexcept nogil:
+    """Draw the moves to consider, and give each an edge. Return False if there is no memory."""
+    cdef ConsideredMove* move
+    cdef int action, rank
     for action in range(actions):
         if priors_of(root)[action]:
-            offer_candidate(halving, action, gumbels[action] + log(fabs(priors_of(root)[action])))
-    for index in range(halving.count):
-        candidate = &halving.candidates[index]
-        candidate.place = place_of(root, candidate.action)
-        if candidate.place == NOWHERE:
-            candidate.place = add_edge(root, candidate.action)
-        if candidate.place == NOWHERE:
+            insert_move(halving, action, gumbels[action] + log(fabs(priors_of(root)[action])))
+    for rank in range(halving.count):
+        move = &halving.moves[rank]
+        move.index = find_edge(root, move.action)
+        if move.index == NONE:
+            move.index = add_edge(root, move.action)
+        if move.index == NONE:
             halving.count = 0
             return False
-        candidate.earlier = root.edges[candidate.place].visits
+        move.earlier_visits = root.edges[move.index].visits
     return True
 
 
-cdef inline Stage stage_at(const Halving* halving, int64_t step) noexcept nogil:
+cdef inline ScheduleStep schedule_at(const Halving* halving, int64_t step) noexcept nogil:
     cdef int phases = 1, width = halving.count
-    cdef int64_t rounds, tries = 0
+    cdef int64_t rounds, visits = 0
     while (1 << phases) < width:
         phases += 1
     while width > 2:
         rounds = max(1, halving.simulations // (phases * width))
         if step < rounds * width:
             break
-        step, tries, width = step - (rounds * width), tries + rounds, max(2, width // 2)
-    return Stage(tries + (step // width), step == 0)
+        step, visits, width = step - (rounds * width), visits + rounds, max(2, width // 2)
+    return ScheduleStep(visits + (step // width), step == 0)
 
 
-cdef inline double mixed_value(const Node* root) noexcept nogil:
-    """Return the value that stands in for a move with no visits."""
-    cdef double weights = 0, weighted = 0
+cdef inline double q_value(const Puct* puct, const Node* root, const Edge* edge) noexcept nogil:
+    """Return a visited move's mean value, with any score utility."""
+    cdef double mean = edge.value_sum / edge.visits
+    return mean + score_utility(puct, edge.mean_lead, mean_lead_of(root)) if puct.score_weight else mean
+
+
+cdef inline bint has_q_value(const Edge* edge) noexcept nogil:
+    return edge.visits != 0 and edge.prior != 0
+
+
+cdef inline double mixed_value(const Puct* puct, const Node* root) noexcept nogil:
+    """Return the Q-value that stands in for a move with no visits."""
+    cdef double weights = 0, weighted = 0, visits = 0
     cdef const Edge* edge
-    cdef int place
-    for place in range(root.edge_count):
-        edge = root.edges + place
-        if edge.visits:
+    cdef int index
+    for index in range(root.edge_count):
+        edge = root.edges + index
+        if has_q_value(edge):
             weights += edge.prior
-            weighted += edge.prior * (edge.total / edge.visits)
-    return (root.value + (root.visits * (weighted / weights))) / (1 + root.visits) if weights else root.value
+            weighted += edge.prior * q_value(puct, root, edge)
+            visits += edge.visits
+    return (root.own.value + (visits * (weighted / weights))) / (1 + visits) if weights else root.own.value
 
 
-cdef inline double value_scale(const Node* root, double mixed, int actions) noexcept nogil:
-    """Return what a difference of 1 in value is worth, in logits."""
-    cdef double lowest = INFINITY, highest = -INFINITY
-    cdef int64_t most_visits = 0
+cdef inline double value_scale(const Puct* puct, const Node* root, double mixed, int actions) noexcept nogil:
+    """Return what a difference of 1 between Q-values is worth, in logits."""
+    cdef double q, lowest = INFINITY, highest = -INFINITY
+    cdef int64_t max_visits = 0
     cdef const Edge* edge
-    cdef int place, visited = 0
-    for place in range(root.edge_count):
-        edge = root.edges + place
-        if edge.visits:
-            lowest, highest = min(lowest, edge.total / edge.visits), max(highest, edge.total / edge.visits)
-            most_visits, visited = max(most_visits, edge.visits), visited + 1
+    cdef int index, visited = 0
+    for index in range(root.edge_count):
+        edge = root.edges + index
+        if has_q_value(edge):
+            q = q_value(puct, root, edge)
+            lowest, highest = min(lowest, q), max(highest, q)
+            max_visits, visited = max(max_visits, edge.visits), visited + 1
     if visited < actions:
         lowest, highest = min(lowest, mixed), max(highest, mixed)
-    return ((VISITS_OFFSET + most_visits) * VALUE_SCALE) / max(highest - lowest, LEAST_SPREAD)
+    return ((VISITS_OFFSET + max_visits) * VALUE_SCALE) / max(highest - lowest, MIN_VALUE_RANGE)
 
 
-cdef inline int64_t tries_of(const Candidate* candidate, const Node* root) noexcept nogil:
-    return (root.edges[candidate.place].visits + root.edges[candidate.place].pending) - candidate.earlier
+cdef inline int64_t visits_in_halving(const ConsideredMove* move, const Node* root) noexcept nogil:
+    cdef const Edge* edge = root.edges + move.index
+    return (edge.visits + edge.virtual_losses) - move.earlier_visits
 
 
-cdef inline Choice choose_by_halving(const Halving* halving, const Node* root, int actions) noexcept nogil:
-    """There is no choice while the candidates can only be told apart by evaluations that are still out."""
-    cdef Choice none = Choice(NOWHERE, NOWHERE, -INFINITY), best = none
-    cdef const Candidate* candidate
+cdef inline Choice choose_by_halving(
+    const Halving* halving, const Puct* puct, const Node* root, int actions
+) noexcept nogil:
+    """Return the move whose turn it is.
+
+    A new phase waits for all evaluations, and until then there is none.
+    """
+    cdef Choice none = Choice(NONE, NONE, -INFINITY), best = none
+    cdef const ConsideredMove* move
     cdef const Edge* edge
-    cdef int64_t step = 0, due = 0
-    cdef int index
-    for index in range(halving.count):
-        step += tries_of(&halving.candidates[index], root)
-    cdef Stage stage = stage_at(halving, step)
-    if stage.halves and root.pending:
+    cdef int64_t step = 0, wanted_visits = 0
+    cdef int rank
+    if halving.count == 0:
         return none
-    # It is `stage.tries`, unless withdrawals have left no candidate at just that.
-    for index in range(halving.count):
-        if tries_of(&halving.candidates[index], root) <= stage.tries:
-            due = max(due, tries_of(&halving.candidates[index], root))
+    for rank in range(halving.count):
+        step += visits_in_halving(&halving.moves[rank], root)
+    cdef ScheduleStep scheduled = schedule_at(halving, step)
+    if scheduled.starts_phase and root.virtual_losses:
+        return none
+    # This finds `scheduled.visits`, unless cancellations have left no move with exactly that many.
+    for rank in range(halving.count):
+        if visits_in_halving(&halving.moves[rank], root) <= scheduled.visits:
+            wanted_visits = max(wanted_visits, visits_in_halving(&halving.moves[rank], root))
 
-    cdef double mean, mixed = mixed_value(root), scale = value_scale(root, mixed, actions)
-    for index in range(halving.count):
-        candidate = &halving.candidates[index]
-        edge = root.edges + candidate.place
-        if tries_of(candidate, root) == due and not is_awaited(edge):
-            mean = edge.total / edge.visits if edge.visits else mixed
-            consider(&best, edge.action, candidate.place, candidate.appeal + (scale * (mean - mixed)))
+    cdef double q, mixed = mixed_value(puct, root), scale = value_scale(puct, root, mixed, actions)
+    for rank in range(halving.count):
+        move = &halving.moves[rank]
+        edge = root.edges + move.index
+        if visits_in_halving(move, root) == wanted_visits and not awaits_evaluation(edge):
+            q = q_value(puct, root, edge) if edge.visits else mixed
+            consider(&best, edge.action, move.index, move.noisy_logit + (scale * (q - mixed)))
     return best

@@ -1,74 +1,92 @@
-# Which move a simulation takes from a node, by PUCT, as docs/search.md defines it.
-#
-# The fallback's tree.py has the same formula, so a change here needs its twin there.
+# Chooses a simulation's move by PUCT, as docs/search.md defines it. The fallback has the same formulas.
 
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport INFINITY, fabs, log, sqrt
 from libc.stdint cimport int64_t
 
-from ponnuki._core.search.nodes cimport (
-    NOT_LOOKED_FOR,
-    NOWHERE,
-    Edge,
-    Node,
-    is_awaited,
-    likeliest_untried,
-    priors_of,
-)
+from ponnuki._core.search.nodes cimport NONE, Edge, Node, awaits_evaluation, best_untried, priors_of
+
+cdef enum:
+    GROWTH_BASE = 500  # visits; the exploration grows with the logarithm of a node's visits over this
 
 cdef struct Puct:
-    double exploration, reduction  # `c_puct` and `fpu`
-    int padded  # the length of a node's priors
+    double c_puct, c_puct_growth, fpu, root_fpu
+    double score_weight, score_scale
+    int padded_actions  # the length of a node's priors
 
-# A move, and its edge if it has one. The action is NOWHERE if there is no move to take.
+# A move, and the index of its edge or NONE. The action is NONE if there is no move to take.
 cdef struct Choice:
-    int action, place
+    int action, index
     double score
 
 
-cdef inline void consider(Choice* best, int action, int place, double score) noexcept nogil:
+cdef inline void consider(Choice* best, int action, int index, double score) noexcept nogil:
     if score > best.score or (score == best.score and action < best.action):
-        best.action, best.place, best.score = action, place, score
+        best.action, best.index, best.score = action, index, score
 
 
-cdef inline Choice choose_by_puct(const Puct* puct, Node* node, bint may_grow) noexcept nogil:
-    """A move that `is_awaited` is passed over, and so is one with no edge unless the tree `may_grow`."""
-    cdef Choice best = Choice(NOWHERE, NOWHERE, -INFINITY), likeliest = best
-    cdef double curiosity = puct.exploration * sqrt(1 + node.visits + node.pending), explored = 0, mean
+cdef inline double score_utility(const Puct* puct, double lead, double expected_lead) noexcept nogil:
+    """Return what a lead adds to a value. It lies between `-score_weight` and `score_weight`."""
+    cdef double gain = lead - expected_lead
+    return (puct.score_weight * gain) / (fabs(gain) + puct.score_scale)
+
+
+cdef inline double mean_lead_of(const Node* node) noexcept nogil:
+    return node.lead_sum / (1 + node.visits)
+
+
+cdef inline Choice choose_by_puct(
+    const Puct* puct, Node* node, bint may_add_edge, double expected_lead
+) noexcept nogil:
+    """Return the move with the highest score, but none that `awaits_evaluation`.
+
+    `expected_lead` is the root's mean lead, as the player to move at this node sees it.
+    """
+    cdef Choice best = Choice(NONE, NONE, -INFINITY), best_unvisited = best
+    cdef int64_t visits, node_visits = node.visits + node.virtual_losses
+    cdef double mean, visited_priors = 0, exploration = puct.c_puct
     cdef const Edge* edge
-    cdef int64_t tries
-    cdef int place, action
-    for place in range(node.edge_count):
-        edge = node.edges + place
-        tries = edge.visits + edge.pending
-        if tries == 0:  # its simulation was withdrawn
-            consider(&likeliest, edge.action, place, edge.prior)
+    cdef int index, action
+    if puct.c_puct_growth:
+        exploration += puct.c_puct_growth * log(1 + (<double>node_visits / GROWTH_BASE))
+    exploration *= sqrt(1 + node_visits)
+    for index in range(node.edge_count):
+        edge = node.edges + index
+        visits = edge.visits + edge.virtual_losses
+        if edge.prior == 0:  # the caller has ruled it out at the root
             continue
-        explored += edge.prior
-        if not is_awaited(edge):
-            mean = (edge.total - edge.pending) / tries
-            consider(&best, edge.action, place, mean + ((curiosity * edge.prior) / (1 + tries)))
+        if visits == 0:  # its simulation was cancelled
+            consider(&best_unvisited, edge.action, index, edge.prior)
+            continue
+        visited_priors += edge.prior
+        if not awaits_evaluation(edge):
+            mean = (edge.value_sum - edge.virtual_losses) / visits
+            if puct.score_weight:
+                mean += score_utility(puct, edge.mean_lead, expected_lead)
+            consider(&best, edge.action, index, mean + ((exploration * edge.prior) / (1 + visits)))
 
-    action = likeliest_untried(node, puct.padded) if may_grow else NOWHERE
-    if action != NOWHERE:
-        consider(&likeliest, action, NOWHERE, priors_of(node)[action])
-    if likeliest.action != NOWHERE:
-        mean = (node.total / (1 + node.visits)) - (puct.reduction * sqrt(explored))
-        consider(&best, likeliest.action, likeliest.place, mean + (curiosity * likeliest.score))
+    action = best_untried(node, puct.padded_actions) if may_add_edge else NONE
+    if action != NONE:
+        consider(&best_unvisited, action, NONE, priors_of(node)[action])
+    if best_unvisited.action != NONE:
+        mean = node.value_sum / (1 + node.visits)
+        if puct.score_weight:
+            mean += score_utility(puct, mean_lead_of(node), expected_lead)
+        mean -= (puct.root_fpu if node.parent == NULL else puct.fpu) * sqrt(visited_priors)
+        consider(
+            &best, best_unvisited.action, best_unvisited.index, mean + (exploration * best_unvisited.score)
+        )
     return best
 
 
-cdef inline void add_noise(Node* root, const double* gammas, int actions, double weight) noexcept nogil:
-    """Mix Dirichlet noise into the priors of the possible moves, given a gamma variate for each action."""
-    cdef float* priors = priors_of(root)
-    cdef double total = 0
-    cdef int action, place
-    for action in range(actions):
-        total += gammas[action] if priors[action] else 0
-    for action in range(actions):
-        if priors[action]:
-            priors[action] = ((1 - weight) * fabs(priors[action])) + (weight * (gammas[action] / total))
-    for place in range(root.edge_count):
-        action = root.edges[place].action
-        root.edges[place].prior = priors[action]
-        priors[action] = -priors[action]
-    root.untried = NOT_LOOKED_FOR
+cdef inline Choice choose_forced_playout(const Node* root, double k) noexcept nogil:
+    """Return the lowest move that has some visits, but fewer than `sqrt(k * prior * all visits)`."""
+    cdef Choice best = Choice(NONE, NONE, -INFINITY)
+    cdef double visits, root_visits = root.visits + root.virtual_losses
+    cdef const Edge* edge
+    cdef int index
+    for index in range(root.edge_count):
+        edge = root.edges + index
+        visits = edge.visits + edge.virtual_losses
+        if edge.visits and visits * visits < k * edge.prior * root_visits:
+            consider(&best, edge.action, index, 0)
+    return best

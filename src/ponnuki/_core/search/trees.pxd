@@ -1,162 +1,193 @@
-# The groves of a search, and the tasks that a pool runs on a batch of their leaves.
+# All the trees of a search, and the tasks that the thread pool runs on a batch of their leaves.
 #
-# A batch is made by `share_out`, `descend_rows`, `gather` and `show_leaves`, and comes back through
-# `check_leaves` and `take_in_rows`. A task touches only its own rows or leaves, its thread's `Bench` and,
-# atomically, `faults`, so nothing depends on the number of threads.
+# A batch is made by `divide_batch`, `select_rows`, `close_gaps` and `encode_leaves`. Its evaluations come
+# back through `check_leaves` and `expand_rows`. A task touches only its own rows or leaves, its thread's
+# scratch and the atomic count of `failures`, so the result does not depend on the number of threads.
 
-from libc.stdint cimport int64_t, uint8_t
+from libc.math cimport fabs, isfinite
+from libc.stdint cimport int64_t
 from libc.string cimport memmove
 
-from ponnuki._core.search.tree cimport (
+from ponnuki._core.features.encoder cimport Inputs, inputs_at
+from ponnuki._core.kernels.dispatch cimport kernels
+from ponnuki._core.search.nodes cimport Evaluation
+from ponnuki._core.search.simulation cimport (
+    BACKED_UP,
+    FAILED_TO_ALLOCATE,
     FOUND_LEAF,
-    RAN_OUT_OF_MEMORY,
-    WAS_SETTLED,
-    Bench,
-    Descent,
-    Grove,
-    Leaf,
-    Settings,
-    descend,
+    LeafAnswer,
+    Selection,
+    encode_leaf,
+    expand,
+    hold_leaf,
     leaves_wanted,
-    show_leaf,
-    take_in,
+    select_leaf,
 )
-from ponnuki._core.rules.history cimport pn_add
-from ponnuki._core.features.observer cimport View, view_at
-from ponnuki._core.search.nodes cimport pn_check_logits
+from ponnuki._core.search.tree cimport Leaf, SearchSettings, SearchTree, ThreadScratch
+from ponnuki._core.support.atomics cimport atomic_add
 
 cdef enum:
-    # A row's share of a batch also ends after this many simulations that needed no evaluation.
-    MAX_SETTLED = 256
+    MAX_WITHOUT_EVALUATION = 256  # a row stops selecting once this many simulations have needed no evaluation
 
-# One row's part of a batch.
+# One row's part of a batch of leaves.
 cdef struct Share:
-    int first, count  # places among the leaves
-    int settled
+    int first, count  # its leaves
+    int backed_up  # the simulations that needed no evaluation
+    bint has_virtual_losses
+    int64_t generation  # of the tree, when the leaves were selected
 
-cdef struct Forest:
-    Settings settings
+cdef struct SearchBatch:
+    SearchSettings settings
     long count
-    long turn  # the row that is served first when there is not enough for all
-    Grove* groves
-    Bench* benches
-    # These are for one call.
+    long next_row  # the row that is served first when a batch is too small for all
+    SearchTree* trees
+    ThreadScratch* scratches
+    # The rest is set for each call.
     Share* shares  # by row
     Leaf* leaves
-    View view  # of the first leaf
+    Inputs inputs  # of the first leaf
     const float* logits
     const float* values
-    long faults
+    const float* leads  # or NULL
+    const float* ownership  # or NULL
+    long failures
 
 
-cdef inline int share_out(Forest* forest, int room) noexcept nogil:
-    """Divide a batch evenly among the rows that want leaves. Return how many places were taken.
-
-    A `room` of 0 gives one place to each.
-    """
-    cdef long step, row, start, wanting = forest.count
-    cdef int portion, more, taken = 0
+cdef inline void divide_evenly(SearchBatch* search, int batch_size) noexcept nogil:
+    """Give the rows equal shares, and pass on what any row does not want."""
+    cdef long step, row, start, unsatisfied = search.count
+    cdef int portion, more, free_places = batch_size
     cdef int64_t wanted
-    for row in range(forest.count if room == 0 else 0):
-        forest.shares[row].count = leaves_wanted(forest.groves + row) != 0
-    while wanting and taken < room:
-        portion, wanting, start = max(1, (room - taken) // wanting), 0, forest.turn
-        for step in range(forest.count):
-            row = start + step if start + step < forest.count else (start + step) - forest.count
-            wanted = leaves_wanted(forest.groves + row) - forest.shares[row].count
-            more = min(wanted, portion, room - taken)
-            forest.shares[row].count += more
-            taken += more
-            wanting += wanted > more
-            if more and taken == room:
-                forest.turn = (row + 1) % forest.count
-    taken = 0
-    for row in range(forest.count):
-        forest.shares[row].first = taken
-        taken += forest.shares[row].count
-    return taken
+    while unsatisfied and free_places:
+        portion, unsatisfied, start = max(1, free_places // unsatisfied), 0, search.next_row
+        for step in range(search.count):
+            row = start + step if start + step < search.count else (start + step) - search.count
+            wanted = leaves_wanted(search.trees + row) - search.shares[row].count
+            more = min(wanted, portion, free_places)
+            search.shares[row].count += more
+            free_places -= more
+            unsatisfied += wanted > more
+            if more and free_places == 0:
+                search.next_row = (row + 1) % search.count
 
 
-cdef inline void fill_share(Forest* forest, Bench* bench, long row) noexcept nogil:
-    cdef Grove* grove = forest.groves + row
-    cdef Share* share = forest.shares + row
-    cdef Leaf* leaves = forest.leaves + share.first
-    cdef Descent descent = FOUND_LEAF
+cdef inline int divide_batch(SearchBatch* search, int batch_size) noexcept nogil:
+    """Fill in zeroed shares, and return their total. A `batch_size` of 0 means one leaf from each tree."""
+    cdef long row
+    cdef int total = 0
+    if batch_size == 0:
+        for row in range(search.count):
+            search.shares[row].count = leaves_wanted(search.trees + row) != 0
+    else:
+        divide_evenly(search, batch_size)
+    for row in range(search.count):
+        search.shares[row].first = total
+        total += search.shares[row].count
+    return total
+
+
+cdef inline void fill_share(SearchBatch* search, ThreadScratch* scratch, long row) noexcept nogil:
+    cdef SearchTree* tree = search.trees + row
+    cdef Share* share = search.shares + row
+    cdef Leaf* leaves = search.leaves + share.first
+    cdef Selection selection = FOUND_LEAF
     cdef int found = 0
-    while found < share.count and share.settled < MAX_SETTLED and leaves_wanted(grove):
-        descent = descend(grove, &forest.settings, bench, leaves + found)
-        if descent == FOUND_LEAF:
+    while found < share.count and share.backed_up < MAX_WITHOUT_EVALUATION and leaves_wanted(tree):
+        selection = select_leaf(tree, &search.settings, scratch, leaves + found)
+        if selection == FOUND_LEAF:
             leaves[found].row = row
             found += 1
-        elif descent == WAS_SETTLED:
-            share.settled += 1
+        elif selection == BACKED_UP:
+            share.backed_up += 1
         else:
             break
-    share.count = found
-    if descent == RAN_OUT_OF_MEMORY:
-        pn_add(&forest.faults, 1)
+    share.count, share.has_virtual_losses, share.generation = found, found != 0, tree.generation
+    if selection == FAILED_TO_ALLOCATE:
+        atomic_add(&search.failures, 1)
 
 
-cdef inline void descend_rows(void* context, int thread, long first, long end) noexcept nogil:
-    cdef Forest* forest = <Forest*>context
+cdef inline void select_rows(void* context, int thread, long first, long end) noexcept nogil:
+    cdef SearchBatch* search = <SearchBatch*>context
     cdef long row
     for row in range(first, end):
-        fill_share(forest, forest.benches + thread, row)
+        fill_share(search, search.scratches + thread, row)
 
 
-cdef inline int gather(Forest* forest) noexcept nogil:
-    """Close the gaps between the rows' leaves, and return how many there are."""
+cdef inline int close_gaps(SearchBatch* search) noexcept nogil:
+    """Move the rows' leaves next to each other, and return how many there are."""
     cdef Share* share
     cdef long row
     cdef int count = 0
-    for row in range(forest.count):
-        share = forest.shares + row
+    for row in range(search.count):
+        share = search.shares + row
         if share.first != count:
-            memmove(forest.leaves + count, forest.leaves + share.first, share.count * sizeof(Leaf))
+            memmove(search.leaves + count, search.leaves + share.first, share.count * sizeof(Leaf))
         share.first = count
         count += share.count
     return count
 
 
-cdef inline void show_leaves(void* context, int thread, long first, long end) noexcept nogil:
-    cdef Forest* forest = <Forest*>context
-    cdef const Settings* settings = &forest.settings
+cdef inline void release_share(SearchTree* tree, Share* share, const Leaf* leaves) noexcept nogil:
+    """Take away the virtual losses of one row's leaves, if they still have any."""
+    cdef int index
+    if share.has_virtual_losses:
+        share.has_virtual_losses = False
+        for index in range(share.first, share.first + share.count):
+            hold_leaf(tree, leaves + index, -1)
+
+
+cdef inline void encode_leaves(void* context, int thread, long first, long end) noexcept nogil:
+    cdef SearchBatch* search = <SearchBatch*>context
+    cdef const SearchSettings* settings = &search.settings
     cdef Leaf* leaf
     cdef size_t index
-    cdef View view
+    cdef Inputs inputs
     for index in range(<size_t>first, <size_t>end):
-        leaf = forest.leaves + index
-        view = view_at(&settings.form, forest.view, index)
-        if not show_leaf(forest.groves + leaf.row, settings, forest.benches + thread, leaf, view):
-            pn_add(&forest.faults, 1)
+        leaf, inputs = search.leaves + index, inputs_at(&settings.encoding, search.inputs, index)
+        if not encode_leaf(search.trees + leaf.row, settings, search.scratches + thread, leaf, inputs):
+            atomic_add(&search.failures, 1)
+
+
+cdef inline LeafAnswer answer_for(const SearchBatch* search, size_t index) noexcept nogil:
+    cdef size_t actions = search.settings.actions
+    cdef LeafAnswer answer
+    answer.evaluation = Evaluation(search.values[index], 0 if search.leads == NULL else search.leads[index])
+    answer.logits, answer.mask = search.logits + (index * actions), search.inputs.mask + (index * actions)
+    answer.ownership = NULL
+    if search.ownership != NULL:
+        answer.ownership = search.ownership + (index * (actions - 1))
+    return answer
+
+
+cdef inline bint is_valid_answer(LeafAnswer answer, int actions, bint is_over) noexcept nogil:
+    cdef bint is_valid = (fabs(answer.evaluation.value) <= 1) & (isfinite(answer.evaluation.lead) != 0)
+    if answer.ownership != NULL:
+        is_valid &= kernels.are_within_one(answer.ownership, actions - 1)
+    return is_valid and (is_over or kernels.are_logits_valid(answer.logits, answer.mask, actions))
 
 
 cdef inline void check_leaves(void* context, int thread, long first, long end) noexcept nogil:
-    cdef Forest* forest = <Forest*>context
-    cdef size_t index, actions = forest.settings.actions
-    cdef int are_sound
-    for index in range(<size_t>first, <size_t>end):
-        pn_check_logits(
-            forest.logits + (index * actions), forest.view.mask + (index * actions), actions, &are_sound
-        )
-        if not (are_sound and -1 <= forest.values[index] <= 1):
-            pn_add(&forest.faults, 1)
+    cdef SearchBatch* search = <SearchBatch*>context
+    cdef long index
+    for index in range(first, end):
+        if not is_valid_answer(
+            answer_for(search, index), search.settings.actions, search.leaves[index].is_over
+        ):
+            atomic_add(&search.failures, 1)
 
 
-cdef inline void take_in_rows(void* context, int thread, long first, long end) noexcept nogil:
-    cdef Forest* forest = <Forest*>context
-    cdef size_t index, start, actions = forest.settings.actions
-    cdef long row
+cdef inline void expand_rows(void* context, int thread, long first, long end) noexcept nogil:
+    """Expand the leaves of each row whose root has not moved since they were selected."""
+    cdef SearchBatch* search = <SearchBatch*>context
+    cdef ThreadScratch* scratch = search.scratches + thread
+    cdef SearchTree* tree
+    cdef Share* share
+    cdef long row, index
     for row in range(first, end):
-        start = forest.shares[row].first
-        for index in range(start, start + forest.shares[row].count):
-            if not take_in(
-                forest.groves + row,
-                &forest.settings,
-                forest.benches + thread,
-                forest.leaves + index,
-                forest.logits + (index * actions),
-                forest.view.mask + (index * actions),
-                forest.values[index],
-            ):
-                pn_add(&forest.faults, 1)
+        tree, share = search.trees + row, search.shares + row
+        if share.generation != tree.generation:
+            continue
+        release_share(tree, share, search.leaves)
+        for index in range(share.first, share.first + share.count):
+            if not expand(tree, &search.settings, scratch, search.leaves + index, answer_for(search, index)):
+                atomic_add(&search.failures, 1)

@@ -1,21 +1,24 @@
-# Quick acceptance of the usual arguments, and small helpers for arrays, for every binding.
-#
-# What is inline here only ever accepts. Anything else goes to arguments.pyx, and from there to the shared
-# checks, which word the errors. A binding that uses these must call `cnp.import_array()`.
+# Reads the usual arguments quickly, and has small helpers for NumPy arrays. The inline functions here only
+# accept arguments. Anything else goes to arguments.pyx, and from there to the checks in Python, which word
+# the errors. A module that uses these must call `cnp.import_array()`.
 
 cimport numpy as cnp
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 
 cdef extern from "support/integers.h":
     const long long NOT_PLAIN "PN_NOT_PLAIN"  # a value that no argument accepts
     long long python_integer "pn_python_integer"(object value)  # or NOT_PLAIN
 
-cdef extern from "kernels/dispatch.h":
-    void enable_avx2 "pn_enable_avx2"(bint wanted)
-
 cdef extern from *:
     # As in _support/constants.py.
     const long long MAX_COUNT "(1LL << 62)"
     const long long NO_CAP "LLONG_MAX"
+
+# An argument with an integer for each row.
+cdef struct Column:
+    const char* data  # NULL if every row has the same `value`
+    Py_ssize_t stride, width
+    int64_t value
 
 # `except?` takes only a literal: -2 is NOT_PLAIN.
 cdef long long wider_integer(object value) except? -2
@@ -23,7 +26,8 @@ cdef long long check_integer(str name, object value, long long high) except -1
 cdef int check_player(object value) except 0
 cdef long long check_cap(object max_moves, int area) except -1
 cdef object check_mask_output(object out, Py_ssize_t length)
-cdef object refusal(int verdict, int player, int action, int rows, int cols, object row)
+cdef bint read_column(Column* column, object argument, Py_ssize_t count) except -1
+cdef object refusal(int legality, int player, int action, int rows, int cols, object row)
 
 
 cdef inline long long plain_integer(object value) except? -2:
@@ -71,5 +75,16 @@ cdef inline object new_grid(int rows, int cols, int type_number):
 
 
 cdef inline void* data_of(object array) noexcept:
-    """For calls too short to afford a memoryview. The array must be known to be contiguous."""
+    """Return a contiguous array's memory, for calls that are too short to afford a memoryview."""
     return cnp.PyArray_DATA(<cnp.ndarray>array)
+
+
+cdef inline int64_t value_at(const Column* column, Py_ssize_t row) noexcept nogil:
+    if column.data == NULL:
+        return column.value
+    cdef const char* item = column.data + (row * column.stride)
+    if column.width == 8:
+        return (<const int64_t*>item)[0]
+    if column.width == 1:
+        return (<const int8_t*>item)[0]
+    return (<const int32_t*>item)[0] if column.width == 4 else (<const int16_t*>item)[0]

@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_CheckExact
 
-from ponnuki._core.rules.status cimport LACKS_MEMORY
+from ponnuki._core.rules.status cimport OUT_OF_MEMORY
 
 from ponnuki import errors
 from ponnuki._support import checks
@@ -41,8 +41,20 @@ cdef object check_mask_output(object out, Py_ssize_t length):
     return checks.output(out, (length,), bool)
 
 
-cdef object refusal(int verdict, int player, int action, int rows, int cols, object row):
-    """Return the error for a Verdict. `row` is the game's place among several, or None."""
-    if verdict == LACKS_MEMORY:
+cdef bint read_column(Column* column, object argument, Py_ssize_t count) except -1:
+    """Read one integer, or an array of signed integers with `count` rows. Return False for anything else."""
+    if not cnp.PyArray_CheckExact(argument):
+        column.data, column.value = NULL, plain_integer(argument)
+        return column.value != NOT_PLAIN and count > 0
+    cdef cnp.ndarray array = <cnp.ndarray>argument
+    if not (array.ndim == 1 and cnp.PyArray_ISSIGNED(array) and cnp.PyArray_ISBEHAVED_RO(array)):
+        return False
+    column[0] = Column(<const char*>data_of(array), array.strides[0], cnp.PyArray_ITEMSIZE(array), 0)
+    return array.shape[0] == count
+
+
+cdef object refusal(int legality, int player, int action, int rows, int cols, object row):
+    """Return the error for a Legality. `row` is the game's place among several, or None."""
+    if legality == OUT_OF_MEMORY:
         return MemoryError()
-    return errors.illegal_move(player, action, (rows, cols), errors.reason_for(verdict), row)
+    return errors.illegal_move(player, action, (rows, cols), errors.reason_for(legality), row)

@@ -1,7 +1,7 @@
-# Hints for the processor's caches. They change nothing else.
+# Asks the processor to start loading memory that will soon be needed.
 
-cdef extern from "kernels/dispatch.h" nogil:
-    void pn_prefetch(const void* address)
+cdef extern from "support/compiler.h" nogil:
+    void prefetch_line "pn_prefetch"(const void* address)
 
 cdef enum:
     CACHE_LINE = 64
@@ -10,4 +10,4 @@ cdef enum:
 cdef inline void prefetch(const void* start, size_t length) noexcept nogil:
     cdef size_t line
     for line in range((length + CACHE_LINE - 1) // CACHE_LINE):
-        pn_prefetch(<const char*>start + (line * CACHE_LINE))
+        prefetch_line(<const char*>start + (line * CACHE_LINE))

@@ -12,7 +12,7 @@ cdef inline uint64_t mix(uint64_t counter) noexcept nogil:
     return number ^ (number >> 31)
 
 
-cdef inline uint32_t draw(uint64_t* state, uint32_t bound) noexcept nogil:
+cdef inline uint32_t random_below(uint64_t* state, uint32_t bound) noexcept nogil:
     """Return a number below `bound`, exactly uniform, by Lemire's method."""
     cdef uint64_t product
     cdef uint32_t remainder

@@ -1,6 +1,7 @@
 """The legal mask, by floods on the whole board at once. A set of points is an integer with a bit for each.
 
-The first action is the highest bit, as `int(text, 2)` reads it.
+The first action is the highest bit, as `int(text, 2)` reads it. A flood fill for each point would be plainer,
+but engines call `legal_mask` for every move.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from ponnuki._support.constants import BLACK, EMPTY, WHITE
 if TYPE_CHECKING:
     from ponnuki._support.types import Mask
 
-# What is not reached by then is merely left in doubt. That keeps a long, winding chain linear.
+# A point that a flood has not reached by then is left undecided. That keeps the time linear for a long chain.
 _MAX_FLOOD_STEPS = 12
 _DIGITS = {
     color: bytes(ord("1" if byte == color % 256 else "0") for byte in range(256)) for color in (BLACK, WHITE)
@@ -59,27 +60,28 @@ class Grid:
                 break
         return reached
 
-    def sound_mask(self, cells: list[int], player: int, suicide: bool) -> tuple[Mask, int]:
-        """Return the actions that `player` may take, ko aside, and the set of enclosed points.
+    def mask_without_ko(self, cells: list[int], player: int, suicide: bool) -> tuple[Mask, list[int]]:
+        """Return the actions that `player` may take, ko aside, and the points with no empty neighbour.
 
-        A chain that touches an open point, one with an empty neighbour, is not in atari at an enclosed one.
-        So an enclosed point is legal beside such a friend, and a lone suicide if all around are such foes.
+        A point with an empty neighbour is always legal. A chain that touches such a point has a liberty
+        besides any enclosed point. So an enclosed point is legal beside such a friend, and is suicide among
+        such enemies. Only the remaining few need a flood fill of their own.
         """
         data = self._pack(*cells)
-        own, foes = int(data.translate(_DIGITS[player]), 2), int(data.translate(_DIGITS[-player]), 2)
-        empty = self._all ^ own ^ foes
+        own, enemies = int(data.translate(_DIGITS[player]), 2), int(data.translate(_DIGITS[-player]), 2)
+        empty = self._all ^ own ^ enemies
         enclosed = empty & ~self._beside(empty)
         mask = np.frombuffer(data + b"\0", np.int8) == EMPTY
         if enclosed:
             beside_open = self._beside(empty ^ enclosed)
-            safe_own, safe_foes = self._connected(own, beside_open), self._connected(foes, beside_open)
+            safe_own, safe_enemies = self._connected(own, beside_open), self._connected(enemies, beside_open)
             unproven = enclosed & ~self._beside(safe_own)
-            doubts = unproven & self._beside((own ^ safe_own) | (foes ^ safe_foes))
+            undecided = unproven & self._beside((own ^ safe_own) | (enemies ^ safe_enemies))
             for action in self.actions(unproven):
                 mask[action] = False
-            for action in flood.playable(cells, self._neighbors, self.actions(doubts), player, suicide):
+            for action in flood.playable(cells, self._neighbors, self.actions(undecided), player, suicide):
                 mask[action] = True
-        return mask, enclosed
+        return mask, list(self.actions(enclosed))
 
 
 grid_for = functools.lru_cache(maxsize=8)(Grid)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -11,6 +10,7 @@ from ponnuki import errors
 from ponnuki._arrays import grids
 from ponnuki._arrays.stacks import NO_KO, Stacks
 from ponnuki._fallback.arrays.bitboards import grid_for
+from ponnuki._fallback.arrays.stacks import StackLoops
 from ponnuki._fallback.rules import flood
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support import checks
@@ -33,9 +33,24 @@ def step(
     suicide: bool = False,
     out: Array | None = None,
 ) -> Any:
+    """Play one move on a plain array.
+
+    Returns `(board, player, captured, consecutive_passes, move_count, terminal)`: a new board of the same
+    shape and dtype (or `out`, which may be `board` itself), the next player, the number of opposing stones
+    captured, and the updated counters. `action` is `row * cols + col`, or `rows * cols` to pass.
+
+    `terminal` is set by two passes in a row, or once `move_count` reaches `max_moves`: `2 * rows * cols`
+    for "auto", never for None.
+
+    Raises IllegalMoveError for an occupied point or a suicide; `suicide=True` allows that of two or more
+    stones. Ko is not enforced, since no history is known: see `legal_mask` and `Board`.
+
+    `board` may be a stack, `[n, rows, cols]`. The next four arguments are then one value or one for each
+    board, and each result is an array of `n`.
+    """
     array = grids.as_boards(board)
     if array.ndim == 3:
-        return _stacks().step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
+        return _STACKS.step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
     cells = grids.narrow(array).data.cast("b")
     rows, cols = array.shape
     area = rows * cols
@@ -75,6 +90,12 @@ def captured_stones(
     col: SupportsIndex,
     color: SupportsIndex | str,
 ) -> list[tuple[int, int]]:
+    """Return the `(row, col)` of each stone that a `color` stone here captures.
+
+    The list is in row-major order. `board` is numeric, or rows of "B", "W" and ".". The point may be empty
+    or hold the new stone already. If it holds an opposing group without liberties, that group is the
+    answer; one with liberties raises IllegalMoveError. Suicide and ko are not checked.
+    """
     stones = grids.from_letters_or_numbers(board)
     rows, cols = stones.shape
     point = checks.integer("row", row, 0, rows - 1) * cols + checks.integer("col", col, 0, cols - 1)
@@ -82,7 +103,7 @@ def captured_stones(
     cells, neighbors = stones.data.cast("b"), neighbor_table(rows, cols)
     if cells[point] != -player:
         taken = flood.captures(cells, neighbors, point, player)
-    elif not (taken := flood.smothered(cells, neighbors, point, -player, point)):
+    elif not (taken := flood.chain_without_liberty(cells, neighbors, point, -player, point)):
         raise errors.illegal_move(player, point, (rows, cols), "occupied")
     return [divmod(stone, cols) for stone in sorted(taken)]
 
@@ -96,15 +117,23 @@ def legal_mask(
     suicide: bool = False,
     out: Mask | None = None,
 ) -> Mask:
+    """Return which of the `rows * cols + 1` actions `player` may take. The last is the pass.
+
+    `history` is the board before the last move (simple ko), a sequence of earlier boards (positional
+    superko) or None. A stone that would recreate one of them is masked; a pass never is.
+    `ko_point` is a point to bar, as `ponnuki.ko_point` returns it. One of the two must be given.
+
+    For a stack of boards the result has a row for each, and `history` is a stack or a sequence of stacks.
+    """
     if history is ... and ko_point is ...:
         raise errors.ko_forgotten()
     array, history = grids.as_boards(board), None if history is ... else history
     if array.ndim == 3:
-        return _stacks().legal_mask(array, player, history, ko_point, suicide, out)
+        return _STACKS.legal_mask(array, player, history, ko_point, suicide, out)
     stones, (rows, cols) = grids.narrow(array), array.shape
     mover, ko = checks.player(player), checks.ko_point(None if ko_point is ... else ko_point, stones.size)
     earlier = [grids.narrow(past, name) for name, past in grids.earlier_boards(history, (rows, cols))]
-    mask, _ = grid_for(rows, cols).sound_mask(stones.ravel().tolist(), mover, bool(suicide))
+    mask, _ = grid_for(rows, cols).mask_without_ko(stones.ravel().tolist(), mover, bool(suicide))
     for past in earlier:
         for point in _ways_back(stones, past, mover, bool(suicide)):
             if mask[point] and np.array_equal(step(stones, mover, point, suicide=suicide)[0], past):
@@ -132,23 +161,32 @@ def written(mask: Mask, out: Mask | None) -> Mask:
 
 
 def ko_point(board: ArrayLike, action: Any, captured: Any) -> Any:
+    """Return the point that a move has barred by ko, or None. Give it to `legal_mask`.
+
+    `board` and `captured` are what `step` returned for `action`. For a stack of boards the result is an
+    array, with -1 for none.
+    """
     array = grids.as_boards(board)
     if array.ndim == 3:
-        return _stacks().ko_point(array, action, captured)
+        return _STACKS.ko_point(array, action, captured)
     cells, (rows, cols) = grids.narrow(array).data.cast("b"), array.shape
     point = checks.integer("action", action, 0, array.size)
     if not (taken := checks.integer("captured", captured, 0, array.size)):
         return None
     if point == array.size or cells[point] == EMPTY:
         raise errors.no_capturing_stone(point, (rows, cols))
-    not_foes = [other for other in neighbor_table(rows, cols)[point] if cells[other] != -cells[point]]
-    return not_foes[0] if taken == len(not_foes) == 1 and cells[not_foes[0]] == EMPTY else None
+    not_enemies = [other for other in neighbor_table(rows, cols)[point] if cells[other] != -cells[point]]
+    return not_enemies[0] if taken == len(not_enemies) == 1 and cells[not_enemies[0]] == EMPTY else None
 
 
 def area_score(board: ArrayLike, komi: Any = 0.0) -> Any:
+    """Return Black's area minus White's, minus komi (Tromp-Taylor). No stone is dead.
+
+    For a stack of boards the result is an array, and `komi` may be one too.
+    """
     array = grids.as_boards(board)
     if array.ndim == 3:
-        return _stacks().area_score(array, komi)
+        return _STACKS.area_score(array, komi)
     owners = flood.owners(grids.narrow(array).ravel().tolist(), neighbor_table(*array.shape))
     return sum(owners) - checks.komi(komi)
 
@@ -157,8 +195,4 @@ def read_stones(board: ArrayLike, name: str) -> Stones:
     return grids.narrow(grids.as_array(board, name), name)
 
 
-@functools.cache
-def _stacks() -> Stacks:
-    from ponnuki._fallback.arrays import stacks  # it loops over the functions here
-
-    return Stacks(stacks, step, legal_mask, ko_point)
+_STACKS = Stacks(StackLoops(step, legal_mask, ko_point, area_score), step, legal_mask, ko_point)

@@ -1,69 +1,78 @@
-"""The functions on plain arrays, for a stack of boards: loops over those for one.
-
-Each function stops at the first row that is refused, and returns its number; or else -1.
-"""
+"""The functions on plain arrays for a stack of boards, as loops over those for one board."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import dataclasses
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ponnuki._arrays.stacks import NO_KO
-from ponnuki._fallback.arrays import functions as arrays
-from ponnuki._support.constants import NO_CAP
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Mask, Stones
+    from ponnuki._support.types import Array, Stones
+
+_STEP_DTYPES: tuple[Any, ...] = (np.int8, np.int64, np.int64, np.int64, bool)  # of the results after the board
 
 
-def step_rows(
-    boards: Array,
-    actions: Array,
-    cap: int,
-    suicide: bool,
-    after: Array,
-    players: Array,
-    captured: Array,
-    passes: Array,
-    counts: Array,
-    terminal: Mask,
-) -> int:
-    max_moves = None if cap == NO_CAP else cap
-    for row, arguments in enumerate(zip(boards, players, actions, passes, counts, strict=True)):
+def _each_row(function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any] | int:
+    """Return the function's result for each row, or else the number of the first row that it refuses."""
+    results = []
+    for row, arguments in enumerate(zip(*columns, strict=True)):
         try:
-            result = arrays.step(*arguments, max_moves=max_moves, suicide=suicide)
+            results.append(function(*arguments))
         except ValueError:
             return row
-        after[row], players[row], captured[row], passes[row], counts[row], terminal[row] = result
-    return -1
+    return results
 
 
-def mask_rows(
-    boards: Stones, players: Array, history: list[Stones], ko_points: Array, suicide: bool, masks: Mask
-) -> int:
-    for row, (board, player, ko) in enumerate(zip(boards, players, ko_points, strict=True)):
-        earlier = [past[row] for past in history]
-        try:
-            masks[row] = arrays.legal_mask(board, player, history=earlier, ko_point=ko, suicide=suicide)
-        except ValueError:
-            return row
-    return -1
+@dataclasses.dataclass(frozen=True)
+class StackLoops:
+    """Each method returns its result, or the number of the first row that is refused."""
 
+    step: Callable[..., Any]
+    legal_mask: Callable[..., Any]
+    ko_point: Callable[..., Any]
+    area_score: Callable[..., Any]
 
-def area_rows(boards: Stones, areas: Array) -> None:
-    areas[:] = [arrays.area_score(board) for board in boards]
+    def step_stack(
+        self,
+        boards: Array,
+        players: Array,
+        actions: Array,
+        passes: Array,
+        move_counts: Array,
+        max_moves: int | None,
+        suicide: bool,
+        out: None,
+    ) -> tuple[Array, ...] | int:
+        def step_one(*arguments: Any) -> Any:
+            return self.step(*arguments, max_moves=max_moves, suicide=suicide)
 
+        if isinstance(rows := _each_row(step_one, boards, players, actions, passes, move_counts), int):
+            return rows
+        dtypes = enumerate((boards.dtype, *_STEP_DTYPES))
+        new_boards, *others = (np.array([row[field] for row in rows], dtype) for field, dtype in dtypes)
+        return new_boards.reshape(boards.shape), *others
 
-def ko_rows(boards: Stones, actions: Array, captured: Array, points: Array) -> int:
-    for row, arguments in enumerate(zip(boards, actions, captured, strict=True)):
-        try:
-            point = arrays.ko_point(*arguments)
-        except ValueError:
-            return row
-        points[row] = NO_KO if point is None else point
-    return -1
+    def mask_stack(
+        self, boards: Stones, players: Array, history: list[Stones], ko_points: Array, suicide: bool
+    ) -> Array | int:
+        def mask_one(board: Stones, player: int, ko: int, *earlier: Stones) -> Any:
+            return self.legal_mask(board, player, history=earlier, ko_point=ko, suicide=suicide)
 
+        if isinstance(rows := _each_row(mask_one, boards, players, ko_points, *history), int):
+            return rows
+        return np.array(rows, bool).reshape(len(boards), (boards.shape[1] * boards.shape[2]) + 1)
 
-def holds_stones(boards: Array) -> bool:
-    return bool((np.sign(boards) == boards).all())
+    def ko_stack(self, boards: Stones, actions: Array, captured: Array) -> Array | int:
+        if isinstance(rows := _each_row(self.ko_point, boards, actions, captured), int):
+            return rows
+        return np.array([NO_KO if point is None else point for point in rows], np.int64)
+
+    def area_stack(self, boards: Stones, komi: float) -> Array:
+        return np.array([self.area_score(board, komi) for board in boards], float)
+
+    def holds_stones(self, boards: Array) -> bool:
+        return bool((np.sign(boards) == boards).all())

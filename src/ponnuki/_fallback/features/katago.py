@@ -1,35 +1,31 @@
-"""KataGo's inputs. docs/katago.md says what each shows."""
+"""The recent moves that KataGo shows to its networks, and their global inputs.
+
+docs/katago.md has the rules.
+"""
 
 from __future__ import annotations
 
-import functools
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _encodings
-from ponnuki._fallback.ladders import laddered
-from ponnuki._fallback.rules import flood
+from ponnuki._encodings import KATAGO_GLOBALS
 from ponnuki._fallback.rules.history import Entry, newest_first
-from ponnuki._fallback.scoring import territory
-from ponnuki._fallback.scoring.pass_alive import safe_marks
 from ponnuki._position import events
-from ponnuki._position.neighbors import neighbor_table
-from ponnuki._support.constants import EMPTY
 from ponnuki.rules import BUTTON_POINTS, bonus_for
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ponnuki._fallback.rules.game import Game
-    from ponnuki._support.types import Array, Mask, Shape
+    from ponnuki._support.types import Array
 
 _MAX_SHOWN = 5
 _KOMI_SCALE = 20
 
 
-class _Past:
+class RecentMoves:
     """A game's last moves, as KataGo shows them."""
 
     def __init__(self, game: Game) -> None:
@@ -46,7 +42,9 @@ class _Past:
 
     def _counted_from(self, newest: Entry | None) -> Iterator[Entry]:
         """Yield the moves since the button was taken, newest first."""
-        entries = takewhile(lambda entry: entry.number > self._game.state.forgotten, newest_first(newest))
+        entries = takewhile(
+            lambda entry: entry.before.button == self._game.state.button, newest_first(newest)
+        )
         return (entry for entry in entries if entry.is_move)
 
     def _has_passed(self, newest: Entry | None, stones_hash: int, player: int) -> bool:
@@ -60,7 +58,8 @@ class _Past:
             follows_a_pass = any(map(self._is_pass, islice(self._counted_from(move.earlier), 1)))
             return follows_a_pass or self._has_passed(move.earlier, move.before.hash, player)
         stones = takewhile(lambda earlier: not self._is_pass(earlier), self._counted_from(move))
-        return self._is_simple and sum(stone.situation == (hash_after, -player) for stone in stones) >= 2
+        repetitions = sum(stone.before.situation[:2] == (hash_after, -player) for stone in stones)
+        return self._is_simple and repetitions >= 2
 
     def _showable(self) -> Iterator[Entry]:
         player, hash_after = -self._game.state.player, self._game.state.hash
@@ -73,63 +72,19 @@ class _Past:
             player, hash_after = -player, move.before.hash
 
 
-@functools.lru_cache(maxsize=256)
-def _ladders(shape: Shape, cells: bytes, ko: int | None, mover: int) -> tuple[list[int], list[int]]:
-    """The next two positions of a game will ask for this one's again."""
-    stones = np.frombuffer(cells, np.int8).tolist()
-    return laddered(stones, neighbor_table(*shape), ko, _encodings.LADDER_BUDGET, -mover)
-
-
-def _owners(game: Game) -> list[int]:
-    safe, plain = (
-        safe_marks(game.cells, game.neighbors, game.rules.suicide),
-        flood.owners(game.cells, game.neighbors),
-    )
-    owners = [first or second for first, second in zip(safe, plain, strict=True)]
-    return (
-        owners
-        if game.rules.tax == "none"
-        else territory.without_seki_patches(game.cells, game.neighbors, owners)
-    )
-
-
-def planes_of(game: Game) -> Mask:
-    """Return `bool[22, area]`."""
-    planes, player, shown = np.zeros((22, game.area), bool), game.state.player, _Past(game).shown
-    planes[0], planes[1:3] = True, np.equal.outer([player, -player], game.cells)
-    for stones, liberties in flood.all_chains(game.cells, game.neighbors):
-        if 1 <= len(liberties) <= 3:
-            planes[2 + len(liberties), stones] = True
-    for point in range(game.area):
-        may_repeat = game.rules.ko != "simple" and game.cells[point] == EMPTY
-        planes[6, point] = point == game.state.ko or (
-            may_repeat and game.objection_to_stone(point, player) == "superko"
-        )
-    for age, move in enumerate(shown):
-        if (action := events.unpack(move.event)[2]) < game.area:
-            planes[9 + age, action] = True
-    states = [game.state, *(move.before for move in shown[:2])]
-    readings = [
-        _ladders(game.shape, np.array(cells, np.int8).tobytes(), state.ko, state.player)
-        for state, cells in zip(states, game.positions(), strict=False)
-    ]
-    for age in range(3):
-        planes[14 + age, readings[min(age, len(shown))][0]] = True
-    planes[17, readings[0][1]] = True
-    if game.rules.scoring == "area":
-        planes[18:20] = np.equal.outer([player, -player], _owners(game))
-    return planes
-
-
-def globals_of(game: Game, komi: float) -> Array:
-    rules, state, past = game.rules, game.state, _Past(game)
+def globals_of(game: Game) -> Array:
+    rules, state, past = game.rules, game.state, RecentMoves(game)
     by_area, limit = rules.scoring == "area", game.area + _KOMI_SCALE
-    komi += (bonus_for(rules, game.handicap) if game.handicap > 1 else 0) - (BUTTON_POINTS * state.button)
+    komi = (
+        game.komi
+        + (bonus_for(rules, game.handicap) if game.handicap > 1 else 0)
+        - (BUTTON_POINTS * state.button)
+    )
     if not by_area:
         komi += (sum(game.cells) + state.white_captures) - state.black_captures
     own_komi = max(-limit, min(-state.player * komi, limit))
     phase = (own_komi - game.area) % 2
-    values = np.zeros(_encodings.GLOBALS, np.float32)
+    values = np.zeros(KATAGO_GLOBALS, np.float32)
     values[: len(past.shown)] = [events.unpack(move.event)[2] == game.area for move in past.shown]
     values[5] = own_komi / _KOMI_SCALE
     values[6:8] = {"simple": (0, 0), "positional": (1, 0.5), "situational": (1, -0.5)}[rules.ko]

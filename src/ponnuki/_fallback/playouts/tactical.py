@@ -68,8 +68,8 @@ class TacticalPlayout(Playout):
     def _liberties_after(self, point: int) -> int:
         """Return 0 for a suicide, 1 for a self-atari that captures nothing, and 2 for anything better."""
         count = len(self._liberties(point, self.player, 2))
-        foes = (other for other in self.neighbors[point] if self.cells[other] == -self.player)
-        return 2 if count >= 2 or any(self._last_liberty(foe) is not None for foe in foes) else count
+        enemies = (other for other in self.neighbors[point] if self.cells[other] == -self.player)
+        return 2 if count >= 2 or any(self._last_liberty(enemy) is not None for enemy in enemies) else count
 
     def _liberties(self, start: int, color: int, enough: int) -> set[int]:
         """Return the liberties of a stone of this colour at `start`, or at least enough of them."""
@@ -117,7 +117,7 @@ class TacticalPlayout(Playout):
         for friend in self.neighbors[last]:
             if cells[friend] == self.player and (liberty := self._last_liberty(friend)) is not None:
                 border = spread(cells, self.neighbors, friend)[1]
-                moves += [liberty, *(self._last_liberty(foe) for foe in border if cells[foe] != EMPTY)]
+                moves += [liberty, *(self._last_liberty(enemy) for enemy in border if cells[enemy] != EMPTY)]
         return (move for move in moves if move is not None and self._is_safe(move))
 
     def _vital_points(self, last: int) -> Iterable[int]:

@@ -21,7 +21,9 @@ def all_chains(cells: Sequence[int], neighbors: Neighbors) -> Iterator[tuple[lis
             yield stones, liberties
 
 
-def smothered(cells: Sequence[int], neighbors: Neighbors, start: int, color: int, filled: int) -> list[int]:
+def chain_without_liberty(
+    cells: Sequence[int], neighbors: Neighbors, start: int, color: int, filled: int
+) -> list[int]:
     """Return the chain of `color` through `start` if it has no liberty but `filled`; else nothing."""
     stones, seen = [start], {start, filled}
     for stone in stones:
@@ -41,7 +43,7 @@ def captures(cells: Sequence[int], neighbors: Neighbors, point: int, player: int
     taken: list[int] = []
     for neighbor in neighbors[point]:
         if cells[neighbor] == -player and neighbor not in taken:
-            taken += smothered(cells, neighbors, neighbor, -player, point)
+            taken += chain_without_liberty(cells, neighbors, neighbor, -player, point)
     return taken
 
 
@@ -49,7 +51,7 @@ def removals(cells: Sequence[int], neighbors: Neighbors, point: int, player: int
     """Return the points that a stone at `point` empties, and whether that is a suicide."""
     if taken := captures(cells, neighbors, point, player):
         return taken, False
-    lost = smothered(cells, neighbors, point, player, point)
+    lost = chain_without_liberty(cells, neighbors, point, player, point)
     return lost, bool(lost)
 
 

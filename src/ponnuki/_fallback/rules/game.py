@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from itertools import islice
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ponnuki._fallback.arrays.bitboards import grid_for
 from ponnuki._fallback.rules import flood
-from ponnuki._fallback.rules.history import Entry, State, has_had, new_entry, newest_first
+from ponnuki._fallback.rules.history import Entry, Situation, State, newest_first
 from ponnuki._position import events
-from ponnuki._position.neighbors import Neighbors, has_spoiled_diagonals, neighbor_table
+from ponnuki._position.neighbors import Neighbors, has_false_eye_diagonals, neighbor_table
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.seeds import mix
 from ponnuki.rules import BUTTON_POINTS, bonus_for
@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Mask, Shape
     from ponnuki.rules import Rules
 
-_SHORT_SEARCH = 32  # entries
 # The fields of a key, as in the compiled core's `key_of`.
-_PASSES_SHIFT, _KO_SHIFT, _ABOVE_ANY_STONE, _BUTTON_SHIFT = 2, 4, 1 << 20, 21
+_PASSES_SHIFT, _KO_SHIFT, _FIRST_KEY_COUNTER, _BUTTON_SHIFT = 2, 4, 1 << 20, 21
 
 
 @dataclasses.dataclass
@@ -35,6 +34,7 @@ class Game:
     rules: Rules
     handicap: int
     cap: int
+    komi: float
 
     def __post_init__(self) -> None:
         self.area = self.shape[0] * self.shape[1]
@@ -42,13 +42,15 @@ class Game:
         self.cells = [EMPTY] * self.area
         self.state = State()
         self.newest: Entry | None = None
+        self.situations: Counter[Situation] = Counter()  # those that moves have been made from
         # Where each colour has stood so far, undone moves included.
         self.held: dict[int, set[int]] = {BLACK: set(), WHITE: set()}
 
     def copy(self) -> Game:
-        twin = copy.copy(self)
-        twin.cells, twin.held = self.cells.copy(), {color: set(points) for color, points in self.held.items()}
-        return twin
+        game = copy.copy(self)
+        game.cells, game.situations = self.cells.copy(), self.situations.copy()
+        game.held = {color: set(points) for color, points in self.held.items()}
+        return game
 
     @property
     def is_over(self) -> bool:
@@ -58,21 +60,22 @@ class Game:
     def is_button_free(self) -> bool:
         return self.rules.button and not self.state.button
 
-    def compensation(self, komi: float) -> float:
-        """Return all of White's extra points. A button that is still free goes to the player to move."""
+    @property
+    def compensation(self) -> float:
+        """All of White's extra points. A button that is still free goes to the player to move."""
         holder = self.state.player if self.is_button_free else self.state.button
-        return komi + bonus_for(self.rules, self.handicap) - (BUTTON_POINTS * holder)
+        return self.komi + bonus_for(self.rules, self.handicap) - (BUTTON_POINTS * holder)
 
     @property
     def key(self) -> int:
         return self._key_with(self.state.hash, self.state.ko)
 
     def _key_with(self, stones_hash: int, ko: int | None) -> int:
-        barred = 0 if ko is None else self._walled_index(ko)
+        ko_index = 0 if ko is None else self._walled_index(ko)
         return stones_hash ^ mix(
-            _ABOVE_ANY_STONE
+            _FIRST_KEY_COUNTER
             | ((self.state.button % 3) << _BUTTON_SHIFT)
-            | (barred << _KO_SHIFT)
+            | (ko_index << _KO_SHIFT)
             | (self.state.passes << _PASSES_SHIFT)
             | (self.state.player % 3)
         )
@@ -91,14 +94,14 @@ class Game:
     def _zobrist(self, point: int, color: int) -> int:
         return mix((2 * self._walled_index(point)) + (color % 3)) if color else 0
 
-    def objection(self, action: int, player: int) -> str | None:
+    def refusal(self, action: int, player: int) -> str | None:
         """Return why a move is illegal, or None."""
         if self.is_over:
             return "game-over"
-        return None if action == self.area else self.objection_to_stone(action, player)
+        return None if action == self.area else self.refusal_of_stone(action, player)
 
-    def objection_to_stone(self, action: int, player: int) -> str | None:
-        """Judge a stone as if the game were running."""
+    def refusal_of_stone(self, action: int, player: int) -> str | None:
+        """Return why a stone would be illegal if the game were running, or None."""
         if self.cells[action] != EMPTY:
             return "occupied"
         removed, is_suicide = flood.removals(self.cells, self.neighbors, action, player)
@@ -113,35 +116,22 @@ class Game:
         for point in removed:
             after ^= self._zobrist(point, player if is_suicide else -player)
         movers = (BLACK, WHITE) if self.rules.ko == "positional" else (-player,)
-        situations = {(after, mover) for mover in movers}
-        return "superko" if has_had(self.newest, self.state.forgotten, situations) else None
+        return (
+            "superko" if any(self.situations[after, mover, self.state.button] for mover in movers) else None
+        )
 
     def legal_mask(self, eyes: bool) -> Mask:
         if self.is_over:
             return np.zeros(self.area + 1, bool)
         cells, player, grid = self.cells, self.state.player, grid_for(*self.shape)
-        mask, enclosed = grid.sound_mask(cells, player, self.rules.suicide)
-        doubts = [] if self.state.ko is None else [self.state.ko]
-        if self.rules.ko != "simple" and self.rules.suicide:
-            doubts += grid.actions(enclosed)
-        if self.rules.ko != "simple" and self._may_repeat():
-            doubts += [point for point in self.held[player] if not cells[point]]
-        for point in doubts:
-            if mask[point] and self.objection(point, player):
+        mask, enclosed = grid.mask_without_ko(cells, player, self.rules.suicide)
+        # Ko or superko can only ban a suicide, the ko point, or a point where this player has had a stone.
+        for point in {*enclosed, self.state.ko, *self.held[player]}:
+            if point is not None and mask[point] and self.refusal(point, player):
                 mask[point] = False
-        for point in () if eyes else grid.actions(enclosed):
-            mask[point] &= not is_eye(cells, self.shape, point, player)
+        if not eyes:
+            mask[[point for point in enclosed if is_eye(cells, self.shape, point, player)]] = False
         return mask
-
-    def _may_repeat(self) -> bool:
-        """Return False if the mover has lost no stone since putting one where none of theirs had stood."""
-        player = self.state.player
-        for entry in islice(newest_first(self.newest), _SHORT_SEARCH):
-            if any(color == player for _, color in entry.old_cells):
-                return True
-            if entry.is_first_there and events.unpack(entry.event)[1] == player:
-                return False
-        return True
 
     def is_valid(self, event: int) -> bool:
         kind, color, action = events.unpack(event)
@@ -151,7 +141,7 @@ class Game:
 
     def apply(self, event: int) -> None:
         """Carry out a valid event, legal or not."""
-        entry = new_entry(event, self.state, self.newest)
+        entry = Entry(event, self.state, self.newest, [], [])
         try:
             self._carry_out(entry)
         except BaseException:
@@ -160,6 +150,8 @@ class Game:
             self.state = entry.before
             raise
         self.newest = entry
+        if entry.is_move:
+            self.situations[entry.before.situation] += 1
 
     def _carry_out(self, entry: Entry) -> None:
         kind, color, action = events.unpack(entry.event)
@@ -180,13 +172,12 @@ class Game:
         old = self.cells[point]
         entry.old_cells.append((point, old))
         self.cells[point] = color
-        if color and point not in self.held[color]:
+        if color:
             self.held[color].add(point)
-            entry.is_first_there = True
         return self._zobrist(point, old) ^ self._zobrist(point, color)
 
     def _move(self, entry: Entry, player: int, action: int) -> None:
-        _, passes, _, stones_hash, move_count, black, white, button, forgotten = self.state
+        _, passes, _, stones_hash, move_count, black, white, button = self.state
         captures, ko = {BLACK: black, WHITE: white}, None
         if action < self.area:
             stones_hash ^= self._put(entry, action, player)
@@ -199,20 +190,11 @@ class Game:
             captures[-player if is_suicide else player] += len(removed)
             passes = 0
         elif self.is_button_free:
-            button, forgotten = player, entry.number
+            button = player
         else:
             passes = min(passes + 1, 2)
-        self.state = State(
-            -player,
-            passes,
-            ko,
-            stones_hash,
-            move_count + 1,
-            captures[BLACK],
-            captures[WHITE],
-            button,
-            forgotten,
-        )
+        black, white = captures[BLACK], captures[WHITE]
+        self.state = State(-player, passes, ko, stones_hash, move_count + 1, black, white, button)
 
     def undo(self) -> int:
         """Take back the last move, which must exist, and whatever followed it. Return its action."""
@@ -225,6 +207,7 @@ class Game:
                 raise
             self.state, self.newest = entry.before, entry.earlier
             if entry.is_move:
+                self.situations[entry.before.situation] -= 1
                 break
         return events.unpack(entry.event)[2]
 
@@ -245,7 +228,7 @@ class Game:
 
 
 def ko_point(cells: list[int], neighbors: Neighbors, point: int, player: int, taken: list[int]) -> int | None:
-    """Return the point that a stone bars by ko. `cells` still holds the stones that it takes."""
+    """Return the point that a stone makes a ko. `cells` still holds the stones that it takes."""
     if len(taken) == 1 and all(cells[neighbor] == -player for neighbor in neighbors[point]):
         return taken[0]
     return None
@@ -254,4 +237,4 @@ def ko_point(cells: list[int], neighbors: Neighbors, point: int, player: int, ta
 def is_eye(cells: list[int], shape: Shape, point: int, player: int) -> bool:
     if any(cells[neighbor] != player for neighbor in neighbor_table(*shape)[point]):
         return False
-    return not has_spoiled_diagonals(cells, shape, point, player)
+    return not has_false_eye_diagonals(cells, shape, point, player)

@@ -1,9 +1,22 @@
-"""Benson's algorithm."""
+"""Benson's algorithm for pass-alive chains."""
+
+from __future__ import annotations
 
 from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
 
 from ponnuki._position.neighbors import Neighbors, spread
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+
+if TYPE_CHECKING:
+    from ponnuki._fallback.board import BoardCore
+    from ponnuki._support.types import Stones
+
+
+def pass_alive(board: BoardCore, out: Stones) -> None:
+    """Write `Board.pass_alive` into `out`."""
+    game = board._snapshot()
+    out.flat[:] = safe_marks(game.cells, game.neighbors, game.rules.suicide)
 
 
 def safe_marks(cells: list[int], neighbors: Neighbors, suicide: bool) -> list[int]:

@@ -5,17 +5,27 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ponnuki._fallback.rules import flood
-from ponnuki._position.neighbors import Neighbors, has_spoiled_diagonals, neighbor_table, spread
+from ponnuki._position.neighbors import Neighbors, has_false_eye_diagonals, neighbor_table, spread
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki.rules import TAXES
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
+    from ponnuki._fallback.board import BoardCore
+    from ponnuki._support.types import Shape, Stones
 
-
-_POINTS_A_GROUP = 2  # the eyes that it could never fill
+_TAX_PER_GROUP = 2  # the two eyes that a group can never fill
 
 
 def count(
+    board: BoardCore, dead: list[int], seki: list[int], by_territory: bool, tax: int, owners: Stones
+) -> tuple[int, int]:
+    """Write each point's owner once the dead are removed. Return Black's tax on groups, and White's."""
+    game = board._snapshot()
+    owners.flat[:], black, white = _count(game.cells, game.shape, dead, seki, by_territory, TAXES[tax])
+    return black, white
+
+
+def _count(
     cells: list[int], shape: Shape, dead: list[int], seki: list[int], by_territory: bool, tax: str | None
 ) -> tuple[list[int], int, int]:
     """Lift the dead. Return the owners, and what the tax on groups takes from Black and from White."""
@@ -26,7 +36,7 @@ def count(
         owners = (
             _without_sekis(cells, shape, by_area, lifted)
             if by_territory
-            else without_seki_patches(cells, neighbors, by_area)
+            else without_seki_areas(cells, neighbors, by_area)
         )
         for group in _components(by_area, neighbors, seki):
             for point in group:
@@ -35,17 +45,17 @@ def count(
         return owners, 0, 0
     territory = [point for point, owner in enumerate(owners) if owner != cells[point]]
     taxed = [owners[group[0]] for group in _components(owners, neighbors, territory)]
-    return owners, _POINTS_A_GROUP * taxed.count(BLACK), _POINTS_A_GROUP * taxed.count(WHITE)
+    return owners, _TAX_PER_GROUP * taxed.count(BLACK), _TAX_PER_GROUP * taxed.count(WHITE)
 
 
-def without_seki_patches(cells: list[int], neighbors: Neighbors, owners: list[int]) -> list[int]:
-    """Leave only its stones to each piece of an area that touches a neutral point or has a stone in atari."""
+def without_seki_areas(cells: list[int], neighbors: Neighbors, owners: list[int]) -> list[int]:
+    """Take the territory from each connected area that touches a neutral point or has a stone in atari."""
     in_atari = [chain[0] for chain, liberties in flood.all_chains(cells, neighbors) if len(liberties) == 1]
     exposed = [stone for stone in in_atari if owners[stone] == cells[stone]]
     exposed += [other for point, owner in enumerate(owners) if not owner for other in neighbors[point]]
     kept = owners.copy()
-    for patch in _components(owners, neighbors, exposed):
-        for point in patch:
+    for area in _components(owners, neighbors, exposed):
+        for point in area:
             kept[point] *= owners[point] == cells[point]
     return kept
 
@@ -81,8 +91,8 @@ def _without_sekis(cells: list[int], shape: Shape, by_area: list[int], dead: set
 
 def _is_ko_stone(cells: list[int], neighbors: Neighbors, point: int) -> bool:
     """Tell whether a point has a lone stone in atari. A double ko makes a seki with no neutral point."""
-    not_foes = [cells[other] for other in neighbors[point] if cells[other] != -cells[point]]
-    return cells[point] != EMPTY and not_foes == [EMPTY]
+    not_enemies = [cells[other] for other in neighbors[point] if cells[other] != -cells[point]]
+    return cells[point] != EMPTY and not_enemies == [EMPTY]
 
 
 def _components(cells: list[int] | list[bool], neighbors: Neighbors, starts: list[int]) -> list[list[int]]:
@@ -102,8 +112,8 @@ def _eyes_in(
     neighbors = neighbor_table(*shape)
     if len(region) == 1:
         wall = neighbors[region[0]]
-        is_spoiled = has_spoiled_diagonals(cells, shape, region[0], cells[wall[0]])
-        return 0 if is_spoiled and len({chain_of[stone] for stone in wall}) > 1 else 1
+        is_false = has_false_eye_diagonals(cells, shape, region[0], cells[wall[0]])
+        return 0 if is_false and len({chain_of[stone] for stone in wall}) > 1 else 1
     if len(region) > 6 or (len(region) == 6 and dead.isdisjoint(region)):
         return 2
     return 2 if any(_splits(region, point, neighbors) for point in region if point not in dead) else 1

@@ -1,265 +1,351 @@
-"""Tree searches, in a loop. search/_search.py checks the arguments."""
+"""Tree searches, in a loop. `ponnuki.search` checks the arguments."""
 
 from __future__ import annotations
 
-import collections
 import dataclasses
 import functools
 import operator
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ponnuki._encodings import GLOBALS
+from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.features.encoder import Encoder, observe_globals
-from ponnuki._fallback.search import nodes as tree
+from ponnuki._fallback.search import nodes
 from ponnuki._fallback.search.nodes import Edge, Node
-from ponnuki._mcts import options as searching
+from ponnuki._mcts import evaluations
 from ponnuki._support.seeds import mix
-from ponnuki.symmetry import sources_for
+from ponnuki.symmetry import images_for, sources_for
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ponnuki._fallback.board import BoardCore
+    from ponnuki._mcts.options import Options, RootArrays
+    from ponnuki._mcts.statistics import RootStatistics
     from ponnuki._support.types import Array, Mask
 
-    Path = list[tuple[Node, int]]
-    Losses = dict[Node, collections.Counter[int]]
-    Change = Callable[[], object]
+    Path = list[tuple[Node, int]]  # each node on the way down, and the action taken there
+    VirtualLosses = dict[Node, Counter[int]]
+    Assignment = Callable[[], object]
 
-_MAX_SETTLED = 256  # simulations that need no evaluation, for one row in one batch
+_MAX_WITHOUT_EVALUATION = 256  # a row stops selecting once this many simulations have needed no evaluation
+
+
+@dataclasses.dataclass(eq=False)
+class SearchTree:
+    """One row's tree. It is replaced when the root moves, which makes the earlier leaves stale."""
+
+    random_counter: int  # for symmetries
+    root: Node | None = None
+    size: int = 0
+    network_priors: Array | None = None  # the root's, as the evaluator gave them
+    is_root_prepared: bool = False
+    considered: dict[int, int] | None = None  # by sequential halving
+    halving_budget: int = 0
+    ownership_sums: Any = 0.0  # over the evaluations since the root was set
+    ownership_count: int = 0
+    held: tuple[Leaf, ...] = ()  # the leaves that have a virtual loss
 
 
 class Leaf(NamedTuple):
     row: int
+    tree: SearchTree
     path: Path  # empty for a root
     board: BoardCore
     symmetry: int
 
 
 @dataclasses.dataclass(eq=False)
-class Pending:
-    roots: tuple[BoardCore, ...]
+class LeafBatch:
+    """The leaves of one `select`."""
+
     leaves: list[Leaf] = dataclasses.field(default_factory=list)
-    settled: int = 0
+    backed_up: int = 0  # the simulations that needed no evaluation
     was_updated: bool = False
 
     @property
     def count(self) -> int:
         return len(self.leaves)
 
-
-@dataclasses.dataclass
-class Grove:
-    stream: int
-    root: Node | None = None
-    size: int = 0
-    has_noise: bool = False
-    candidates: dict[int, int] | None = None
-    simulations: int = 0
+    def describe(self, keys: Array, flags: Array) -> None:
+        for index, leaf in enumerate(self.leaves):
+            game = leaf.board._snapshot()
+            keys[index] = game.key_after(sources_for(game.shape)[leaf.symmetry].tolist())
+            flags[:, index] = leaf.symmetry, not leaf.path, game.is_over
 
 
-def _commit(changes: list[Change]) -> None:
-    """Make all of these changes, even through a Ctrl-C. Each can safely be made twice."""
-    try:
-        for change in changes:
-            change()
-    except BaseException:
-        for change in changes:
-            change()
-        raise
-
-
-def _set(target: Any, key: int | str, value: object) -> Change:
+def _assign(target: Any, key: int | str, value: object) -> Assignment:
     setter: Callable[..., None] = setattr if isinstance(key, str) else operator.setitem
     return functools.partial(setter, target, key, value)
 
 
+def _commit(assignments: list[Assignment]) -> None:
+    """Make all of these assignments, even if Ctrl-C comes between them."""
+    try:
+        for assignment in assignments:
+            assignment()
+    except BaseException:
+        for assignment in assignments:
+            assignment()
+        raise
+
+
 class SearchCore:
-    def __init__(
-        self, boards: list[Any], options: searching.Options, remaining: Array, gammas: Array, gumbels: Array
-    ) -> None:
-        self.roots: tuple[BoardCore, ...] = tuple(boards)
-        self._options, self._remaining, self._gammas, self._gumbels = options, remaining, gammas, gumbels
-        self._groves = [Grove(mix(options.key + row)) for row in range(len(boards))]
-        self._sources = sources_for(boards[0].shape)
-        self._out: list[Pending] = []
-        self._turn = 0
+    def __init__(self, boards: list[Any], encoder: Encoder, options: Options, arrays: RootArrays) -> None:
+        self.roots, self._encoder, self._options, self._arrays = boards, encoder, options, arrays
+        self._trees = [SearchTree(mix(options.key + row)) for row in range(len(boards))]
+        self._images = images_for(boards[0].shape)
+        self._next_row = 0  # the row that is served first when a batch is too small for all
+        self.output_count = 0
 
-    def withdraw(self, batch: Pending | None) -> None:
-        self._out = [other for other in self._out if batch not in (None, other)]
+    def cancel(self, batch: LeafBatch | None) -> None:
+        released = set() if batch is None else set(map(id, batch.leaves))
+        for tree in self._trees:
+            tree.held = () if batch is None else tuple(leaf for leaf in tree.held if id(leaf) not in released)
 
-    def _leaves_out(self) -> dict[int, list[Leaf]]:
-        by_row = collections.defaultdict(list)
-        for batch in self._out:
-            for leaf in batch.leaves:
-                by_row[leaf.row].append(leaf)
-        return by_row
+    def start_plans(self, rows: Array, simulations: Array) -> None:
+        for row, count in zip(rows.tolist(), simulations.tolist(), strict=True):
+            tree = self._trees[row]
+            tree.held, self._arrays.simulations_left[row] = (), count
+            if count:
+                tree.is_root_prepared, tree.considered = False, None
 
-    def _wanted(self, row: int, out: list[Leaf]) -> int:
-        """`remaining` goes down here only when a simulation ends, so those that are out are taken off."""
+    def set_halving_budgets(self, rows: Array, simulations: Array) -> None:
+        for row, count in zip(rows.tolist(), simulations.tolist(), strict=True):
+            self._trees[row].halving_budget = count
+
+    def _leaves_wanted(self, row: int) -> int:
+        """Here `simulations_left` goes down only when a simulation ends, so those under way are taken off."""
+        tree = self._trees[row]
         if self.roots[row].is_over:
             return 0
-        if self._groves[row].root is None:
-            return int(not out)
-        return max(int(self._remaining[row]) - sum(bool(leaf.path) for leaf in out), 0)
+        if tree.root is None:
+            return int(not tree.held)
+        return max(int(self._arrays.simulations_left[row]) - sum(bool(leaf.path) for leaf in tree.held), 0)
 
-    def _share_out(self, wanted: list[int], room: int) -> list[int]:
-        """Divide a batch evenly among the rows that want leaves."""
-        if not room:
+    def _divide_batch(self, batch_size: int) -> list[int]:
+        """Give the rows equal shares, and pass on what any row does not want."""
+        wanted = [self._leaves_wanted(row) for row in range(len(self.roots))]
+        if batch_size == 0:
             return [min(leaves, 1) for leaves in wanted]
-        count = wanting = len(wanted)
+        count, unsatisfied, free_places = len(wanted), len(wanted), batch_size
         shares = [0] * count
-        while wanting and room:
-            portion = max(1, room // wanting)
-            for row in [*range(self._turn, count), *range(self._turn)]:
-                more = min(wanted[row] - shares[row], portion, room)
-                shares[row], room = shares[row] + more, room - more
-                if more and not room:
-                    self._turn = (row + 1) % count
-            wanting = sum(map(operator.gt, wanted, shares))
+        while unsatisfied and free_places:
+            portion = max(1, free_places // unsatisfied)
+            for row in [*range(self._next_row, count), *range(self._next_row)]:
+                more = min(wanted[row] - shares[row], portion, free_places)
+                shares[row], free_places = shares[row] + more, free_places - more
+                if more and not free_places:
+                    self._next_row = (row + 1) % count
+            unsatisfied = sum(map(operator.gt, wanted, shares))
         return shares
 
-    def select(self, room: int) -> tuple[Pending, Array, Array, Mask, Array | None]:
-        batch, out = Pending(self.roots), self._leaves_out()
-        shares = self._share_out([self._wanted(row, out[row]) for row in range(len(self.roots))], room)
-        for row, share in enumerate(shares):
-            self._fill_share(batch, row, share, out[row])
-        encoding, board = self._options.encoding, self.roots[0]
-        planes = np.empty((batch.count, *encoding.shape_for(board.shape)), encoding.dtype)
-        masks = np.empty((batch.count, board.pass_action + 1), bool)
-        globals_ = np.empty((batch.count, GLOBALS), np.float32) if encoding.has_globals else None
-        if globals_ is not None:
-            observe_globals([leaf.board for leaf in batch.leaves], globals_)
-        if batch.leaves:
-            rows, _, boards, ks = zip(*batch.leaves, strict=True)
-            Encoder(encoding).many(list(boards), np.array(ks), planes.reshape(len(rows), -1), masks)
-            self._out = [*self._out, batch]
-        return batch, np.array([leaf.row for leaf in batch.leaves], np.intp), planes, masks, globals_
+    def select(self, batch_size: int, out: Any) -> tuple[LeafBatch, Array, Array, Mask, Array | None]:
+        batch = LeafBatch()
+        try:
+            for row, share in enumerate(self._divide_batch(batch_size)):
+                self._fill_share(batch, row, share)
+            planes, masks, globals_ = out or self._new_inputs(batch.count)
+            boards, symmetries = (
+                [leaf.board for leaf in batch.leaves],
+                [leaf.symmetry for leaf in batch.leaves],
+            )
+            self._encoder.many(
+                boards, np.array(symmetries), planes.reshape(len(planes), planes[:1].size), masks
+            )
+            if globals_ is not None:
+                observe_globals(boards, globals_)
+            return batch, np.array([leaf.row for leaf in batch.leaves], np.intp), planes, masks, globals_
+        except BaseException:
+            self.cancel(batch)
+            raise
 
-    def _fill_share(self, batch: Pending, row: int, share: int, out: list[Leaf]) -> None:
-        grove, settled = self._groves[row], 0
-        losses: Losses = collections.defaultdict(collections.Counter)
-        for node, action in (step for leaf in out for step in leaf.path):
-            losses[node][action] += 1
-        while share and settled < _MAX_SETTLED and self._wanted(row, out):
-            path, value = self._descend(row, losses)
+    def _new_inputs(self, count: int) -> tuple[Array, Mask, Array | None]:
+        encoding, board = self._encoder.encoding, self.roots[0]
+        planes = np.empty((count, *encoding.shape_for(board.shape)), encoding.dtype)
+        globals_ = np.empty((count, encoding.global_count), np.float32) if encoding.global_count else None
+        return planes, np.empty((count, board.pass_action + 1), bool), globals_
+
+    def _fill_share(self, batch: LeafBatch, row: int, share: int) -> None:
+        tree, backed_up = self._trees[row], 0
+        virtual_losses: VirtualLosses = defaultdict(Counter)
+        for node, action in (step for leaf in tree.held for step in leaf.path):
+            virtual_losses[node][action] += 1
+        while share and backed_up < _MAX_WITHOUT_EVALUATION and self._leaves_wanted(row):
+            path, known = self._select_leaf(row, virtual_losses)
             if path is None:
                 break
             board = self._board_after(row, path)
-            if board.is_over:
-                value = float(self._options.judge(board).winner * board.player)
-            if value is not None:
-                _commit(self._backing_up(row, path, value, None))
-                settled += 1
+            if known is None and board.is_over and not self._options.evaluates_endings:
+                known = self._terminal_node(board)
+            if known is not None:
+                self._back_up(row, path, known, known.final_ownership)
+                backed_up += 1
                 continue
-            k = mix(grove.stream) % len(self._sources) if self._options.symmetries else 0
-            grove.stream, share = grove.stream + 1, share - 1
-            out.append(Leaf(row, path, board, k))
-            batch.leaves.append(out[-1])
+            k = mix(tree.random_counter) % len(self._images) if self._options.symmetries else 0
+            tree.random_counter, share = tree.random_counter + 1, share - 1
+            batch.leaves.append(Leaf(row, tree, path, board, k))
+            tree.held = (*tree.held, batch.leaves[-1])
             for node, action in path:
-                losses[node][action] += 1
-        batch.settled += settled
+                virtual_losses[node][action] += 1
+        batch.backed_up += backed_up
 
     def _board_after(self, row: int, path: Path) -> BoardCore:
-        board = self.roots[row].copy()
+        board: BoardCore = BoardCore.copy(self.roots[row])
         for _, action in path:
-            board.play(action)
+            BoardCore.play(board, action)
         return board
 
-    def _descend(self, row: int, losses: Losses) -> tuple[Path | None, float | None]:
-        """Return a simulation's path, or None if it is blocked; and its value, if a full tree has it."""
-        grove, options = self._groves[row], self._options
-        node, path = grove.root, []
+    def _terminal_node(self, board: BoardCore) -> Node:
+        outcome, no_priors = self._options.judge(board), np.zeros(board.pass_action + 1, np.float32)
+        value, lead = outcome.winner * board.player, outcome.score * board.player
+        return Node(no_priors, value, lead, outcome.ownership.ravel(), is_terminal=True)
+
+    def _select_leaf(self, row: int, virtual_losses: VirtualLosses) -> tuple[Path | None, Node | None]:
+        """Return a simulation's path, or None if it is blocked, and its last node if that exists already."""
+        tree, options = self._trees[row], self._options
+        node, path = tree.root, []
         if node is None:
             return [], None
-        action = self._choose_at_root(row, node, losses[node])
+        action, expected_lead = self._choose_at_root(row, node, virtual_losses[node]), node.means()[2]
         while action is not None:
             path.append((node, action))
             if (child := node.child(action)) is None:
-                self._add_edges(grove, node, [action])
+                self._add_edges(tree, node, [action])
                 return path, None
-            node = child
-            action = tree.choose_by_puct(node, losses[node], options, grove.size < options.max_nodes)
-        return (path, node.value) if path and not losses[node] else (None, None)
-
-    def _add_edges(self, grove: Grove, node: Node, actions: list[int]) -> None:
-        new = [_set(node.edges, action, Edge()) for action in actions if action not in node.edges]
-        _commit([*new, _set(grove, "size", grove.size + len(new))])
-
-    def _choose_at_root(self, row: int, root: Node, pending: dict[int, int]) -> int | None:
-        grove, options = self._groves[row], self._options
-        if options.noise_weight and not grove.has_noise:
-            priors = tree.with_noise(root.priors, self._gammas[row], options.noise_weight)
-            _commit([_set(root, "priors", priors), _set(grove, "has_noise", True)])
-        if not options.halves:
-            return tree.choose_by_puct(root, pending, options, True)
-        if grove.candidates is None:
-            grove.candidates = tree.draw_candidates(root, self._gumbels[row])
-        self._add_edges(grove, root, list(grove.candidates))
-        return tree.choose_by_halving(root, pending, grove.candidates, self._gumbels[row], grove.simulations)
-
-    def _backing_up(self, row: int, path: Path, value: float, new: Node | None) -> list[Change]:
-        """Return the changes that end a simulation. The value is for the player to move at its end."""
-        grove = self._groves[row]
-        if not path:
-            return [] if grove.root else [_set(grove, "root", new), _set(grove, "size", 1)]
-        changes = [_set(self._remaining, row, self._remaining[row] - 1)]
-        for node, action in reversed(path):
-            edge, value = node.edges[action], -value
-            changes.append(
-                _set(node.edges, action, Edge(edge.visits + 1, edge.total + value, edge.child or new))
+            node, expected_lead, has_room = child, -expected_lead, tree.size < options.max_nodes
+            action = nodes.choose_by_puct(
+                node, virtual_losses[node], options, options.fpu, has_room, expected_lead
             )
-        return changes
+        # Below the root, a node with no virtual loss and no move is terminal, or in a tree that is full.
+        return (path, node) if path and not virtual_losses[node].total() else (None, None)
 
-    def update(self, batch: Pending, logits: Array, values: Array) -> None:
-        searching.check_batch(batch.roots is self.roots, batch.was_updated)
+    def _add_edges(self, tree: SearchTree, node: Node, actions: list[int]) -> None:
+        new = [_assign(node.edges, action, Edge()) for action in actions if action not in node.edges]
+        _commit([*new, _assign(tree, "size", tree.size + len(new))])
+
+    def _choose_at_root(self, row: int, root: Node, virtual_losses: Counter[int]) -> int | None:
+        tree, options, arrays = self._trees[row], self._options, self._arrays
+        if not tree.is_root_prepared:
+            assert tree.network_priors is not None
+            root.priors = nodes.root_priors(
+                tree.network_priors, arrays.allowed[row], arrays.explores[row], arrays.gammas[row], options
+            )
+            tree.is_root_prepared = True
+        if options.uses_gumbel:
+            if tree.considered is None:
+                tree.considered = nodes.draw_moves(root, arrays.gumbels[row])
+            self._add_edges(tree, root, list(tree.considered))
+            return nodes.choose_by_halving(
+                root, virtual_losses, tree.considered, arrays.gumbels[row], tree.halving_budget, options
+            )
+        forced = nodes.choose_forced_playout(
+            root, virtual_losses, options.forced_playouts * arrays.explores[row]
+        )
+        if forced is not None:
+            return forced
+        return nodes.choose_by_puct(root, virtual_losses, options, options.root_fpu, True, root.means()[2])
+
+    def _back_up(self, row: int, path: Path, leaf: Node, ownership: Array | None) -> None:
+        """End a simulation: attach its leaf if that is new, and add the leaf's evaluation to the path."""
+        tree, assignments = self._trees[row], []
+        if ownership is not None:
+            assignments.append(_assign(tree, "ownership_sums", tree.ownership_sums + ownership))
+            assignments.append(_assign(tree, "ownership_count", tree.ownership_count + 1))
+        if path:
+            assignments.append(
+                _assign(self._arrays.simulations_left, row, self._arrays.simulations_left[row] - 1)
+            )
+        elif tree.root is None:
+            assignments += [_assign(tree, "root", leaf), _assign(tree, "size", 1)]
+            assignments.append(_assign(tree, "network_priors", leaf.priors))
+        value, lead = leaf.value, leaf.lead if self.output_count > 2 else 0
+        for node, action in reversed(path):
+            edge, value, lead = node.edges[action], -value, -lead
+            sums = edge.value_sum + value, edge.square_sum + (value**2), edge.lead_sum + lead
+            assignments.append(_assign(node.edges, action, Edge(edge.visits + 1, *sums, edge.child or leaf)))
+        _commit(assignments)
+
+    def update(self, batch: LeafBatch, outputs: list[Array]) -> None:
+        evaluations.check_batch(
+            batch.was_updated, len(outputs), self.output_count, self._options.score_weight
+        )
         if not batch.leaves:
             return
-        passing = self.roots[0].pass_action
-        sources = np.array([[*self._sources[leaf.symmetry], passing] for leaf in batch.leaves])
-        masks = np.array([leaf.board.legal_mask() for leaf in batch.leaves])
-        searching.check_evaluations(logits, values, np.take_along_axis(masks, sources, axis=1))
-        upright = np.empty_like(logits)
-        np.put_along_axis(upright, sources, logits, axis=1)
-        batch.was_updated = True
-        self.withdraw(batch)
-        for leaf, leaf_logits, mask, value in zip(batch.leaves, upright, masks, values.tolist(), strict=True):
-            node = Node(tree.priors_from(leaf_logits, mask), value)
-            _commit(self._backing_up(leaf.row, leaf.path, value, node))
+        images = self._images[[leaf.symmetry for leaf in batch.leaves]]
+        masks = np.array([BoardCore.legal_mask(leaf.board) for leaf in batch.leaves])
+        shown_masks = np.empty_like(masks)
+        np.put_along_axis(shown_masks, images, masks, axis=1)
+        evaluations.check_outputs(shown_masks, *outputs)
+        batch.was_updated, self.output_count = True, len(outputs)
+        self.cancel(batch)
+        for index, leaf in enumerate(batch.leaves):
+            if leaf.tree is self._trees[leaf.row]:
+                self._expand(leaf, masks[index], *(output[index] for output in outputs))
 
-    def path(self, batch: Pending, index: int) -> tuple[int, list[int], int]:
-        searching.check_batch(batch.roots is self.roots, False)
+    def _expand(
+        self,
+        leaf: Leaf,
+        mask: Mask,
+        logits: Array,
+        value: float,
+        lead: float = 0,
+        ownership: Array | None = None,
+    ) -> None:
+        images, is_over = self._images[leaf.symmetry], leaf.board.is_over
+        if ownership is not None:
+            ownership = leaf.board.player * ownership.ravel()[images[:-1]].astype(float)
+        priors = np.zeros(len(mask), np.float32) if is_over else nodes.priors_from(logits[images], mask)
+        node = Node(priors, float(value), float(lead), ownership if is_over else None, is_over)
+        self._back_up(leaf.row, leaf.path, node, ownership)
+
+    def path(self, batch: LeafBatch, index: int) -> tuple[int, int, list[int]] | None:
         leaf = batch.leaves[index]
-        return leaf.row, [action for _, action in leaf.path], leaf.symmetry
+        is_current = leaf.tree is self._trees[leaf.row]
+        return (leaf.row, leaf.symmetry, [action for _, action in leaf.path]) if is_current else None
 
     def move_roots(self, changes: list[tuple[int, Any, list[int] | None]]) -> None:
-        boards, groves = list(self.roots), self._groves.copy()
+        assignments = []
         for row, board, path in changes:
-            boards[row], root = board, None if path is None else groves[row].root
+            old = self._trees[row]
+            root = None if path is None else old.root
             for action in path or ():
                 root = root and root.child(action)
-            if path != []:
-                groves[row] = Grove(groves[row].stream, root, root.size() if root else 0)
-        _commit([_set(self, "_out", []), _set(self, "roots", tuple(boards)), _set(self, "_groves", groves)])
+            if path == []:
+                tree = dataclasses.replace(old, held=())
+            elif root is None or root.is_terminal:
+                tree = SearchTree(old.random_counter)
+            else:
+                tree = SearchTree(old.random_counter, root, root.size(), root.priors)
+            assignments += [_assign(self.roots, row, board), _assign(self._trees, row, tree)]
+        _commit(assignments)
 
-    def start_halving(self, rows: Array, simulations: Array) -> None:
-        for row, count in zip(rows.tolist(), simulations.tolist(), strict=True):
-            self._groves[row].candidates, self._groves[row].simulations = None, count
-
-    def read_roots(self, rows: Array, visits: Array, means: Array, priors: Array, values: Array) -> None:
+    def read_roots(self, rows: Array, out: RootStatistics) -> None:
         for index, row in enumerate(rows.tolist()):
-            if root := self._groves[row].root:
-                visits[index], means[index] = root.statistics()
-                priors[index], values[index] = root.priors, (root.value, root.mean())
+            tree = self._trees[row]
+            if tree.root is None:
+                continue
+            out.network_values[index], out.network_leads[index] = tree.root.value, tree.root.lead
+            out.values[index], _, out.leads[index] = tree.root.means()
+            out.search_priors[index], out.network_priors[index] = tree.root.priors, tree.network_priors
+            for action, edge in tree.root.edges.items():
+                if edge.child is not None:
+                    out.visits[index, action], out.q[index, action] = (
+                        edge.visits,
+                        edge.value_sum / edge.visits,
+                    )
+                    out.move_leads[index, action] = edge.mean_lead
+                    out.mean_squares[index, action] = edge.child.means()[1]
+            if tree.ownership_count and out.ownership.size:
+                out.ownership[index] = tree.ownership_sums / tree.ownership_count
 
     def line(self, row: int, action: int) -> list[int]:
-        moves, root = [], self._groves[row].root
+        moves, root = [], self._trees[row].root
         node = root and root.child(action)
         while node:
             ranks = {
-                move: (edge.visits, edge.total, -move) for move, edge in node.edges.items() if edge.visits
+                move: (edge.visits, edge.value_sum, -move) for move, edge in node.edges.items() if edge.visits
             }
             if not ranks:
                 break
@@ -267,5 +353,10 @@ class SearchCore:
             node = node.child(moves[-1])
         return moves
 
-    def census(self, row: int) -> tuple[int, int]:
-        return self._groves[row].size, len(self._leaves_out()[row])
+    def counts(self) -> Array:
+        unfinished = np.maximum(self._arrays.simulations_left, 0) * [
+            not board.is_over for board in self.roots
+        ]
+        return np.array(
+            [[tree.size for tree in self._trees], [len(tree.held) for tree in self._trees], unfinished]
+        )

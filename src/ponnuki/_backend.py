@@ -1,13 +1,11 @@
-"""Picks a core. No other module knows that there are two."""
+"""Chooses the backend: the compiled core, or else the pure-Python fallback."""
 
 import importlib
 import os
 import warnings
 from typing import TYPE_CHECKING
 
-from ponnuki._backend import docs
-
-__all__ = ["BACKEND", "core"]
+__all__ = ["BACKEND", "SIMD", "core"]
 
 
 def _choose() -> str:
@@ -34,4 +32,4 @@ if TYPE_CHECKING or BACKEND == "cython":
 else:
     from ponnuki import _fallback as core
 
-docs.attach(core)
+SIMD = core.SIMD

@@ -1,0 +1,328 @@
+"""The hot methods of `Board`, which is a subclass of `BoardCore`.
+
+Each method reads its arguments first, because that can run Python code. It then does its work in a critical
+section, which keeps it atomic where there is no GIL. The methods that engines call for every move are too
+short to afford a memoryview, so they write their new arrays through raw pointers.
+"""
+
+cimport cython
+cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.object cimport Py_TYPE, PyTypeObject
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
+from libc.stdlib cimport free, malloc
+
+from ponnuki._core.board.state cimport BoardState, board_like, game_of, reserve_or_raise, snapshot
+from ponnuki._core.rules.cells cimport color_of, opponent, player_of
+from ponnuki._core.rules.consistency cimport broken_invariant
+from ponnuki._core.rules.game cimport (
+    Game,
+    MoveRules,
+    ScoreRules,
+    action_or_pass,
+    apply_event,
+    compensation,
+    event_of,
+    game_free,
+    game_is_over,
+    game_new,
+    is_plain_area,
+    is_valid_event,
+    make_move,
+    point_or_pass,
+    prisoners,
+    resume,
+    set_up_stones,
+    stones_captured,
+    undo_move,
+    unpack_event,
+)
+from ponnuki._core.rules.history cimport Cursor, cursor_at_newest, next_older
+from ponnuki._core.rules.inspection cimport describe_chain
+from ponnuki._core.rules.legality cimport check_move, write_mask
+from ponnuki._core.rules.liberties cimport write_liberty_counts
+from ponnuki._core.rules.mask cimport count_points, list_actions
+from ponnuki._core.rules.status cimport LEGAL, MAX_SIDE, OUT_OF_MEMORY
+from ponnuki._core.rules.symmetry cimport lowest_symmetric_key
+from ponnuki._core.rules.union_find cimport Chains
+from ponnuki._core.scoring.area cimport count_area
+from ponnuki._core.support.arguments cimport (
+    data_of,
+    mask_output,
+    new_grid,
+    plain_integer,
+    read_integer,
+    read_player,
+    refusal,
+)
+
+import numpy as np
+
+from ponnuki import coordinates, errors
+from ponnuki._support import attributes
+from ponnuki.rules import Rules, bonus_for
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(void* instance)
+
+cnp.import_array()
+
+cdef enum:
+    EVENTS_BETWEEN_SIGNALS = 1024
+
+cdef tuple NO_ARGUMENTS = ()
+
+
+cdef inline bint may_have_attributes(BoardCore board) noexcept:
+    """Tell whether a board's class has added a `__dict__` or slots."""
+    cdef PyTypeObject* kind = Py_TYPE(board)
+    return kind.tp_dictoffset != 0 or kind.tp_basicsize != (<PyTypeObject*>BoardCore).tp_basicsize
+
+
+cdef inline void hide_from_collector(BoardCore board) noexcept:
+    """Stop the garbage collector from tracking a plain Board, which can be in no reference cycle.
+
+    In a Python tree search that keeps its boards, visiting them took up to 37% of the time.
+    """
+    cdef bint is_plain = Py_TYPE(board).tp_base == <PyTypeObject*>BoardCore and not may_have_attributes(board)
+    if is_plain and type(board._rules) is Rules:
+        PyObject_GC_UnTrack(<void*>board)
+
+
+cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
+    cdef int rows = read_integer("rows", shape[0], MAX_SIDE), cols = read_integer("cols", shape[1], MAX_SIDE)
+    cdef bytes compiled = rules._for_core
+    cdef const uint8_t* fields = compiled
+    cdef MoveRules moves = MoveRules(fields[0], fields[1], fields[2], cap)
+    cdef ScoreRules scoring = ScoreRules(fields[3], fields[4], fields[5], fields[6])
+    cdef int bonus = bonus_for(rules, handicap) if handicap else 0
+    cdef Game* game = game_new(rows, cols)
+    if game == NULL:
+        raise MemoryError
+    game.rules, game.scoring, game.handicap, game.bonus = moves, scoring, handicap, bonus
+    return game
+
+
+cdef inline int read_move(BoardCore board, object move) except -1:
+    cdef Chains* chains = &game_of(board).chains
+    cdef long long action = plain_integer(move)
+    if 0 <= action <= chains.area:
+        return action
+    return coordinates.to_action(move, (chains.rows, chains.cols))
+
+
+cdef class BoardCore(BoardState):
+    def _start(self, shape, rules, double komi, int handicap, long long cap):
+        cdef Game* game = new_game(shape, rules, handicap, cap)
+        with cython.critical_section(self):
+            if self.game == NULL:
+                game.komi, self._rules, self.game = komi, rules, game
+                hide_from_collector(self)
+                return
+        game_free(game)
+        raise errors.already_initialized(self)
+
+    def _apply(self, const int32_t[::1] packed):
+        cdef Game* game = game_of(self)
+        cdef Py_ssize_t index
+        for index in range(packed.shape[0]):
+            if not is_valid_event(game, unpack_event(packed[index])):
+                raise errors.bad_event(packed[index])
+        with cython.critical_section(self):
+            for index in range(packed.shape[0]):
+                reserve_or_raise(game)
+                apply_event(game, unpack_event(packed[index]))
+                if (index + 1) % EVENTS_BETWEEN_SIGNALS == 0:
+                    PyErr_CheckSignals()
+
+    def _load(self, const int8_t[:, ::1] stones):
+        """Set up an array's stones on an empty board. Tell whether every chain has a liberty."""
+        cdef Game* game = game_of(self)
+        cdef int legality = LEGAL
+        cdef bint fits
+        with cython.critical_section(self):
+            fits = stones.shape[0] == game.chains.rows and stones.shape[1] == game.chains.cols
+            fits = fits and game.history.length == 0
+            if fits:
+                legality = set_up_stones(game, stones)
+        if not fits:
+            raise errors.not_empty(self)
+        if legality == OUT_OF_MEMORY:
+            raise MemoryError
+        return legality == LEGAL
+
+    def _events(self):
+        cdef Cursor cursor
+        cdef Py_ssize_t index
+        cdef int32_t[::1] view
+        cdef Game* game = snapshot(self)
+        try:
+            view = packed = np.empty(game.history.length, np.int32)
+            cursor = cursor_at_newest(&game.history)
+            for index in reversed(range(game.history.length)):
+                view[index] = event_of(game, next_older(&cursor))
+            return packed
+        finally:
+            game_free(game)
+
+    def play(self, action, player=None):
+        """Make a move, and return the number of opposing stones that it captures.
+
+        `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
+        Raises IllegalMoveError, and then changes nothing.
+        """
+        cdef int number = read_move(self, action)
+        cdef int color = 0 if player is None else color_of(read_player(player))
+        cdef Game* game = self.game
+        cdef int legality, point = point_or_pass(game, number), captured = 0
+        with cython.critical_section(self):
+            color = color or game.color
+            legality = check_move(game, point, color)
+            if legality == LEGAL:
+                reserve_or_raise(game)
+                captured = stones_captured(make_move(game, point, color, NULL))
+        if legality != LEGAL:
+            raise refusal(legality, player_of(color), number, game.chains.rows, game.chains.cols, None)
+        return captured
+
+    def undo(self):
+        """Take back the last move, and return its action. It raises IndexError if there is none.
+
+        Everything is as it was before that move. Handicap stones and other starting stones stay.
+        """
+        cdef Game* game = game_of(self)
+        with cython.critical_section(self):
+            if game.move_count:
+                return action_or_pass(game, undo_move(game))
+        raise errors.nothing_to_undo()
+
+    def copy(self):
+        """Return an independent board with the same history."""
+        board = board_like(self, game_of(self))
+        if may_have_attributes(self):
+            attributes.restore(board, self._added_attributes())
+        return board
+
+    def _blank(self, rules, int handicap):
+        """Return an empty board of the same class, size, komi and cap, with the same added attributes."""
+        cdef Game* game = new_game(self.shape, rules, handicap, game_of(self).rules.cap)
+        try:
+            game.komi = self._komi
+            board = board_like(self, game)
+        finally:
+            game_free(game)
+        (<BoardState>board)._rules = rules
+        if may_have_attributes(self):
+            attributes.restore(board, self._added_attributes())
+        return board
+
+    def _added_attributes(self):
+        return attributes.added_to(self)
+
+    def resume(self):
+        """Let a game go on after two passes.
+
+        It does nothing in a running game, and raises ValueError in one that has reached `max_moves`.
+        """
+        cdef Game* game = game_of(self)
+        with cython.critical_section(self):
+            if game.move_count < game.rules.cap:
+                if game_is_over(game):
+                    reserve_or_raise(game)
+                    resume(game)
+                return
+        raise errors.cannot_resume(game.rules.cap)
+
+    def is_legal(self, action, player=None):
+        """Tell whether `play` would accept this move. A point off the board raises ValueError."""
+        cdef int number = read_move(self, action)
+        cdef int color = 0 if player is None else color_of(read_player(player))
+        with cython.critical_section(self):
+            return check_move(self.game, point_or_pass(self.game, number), color or self.game.color) == LEGAL
+
+    def legal_mask(self, *, eyes=True, out=None):
+        """Return which of the `rows * cols + 1` actions are legal. In a finished game, none is.
+
+        `eyes=False` also leaves out the mover's own eyes. `out` is a bool array to write into.
+        """
+        cdef bint keeps_eyes = eyes
+        mask = mask_output(out, game_of(self).chains.area)
+        with cython.critical_section(self):
+            write_mask(self.game, keeps_eyes, <uint8_t*>data_of(mask))
+        return mask
+
+    def legal_actions(self, *, eyes=True):
+        """Return the actions that `legal_mask` allows, in order, so the pass is last."""
+        cdef bint keeps_eyes = eyes
+        cdef int area = game_of(self).chains.area
+        cdef cnp.npy_intp count
+        cdef uint8_t* mask = <uint8_t*>malloc(area + 1)
+        if mask == NULL:
+            raise MemoryError
+        try:
+            with cython.critical_section(self):
+                write_mask(self.game, keeps_eyes, mask)
+            count = count_points(mask, area) + mask[area]
+            actions = cnp.PyArray_SimpleNew(1, &count, cnp.NPY_INTP)
+            if count:
+                list_actions(mask, area, <Py_ssize_t*>data_of(actions), count)
+            return actions
+        finally:
+            free(mask)
+
+    def canonical_key(self):
+        """Return `(key, k)`: the least `key` over the symmetries, and which one.
+
+        Positions that are the same but for a symmetry get one key. `ponnuki.symmetry` with `k` turns this
+        board's planes, policies and actions into that common orientation. Of equal keys, the lowest `k` is
+        chosen.
+        """
+        cdef uint64_t key
+        cdef int k
+        with cython.critical_section(self):
+            k = lowest_symmetric_key(game_of(self), &key)
+        return key, k
+
+    def score(self, dead=(), seki=()):
+        """Return Black's points minus White's, counting the board exactly as it stands.
+
+        A stone in `dead` names its whole chain, and all other stones count as alive. A stone in `seki` says
+        that its group has no territory, for the few sekis that do not show in their shape.
+        """
+        cdef int area
+        if not (is_plain_area(game_of(self)) and dead is NO_ARGUMENTS and seki is NO_ARGUMENTS):
+            return self._score_with(dead, seki)
+        with cython.critical_section(self):
+            if not count_area(&game_of(self).chains, &area):
+                raise MemoryError
+            return area - compensation(self.game)
+
+    def captures(self, player):
+        """Return the stones that this player has taken, the opponent's suicides included."""
+        cdef int victim = opponent(color_of(read_player(player)))
+        with cython.critical_section(self):
+            return prisoners(game_of(self), victim)[0]
+
+    def _chain(self, action):
+        cdef int number = read_move(self, action)
+        cdef Game* game = snapshot(self)
+        try:
+            return describe_chain(game, point_or_pass(game, number))
+        finally:
+            game_free(game)
+
+    def liberty_counts(self):
+        """Return, as `int32[rows, cols]`, the liberties of each stone's chain."""
+        cdef Chains* chains = &game_of(self).chains
+        result = new_grid(chains.rows, chains.cols, cnp.NPY_INT32)
+        with cython.critical_section(self):
+            if not write_liberty_counts(chains, <int32_t*>data_of(result)):
+                raise MemoryError
+        return result
+
+    def _check_consistency(self):
+        cdef const char* broken
+        with cython.critical_section(self):
+            broken = broken_invariant(game_of(self))
+        if broken != NULL:
+            raise AssertionError(f"this no longer holds: {broken.decode()}")

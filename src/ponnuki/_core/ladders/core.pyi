@@ -1,0 +1,6 @@
+from ponnuki._core.board.core import BoardCore
+from ponnuki._support.types import Mask
+
+def find_ladders(board: BoardCore, budget: int, caught: Mask) -> None: ...
+
+__pyx_capi__: dict[str, object]

@@ -1,0 +1,12 @@
+from ponnuki._core.board.core import BoardCore
+from ponnuki._support.types import Array
+
+def run_playouts(
+    board: BoardCore,
+    key: int,
+    patterns: Array | None,
+    sacrifices: bool,
+    areas: Array,
+    lengths: Array,
+    owned: Array,
+) -> None: ...

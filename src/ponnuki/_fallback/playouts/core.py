@@ -1,0 +1,39 @@
+"""Runs playouts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ponnuki._fallback.playouts.tactical import TacticalPlayout
+from ponnuki._fallback.playouts.uniform import Playout
+from ponnuki._fallback.rules import flood
+from ponnuki._support.seeds import mix
+
+if TYPE_CHECKING:
+    from ponnuki._fallback.board import BoardCore
+    from ponnuki._support.types import Array
+
+
+def run_playouts(
+    board: BoardCore,
+    key: int,
+    patterns: Array | None,
+    sacrifices: bool,
+    areas: Array,
+    lengths: Array,
+    owned: Array,
+) -> None:
+    """Play a game for each place in `areas`, and add its owners to `owned`.
+
+    `patterns` makes them tactical.
+    """
+    game, sums = board._snapshot(), owned.reshape(-1)
+    for index in range(len(areas)):
+        random = mix(key + index)
+        playout = (
+            Playout(game, random) if patterns is None else TacticalPlayout(game, random, patterns, sacrifices)
+        )
+        lengths[index] = playout.run()
+        owners = flood.owners(playout.cells, game.neighbors)
+        areas[index] = sum(owners)
+        sums += owners

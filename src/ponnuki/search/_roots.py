@@ -1,0 +1,171 @@
+"""The positions at the roots of a search, and what each root is to do."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ponnuki import errors, symmetry
+from ponnuki._backend import core
+from ponnuki._mcts.options import Options, RootArrays
+from ponnuki._mcts.statistics import RootStatistics
+from ponnuki._position import events
+from ponnuki._support.constants import MAX_COUNT
+from ponnuki.search import _targets
+from ponnuki.search._result import Result
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Array, Mask, Shape
+    from ponnuki.board import Board
+
+    # A row, its new board, and the moves that lead there from its old root; or None to start a new tree.
+    Change = tuple[int, Board, list[int] | None]
+
+_UNPLANNED_HALVING = 64  # simulations
+_SMALLEST_GAMMA = 1e-30  # a smaller one could make a prior of 0
+
+
+class Roots:
+    """The backend's trees, with the plans and the random numbers that go with them.
+
+    Nothing here is checked.
+    """
+
+    def __init__(
+        self, boards: list[Board], encoder: core.Encoder, options: Options, alpha: float, gumbel_scale: float
+    ) -> None:
+        count, self.shape, self.actions = len(boards), boards[0].shape, boards[0].pass_action + 1
+        self._options, self._alpha, self._gumbel_scale = options, alpha, gumbel_scale
+        self.rng, self.all_rows = np.random.default_rng(options.key), np.arange(count)
+        self.arrays = RootArrays(
+            simulations_left=np.full(count, MAX_COUNT, np.int64),
+            explores=np.ones(count, bool),
+            allowed=np.ones((count, self.actions), bool),
+            gammas=np.zeros((count, self.actions)),
+            gumbels=np.zeros((count, self.actions)),
+        )
+        self.is_planned, self.is_over = np.zeros(count, bool), np.array([board.is_over for board in boards])
+        self._earlier_visits = np.zeros((count, self.actions), np.int64)  # from before each Gumbel search
+        self._transformed: list[dict[int, Board]] = [{} for _ in boards]  # each root, by symmetry
+        self.trees = core.SearchCore(boards, encoder, options, self.arrays)
+        self._draw_noise(self.all_rows)
+
+    def plan(self, rows: Array, simulations: Array, explores: Mask | bool, allowed: Mask | bool) -> None:
+        self.arrays.explores[rows], self.arrays.allowed[rows], self.is_planned[rows] = explores, allowed, True
+        self.trees.start_plans(rows, simulations)
+        if self._options.uses_gumbel:
+            self._start_halving(rows[simulations > 0], simulations[simulations > 0])
+
+    def drop_plans(self) -> None:
+        self.trees.cancel(None)
+        self.arrays.simulations_left[:], self.is_planned[:] = MAX_COUNT, False
+
+    def move(self, changes: list[Change]) -> None:
+        """Give some rows new roots, with no plan."""
+        rows = np.array([row for row, _, _ in changes], np.intp)
+        try:
+            self.trees.move_roots(changes)
+        finally:  # Ctrl-C may have come just after the roots moved
+            for row in rows.tolist():
+                self.is_over[row], self._transformed[row] = self.trees.roots[row].is_over, {}
+        self.arrays.simulations_left[rows], self.is_planned[rows] = MAX_COUNT, False
+        new_roots = rows[[path != [] for _, _, path in changes]]
+        self.arrays.explores[new_roots] = self.arrays.allowed[new_roots] = True
+        self._draw_noise(new_roots)
+
+    def _draw_noise(self, rows: Array) -> None:
+        if self._options.noise_weight:
+            gammas = self.rng.standard_gamma(self._alpha, (len(rows), self.actions))
+            self.arrays.gammas[rows] = np.maximum(gammas, _SMALLEST_GAMMA)
+        if self._options.uses_gumbel:
+            self._start_halving(rows, np.full(len(rows), _UNPLANNED_HALVING, np.int64))
+
+    def _start_halving(self, rows: Array, simulations: Array) -> None:
+        scales = self._gumbel_scale * self.arrays.explores[rows, None]
+        self.arrays.gumbels[rows] = scales * self.rng.gumbel(size=(len(rows), self.actions))
+        self._earlier_visits[rows] = self._statistics(rows).visits
+        self.trees.set_halving_budgets(rows, simulations)
+
+    def _statistics(self, rows: Array, has_ownership: bool = False) -> RootStatistics:
+        statistics = RootStatistics(len(rows), self.actions, has_ownership)
+        self.trees.read_roots(rows, statistics)
+        return statistics
+
+    def statistics(self, rows: Array) -> RootStatistics:
+        """Return the statistics of the allowed moves. A finished game has those of its outcome."""
+        statistics = self._statistics(rows, has_ownership=self.trees.output_count > 3)
+        if not (allowed := self.arrays.allowed[rows]).all():
+            _targets.keep_allowed(statistics, allowed)
+        for index in np.flatnonzero(self.is_over[rows]).tolist():
+            board = self.trees.roots[rows[index]]
+            outcome = self._options.judge(board)
+            statistics.values[index] = outcome.winner * board.player
+            statistics.leads[index] = outcome.score * board.player
+            statistics.ownership[index] = outcome.ownership.ravel()[: statistics.ownership.shape[1]]
+        return statistics
+
+    def result(self, rows: Array, uses_lcb: bool) -> Result:
+        statistics, options = self.statistics(rows), self._options
+        if options.uses_gumbel:
+            earlier_visits, gumbels = self._earlier_visits[rows], self.arrays.gumbels[rows]
+            policy, action = _targets.by_halving(statistics, options, earlier_visits, gumbels)
+        else:
+            policy, action = _targets.by_visits(statistics, options, self.arrays.explores[rows], uses_lcb)
+        has_moves = np.asarray(policy.any(axis=1))
+        action = np.where(has_moves, action, self.actions - 1)
+        lines = [
+            [first, *self.trees.line(row, first)] if has_move else []
+            for row, first, has_move in zip(rows.tolist(), action.tolist(), has_moves, strict=True)
+        ]
+        lead = statistics.leads.astype(np.float32) if self.trees.output_count > 2 else None
+        ownership = None
+        if self.trees.output_count > 3:
+            players = np.array([self.trees.roots[row].player for row in rows.tolist()])
+            ownership = (players[:, None] * statistics.ownership).astype(np.float32).reshape(-1, *self.shape)
+        return Result(statistics, policy, action, lead, ownership, lines, self.rng)
+
+    def leaf_board(self, batch: core.LeafBatch, index: int) -> Board:
+        found = self.trees.path(batch, index)
+        if found is None:
+            raise ValueError("this leaf is from before advance or set_board")
+        row, k, path = found
+        root: Board = self.trees.roots[row]
+        if k:
+            if k not in self._transformed[row]:
+                self._transformed[row][k] = root.transformed(k)
+            root, path = self._transformed[row][k], list(map(_images(self.shape, k).__getitem__, path))
+        board = root.copy()
+        for action in path:
+            board.play(action)
+        return board
+
+
+@functools.lru_cache(maxsize=16)
+def _images(shape: Shape, k: int) -> list[int]:
+    """Return where a symmetry sends each action."""
+    images: list[int] = symmetry.images_for(shape)[k].tolist()
+    return images
+
+
+def after_move(board: Board, action: int, row: int) -> Board:
+    """Return a copy of a row's board with a move made. The error for an illegal move names the row."""
+    moved = board.copy()
+    try:
+        moved.play(action)
+    except errors.IllegalMoveError as error:
+        raise errors.illegal_move(board.player, action, board.shape, error.reason, row) from None
+    return moved
+
+
+def moves_between(old: Board, new: Board) -> list[int] | None:
+    """Return the moves, made in turn, that lead from one board to another; or None if no moves do."""
+    before, after = old.events, new.events
+    terms = [(board.rules, board.komi, board.handicap, board.max_moves) for board in (old, new)]
+    if terms[0] != terms[1] or not np.array_equal(before, after[: len(before)]):
+        return None
+    added = after[len(before) :]
+    moves = events.moves(added)
+    are_in_turn = all(player == old.player * (-1) ** turn for turn, (player, _) in enumerate(moves))
+    return [action for _, action in moves] if are_in_turn and len(moves) == len(added) else None
