@@ -25,7 +25,7 @@ MODULES = {
 MODE = os.environ.get("PONNUKI_BUILD", "release")
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
 COMPILE_FLAGS = {
-    "release": ["-O3", "-g0"],
+    "release": ["-O3", "-g0", "-fno-wrapv"],
     "sanitize": ["-O1", "-g", "-fno-wrapv", "-fno-omit-frame-pointer", *SANITIZERS],
     "coverage": ["-O1", "-g0", "-DCYTHON_TRACE_NOGIL=1", "-DCYTHON_USE_SYS_MONITORING=0"],
 }[MODE]

@@ -19,7 +19,7 @@ from ponnuki._diagrams import figures, svg, text
 from ponnuki._endgame import count
 from ponnuki._endgame.estimate import Estimate, Estimator, outcome_of
 from ponnuki._endgame.life import pass_alive
-from ponnuki._position import events, patterns
+from ponnuki._position import events
 from ponnuki._position.groups import Group, group_at
 from ponnuki._position.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles, seeds
@@ -332,9 +332,9 @@ class Board(core.BoardCore):
         """
         games = checks.integer("count", count, 1, _MAX_PLAYOUTS)
         is_tactical = checks.choice("policy", policy, ("uniform", "tactical")) == "tactical"
-        board, shapes = self.copy(), patterns.table() if is_tactical else None
+        board = self.copy()
         scores, moves, owned = np.empty(games), np.empty(games, np.int32), np.zeros(self.shape, np.int64)
-        core.run_playouts(board, seeds.key_for(seed), shapes, True, scores, moves, owned)
+        core.run_playouts(board, seeds.key_for(seed), is_tactical, True, scores, moves, owned)
         scores -= board._compensation
         return Playouts(scores, moves, owned / games)
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._endgame.count import owners_of
-from ponnuki._position import patterns
 from ponnuki._position.groups import Group, group_at
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
@@ -92,7 +91,7 @@ class Judgement:
         """
         count = min(wanted, (wanted * _FULL_AREA) // self._stones.size)
         areas, lengths = np.empty(count), np.empty(count, np.int32)
-        core.run_playouts(self._position, self._key, patterns.table(), sacrifices, areas, lengths, owned)
+        core.run_playouts(self._position, self._key, True, sacrifices, areas, lengths, owned)
         self._key = (self._key + count) % 2**64
         return count
 

@@ -199,7 +199,7 @@ cdef inline void prefetch_to_check(const GameBatch* batch, long row) noexcept no
 cdef inline void prefetch_position(const GameBatch* batch, long row) noexcept nogil:
     cdef Chains chains = chains_in(batch, row)
     cdef const uint16_t* root = chains.root + point_to_prefetch(batch, row)
-    prefetch(game_in(batch, row), sizeof(Game))
+    prefetch(game_in(batch, row), sizeof(Game) - sizeof(batch.blank.history.recent))
     prefetch(root - chains.stride - 1, CACHE_LINE)
     prefetch(root - 1, CACHE_LINE)
     prefetch(root + chains.stride, CACHE_LINE)

@@ -1,25 +1,39 @@
 /* Sweeps over the cells of a walled board, whose layout is in rules/cells.pxd. They may read up to PN_SWEEP bytes
    past the last cell. */
 
-#define PN_WIDEST_ROW 256 /* MAX_SIDE in rules/status.pxd, rounded up to whole vectors */
-#define PN_FILLED 7       /* FILLED in rules/cells.pxd */
+#define PN_FILLED 7 /* FILLED in rules/cells.pxd */
 
 PN_HELPER vec lacking(const uint8_t *cells, uint8_t bits) { return zero_bytes(both(load(cells), repeat_byte(bits))); }
 
-/* A row goes out in whole vectors, which overrun into the next row before that is written. The last rows would
-   overrun `out`, so they are put together in `tail`. */
+/* Returns the cells of PN_BYTES consecutive actions. Each row that starts among them lies one wall further on, so it
+   takes another load, which replaces the bytes from the start of that row. */
+PN_HELPER vec load_actions(const uint8_t *cells, int cols, int first) {
+    static const uint64_t zeros_then_ones[8] = {0, 0, 0, 0, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    int row = first / cols;
+    vec found = load(cells + first + row);
+    for (row++; row * cols < first + PN_BYTES; row++) {
+        const vec from_this_row = load((const uint8_t *)zeros_then_ones + PN_BLOCK - ((row * cols) - first));
+        found = either(without(found, from_this_row), both(load(cells + first + row), from_this_row));
+    }
+    return found;
+}
+
+PN_HELPER vec select_actions(const uint8_t *cells, int cols, int first, uint8_t bits, uint8_t if_any, uint8_t if_none) {
+    const vec lacks_bits = zero_bytes(both(load_actions(cells, cols, first), repeat_byte(bits)));
+    return differ(repeat_byte(if_any), both(repeat_byte(if_any ^ if_none), lacks_bits));
+}
+
 PN_HELPER void select_rows(const uint8_t *cells, int rows, int cols, uint8_t bits, uint8_t if_any, uint8_t if_none,
                            uint8_t *out) {
-    const int area = rows * cols, written = ((cols + PN_BYTES - 1) / PN_BYTES) * PN_BYTES;
-    const int direct_rows = area < written ? 0 : ((area - written) / cols) + 1;
-    const vec any = repeat_byte(if_any), change = repeat_byte(if_any ^ if_none);
-    uint8_t tail[2 * PN_WIDEST_ROW];
-    PN_UNROLL for (int row = 0; row < rows; row++, cells += cols + 1) {
-        uint8_t *to = row < direct_rows ? out + (row * cols) : tail + ((row - direct_rows) * cols);
-        for (int col = 0; col < cols; col += PN_BYTES)
-            store(to + col, differ(any, both(change, lacking(cells + col, bits))));
+    const int last = (rows * cols) - PN_BYTES; /* the last vector overlaps the one before */
+    if (last < 0) {
+        for (int action = 0; action < rows * cols; action++)
+            out[action] = (cells[action + (action / cols)] & bits) ? if_any : if_none;
+        return;
     }
-    memcpy(out + (direct_rows * cols), tail, (size_t)(area - (direct_rows * cols)));
+    PN_UNROLL for (int at = 0; at < last; at += PN_BYTES)
+        store(out + at, select_actions(cells, cols, at, bits, if_any, if_none));
+    store(out + last, select_actions(cells, cols, last, bits, if_any, if_none));
 }
 
 /* Copies a board to plain rows, with `if_any` for a cell that has any of `bits`, and `if_none` for the others.

@@ -1,12 +1,14 @@
 /* Expands byte planes, which hold eight binary planes each, into the channels of a network's input.
    features/encoder.pxd describes them. A byte plane is padded, so a vector may be read from any of its points. */
 
-/* Makes every position in a stone history one move older, and repeats the newest. `size` is in whole blocks. */
+/* Makes every position in a stone history one move older, and repeats the newest. `size` is that of a pair of byte planes. */
 PN_KERNEL void age(uint8_t *history, size_t size) {
     const vec newest = repeat_byte(1);
-    for (size_t at = 0; at < size; at += PN_BYTES) {
-        const vec ages = load(history + at);
-        store(history + at, either(without(add(ages, ages), newest), both(ages, newest)));
+    for (uint8_t *end = history + size; history < end; history += 2 * PN_BLOCK) {
+        PN_UNROLL for (int at = 0; at < 2 * PN_BLOCK; at += PN_BYTES) {
+            const vec ages = load(history + at);
+            store(history + at, either(without(add(ages, ages), newest), both(ages, newest)));
+        }
     }
 }
 
@@ -16,29 +18,36 @@ PN_HELPER vec channel_at(const uint8_t *first, const uint8_t *second, int source
     return differ(both(right(differ(load(first + at), load(second + at)), bit), repeat_byte(1)), invert);
 }
 
-/* Writes one channel of at least PN_BYTES points. Its first and last vectors overlap the aligned ones between. */
+/* Writes one channel. After the first vector the stores are aligned, and the last may run on into the next channel. */
 PN_HELPER void write_channel(uint8_t *out, const uint8_t *first, const uint8_t *second, int source_count, int bit,
-                             vec invert, size_t area) {
-    const size_t last = area - PN_BYTES, aligned_count = (area / PN_BYTES) - 1;
-    const size_t skew = PN_BYTES - ((uintptr_t)out % PN_BYTES), after = skew + (aligned_count * PN_BYTES);
-    store(out, channel_at(first, second, source_count, bit, invert, 0));
-    for (size_t i = 0; i < aligned_count; i++)
-        store(out + skew + (i * PN_BYTES), channel_at(first, second, source_count, bit, invert, skew + (i * PN_BYTES)));
-    const size_t next = after < last ? after : last;
-    store(out + next, channel_at(first, second, source_count, bit, invert, next));
+                             vec invert, size_t area, int may_overrun) {
+    const size_t vectors = (area + PN_BYTES - 1) / PN_BYTES, last = may_overrun ? (vectors - 1) * PN_BYTES : area - PN_BYTES;
+    if (vectors > 4 && may_overrun) {
+        const size_t skew = (0 - (uintptr_t)out) % PN_BYTES;
+        store(out, channel_at(first, second, source_count, bit, invert, 0));
+        for (size_t at = 0; at < last; at += PN_BYTES)
+            store(out + skew + at, channel_at(first, second, source_count, bit, invert, skew + at));
+    } else {
+        for (size_t at = 0; at < last; at += PN_BYTES) store(out + at, channel_at(first, second, source_count, bit, invert, at));
+    }
     store(out + last, channel_at(first, second, source_count, bit, invert, last));
+}
+
+PN_HELPER void write_any_channel(uint8_t *out, const uint8_t *const *sources, pn_channel channel, size_t area, int may_overrun) {
+    const uint8_t *const *source = sources + channel.source;
+    const vec invert = repeat_byte((uint8_t)channel.invert);
+    if (channel.source_count == 1) write_channel(out, source[0], NULL, 1, channel.bit, invert, area, may_overrun);
+    else if (channel.source_count == 2) write_channel(out, source[0], source[1], 2, channel.bit, invert, area, may_overrun);
+    else write_channel(out, NULL, NULL, 0, 0, invert, area, may_overrun);
 }
 
 PN_HELPER void write_channels(uint8_t *out, const uint8_t *const *sources, const pn_channel *channels, size_t count,
                               size_t area) {
-    for (size_t c = 0; c < count; c++, out += area) {
-        const pn_channel channel = channels[c];
-        const uint8_t *const *source = sources + channel.source;
-        const vec invert = repeat_byte((uint8_t)channel.invert);
-        if (channel.source_count == 1) write_channel(out, source[0], NULL, 1, channel.bit, invert, area);
-        else if (channel.source_count == 2) write_channel(out, source[0], source[1], 2, channel.bit, invert, area);
-        else write_channel(out, NULL, NULL, 0, 0, invert, area);
-    }
+    const pn_channel *last = channels + (count - 1);
+    for (; channels < last && channels->source_count == 1; channels++, out += area) /* the stones usually come first */
+        write_channel(out, sources[channels->source], NULL, 1, channels->bit, repeat(0), area, 1);
+    for (; channels < last; channels++, out += area) write_any_channel(out, sources, *channels, area, 1);
+    write_any_channel(out, sources, *last, area, 0);
 }
 
 /* Writes `count` channels of `area` bytes, one after another. The area must be at least PN_BLOCK. */

@@ -4,7 +4,7 @@ from ponnuki._support.types import Array
 def run_playouts(
     board: BoardCore,
     key: int,
-    patterns: Array | None,
+    is_tactical: bool,
     sacrifices: bool,
     areas: Array,
     lengths: Array,

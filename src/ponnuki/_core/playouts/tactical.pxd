@@ -6,6 +6,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint64_t
 
 from ponnuki._core.playouts.board cimport PlayoutBoard, is_own_eye, playout_play, playout_sides_at
 from ponnuki._core.playouts.tactics cimport (
+    LARGEST_KILLING_SHAPE,
     PointSet,
     add_point,
     is_self_atari,
@@ -13,22 +14,23 @@ from ponnuki._core.playouts.tactics cimport (
     makes_killing_shape,
     neighbor_on,
     only_liberty,
-    vital_point_of_space,
+    vital_point,
 )
 from ponnuki._core.rules.cells cimport opponent, sides_with
-from ponnuki._core.rules.sides cimport Sides, keeps_a_liberty
-from ponnuki._core.rules.union_find cimport Chains
+from ponnuki._core.rules.sides cimport Sides, count_sides, keeps_a_liberty, step_to
+from ponnuki._core.rules.suicide_points cimport may_be_in_atari
 from ponnuki._core.support.random cimport random_below
 
 cdef enum:
-    OFF_THE_BOARD = 3  # in a pattern
+    PATTERN_SHIFT = 0  # the two pairs of bits in the table of neighborhoods.py
+    NAKADE_SHIFT = 2
 
 cdef struct TacticalPolicy:
     PlayoutBoard* board
     uint16_t* index_of  # by point: where an empty one is in the board's list
     uint64_t random
     bint sacrifices  # whether a player may give up stones in a nakade shape
-    const uint8_t* patterns
+    const uint8_t* flags  # the table of neighborhoods.py
     int color  # to move
     int ko, last  # points, or 0
 
@@ -37,6 +39,8 @@ cdef inline bint is_sensible(const TacticalPolicy* policy, int point) noexcept n
     """Tell whether the policy would ever play on an empty point."""
     if point == policy.ko or is_own_eye(policy.board, point, policy.color):
         return False
+    if count_sides(liberty_sides(policy.board, point)) >= 2:
+        return True
     cdef Sides sides = playout_sides_at(policy.board, point, policy.color)
     if not keeps_a_liberty(sides):
         return False
@@ -47,6 +51,8 @@ cdef inline bint is_sensible(const TacticalPolicy* policy, int point) noexcept n
 
 cdef inline bint is_safe(const TacticalPolicy* policy, int point) noexcept nogil:
     """Tell whether a stone on an empty point is legal, and no self-atari."""
+    if count_sides(liberty_sides(policy.board, point)) >= 2:
+        return point != policy.ko
     cdef Sides sides = playout_sides_at(policy.board, point, policy.color)
     return point != policy.ko and keeps_a_liberty(sides) and not is_self_atari(policy.board, point, sides)
 
@@ -55,6 +61,12 @@ cdef inline void offer(const TacticalPolicy* policy, int point, PointSet* choice
     """Add a point to the choices, unless it is 0 or not safe."""
     if point and is_safe(policy, point):
         add_point(choices, point)
+
+
+cdef inline bint has_flag(const TacticalPolicy* policy, Py_ssize_t point, int shift) noexcept nogil:
+    """Tell whether a point is empty, and its neighborhood has this flag for the colour to move."""
+    cdef int flags = policy.flags[policy.board.neighborhood[point]]
+    return (policy.board.chains.cells[point] == 0) & (((flags >> shift) & policy.color) != 0)
 
 
 cdef inline void offer_counterattacks(
@@ -78,6 +90,10 @@ cdef inline void answer_ataris(const TacticalPolicy* policy, PointSet* choices) 
     cdef const PlayoutBoard* board = policy.board
     cdef int friend, liberty
     cdef int friends = sides_with(board.chains.cells + policy.last, board.chains.stride, policy.color)
+    cdef int side, weak = 0
+    for side in range(4):
+        weak |= may_be_in_atari(&board.chains, policy.last + step_to(board.chains.stride, side)) << side
+    friends &= weak
     offer(policy, only_liberty(board, policy.last), choices)
     while friends:
         friend = neighbor_on(board, policy.last, friends)
@@ -88,37 +104,51 @@ cdef inline void answer_ataris(const TacticalPolicy* policy, PointSet* choices) 
             offer_counterattacks(policy, friend, choices)
 
 
+cdef inline int vital_point_of_space(const TacticalPolicy* policy, int start) noexcept nogil:
+    """Return the vital point of the empty region at `start`, if it is a nakade in the opponent's stones, or 0."""
+    cdef uint16_t queue[LARGEST_KILLING_SHAPE + 4]
+    cdef PointSet shape
+    cdef int point, sides, head = 0
+    shape.count, shape.points[0], queue[0] = 1, start, start
+    while head < shape.count:
+        point = queue[head]
+        head += 1
+        if not has_flag(policy, point, NAKADE_SHIFT):
+            return 0
+        sides = liberty_sides(policy.board, point)
+        while sides:
+            queue[shape.count] = neighbor_on(policy.board, point, sides)
+            add_point(&shape, queue[shape.count])
+            sides &= sides - 1
+        if shape.count > LARGEST_KILLING_SHAPE:
+            return 0
+    return vital_point(policy.board, &shape) if shape.count >= 3 else 0
+
+
 cdef inline void take_vital_points(const TacticalPolicy* policy, PointSet* choices) noexcept nogil:
     """Offer the vital point of each small eye space of the opponent's beside the last stone."""
-    cdef int point, sides = liberty_sides(policy.board, policy.last)
+    cdef int point, side, sides = 0
+    for side in range(4):
+        sides |= has_flag(policy, policy.last + step_to(policy.board.chains.stride, side), NAKADE_SHIFT) << side
     while sides:
         point = neighbor_on(policy.board, policy.last, sides)
         sides &= sides - 1
-        point = vital_point_of_space(policy.board, point, opponent(policy.color))
+        point = vital_point_of_space(policy, point)
         if point and is_sensible(policy, point):
             add_point(choices, point)
 
 
-cdef inline int pattern_at(const uint8_t* cell, int stride) noexcept nogil:
-    """Return the index of a point's 3x3 pattern in the table of _position/patterns.py."""
-    cdef int row, col, code = 0
-    for row in range(-1, 2):
-        for col in range(-1, 2):
-            if row or col:
-                code = (code << 2) | min(cell[(row * stride) + col], OFF_THE_BOARD)
-    return code
-
-
 cdef inline void follow_patterns(const TacticalPolicy* policy, PointSet* choices) noexcept nogil:
-    cdef const Chains* chains = &policy.board.chains
-    cdef int row, col, point
+    """Offer the points around the last stone that match a 3x3 pattern."""
+    cdef int row, col, point, index, count = 0
+    cdef uint16_t matches[10]
     for row in range(-1, 2):
         for col in range(-1, 2):
-            point = policy.last + (row * chains.stride) + col
-            if chains.cells[point] or is_own_eye(policy.board, point, policy.color):
-                continue
-            if policy.patterns[pattern_at(chains.cells + point, chains.stride)]:
-                offer(policy, point, choices)
+            matches[count] = point = policy.last + (row * policy.board.chains.stride) + col
+            count += has_flag(policy, point, PATTERN_SHIFT)  # always written, and kept only if it matches
+    for index in range(count):
+        choices.points[choices.count] = matches[index]  # they are in order already
+        choices.count += is_safe(policy, matches[index])
 
 
 cdef inline int choose_answer(TacticalPolicy* policy) noexcept nogil:

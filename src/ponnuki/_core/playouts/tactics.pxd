@@ -7,8 +7,9 @@ from libc.stdint cimport uint16_t
 from ponnuki._core.playouts.board cimport PlayoutBoard, sides_or_edges
 from ponnuki._core.rules.cells cimport BLACK_STONE, WHITE_STONE
 from ponnuki._core.rules.liberties cimport insert_sorted
-from ponnuki._core.rules.sides cimport ALL_SIDES, Sides, captured_sides, count_sides, step_to
-from ponnuki._core.rules.union_find cimport pseudo_liberties_of
+from ponnuki._core.rules.sides cimport ALL_SIDES, Sides, captured_sides, count_sides, only_if, step_to
+from ponnuki._core.rules.suicide_points cimport may_be_in_atari
+from ponnuki._core.rules.union_find cimport find, pseudo_liberties_of
 
 cdef enum:
     LARGEST_KILLING_SHAPE = 6  # points
@@ -35,54 +36,49 @@ cdef inline bint contains(const PointSet* points, int point) noexcept nogil:
 
 cdef inline int neighbor_on(const PlayoutBoard* board, int point, int sides) noexcept nogil:
     """Return the neighbour on the first of these sides."""
-    return point + board.steps.to[sides][0]
+    return point + board.tables.steps[sides][0]
 
 
 cdef inline int liberty_sides(const PlayoutBoard* board, int point) noexcept nogil:
     return ALL_SIDES ^ (sides_or_edges(board, point, BLACK_STONE) | sides_or_edges(board, point, WHITE_STONE))
 
 
-cdef inline void gather_liberties(
-    const PlayoutBoard* board, int start, int enough, PointSet* found
-) noexcept nogil:
-    """Add a chain's liberties to `found`, and stop early once that has `enough` points."""
-    cdef int sides, stone = start
-    while found.count < enough:
-        sides = liberty_sides(board, stone)
-        while sides:
-            add_point(found, neighbor_on(board, stone, sides))
-            sides &= sides - 1
-        stone = board.ring[stone]
-        if stone == start:
-            break
-
-
 cdef inline int only_liberty(const PlayoutBoard* board, int stone) noexcept nogil:
     """Return the liberty of a chain in atari, or 0."""
-    cdef PointSet found
-    if pseudo_liberties_of(&board.chains, stone) > 4:
+    cdef int side, liberty, root = find(&board.chains, stone), touching = 0
+    if not may_be_in_atari(&board.chains, stone) or pseudo_liberties_of(&board.chains, stone) == 0:
         return 0
-    found.count = 0
-    gather_liberties(board, stone, 2, &found)
-    return found.points[0] if found.count == 1 else 0
+    while liberty_sides(board, stone) == 0:
+        stone = board.ring[stone]
+    liberty = neighbor_on(board, stone, liberty_sides(board, stone))
+    for side in range(4):
+        touching += find(&board.chains, liberty + step_to(board.chains.stride, side)) == root
+    return only_if(touching == pseudo_liberties_of(&board.chains, root), liberty)
 
 
 cdef inline bint is_self_atari(const PlayoutBoard* board, int point, Sides sides) noexcept nogil:
     """Tell whether a stone that is not suicide would capture nothing, and leave its chain in atari."""
     if count_sides(sides.liberties) >= 2 or captured_sides(sides):
         return False
-    cdef PointSet found  # the point itself, and the liberties that the chain would have
-    cdef int friend, friends = sides.friends
-    found.count, found.points[0] = 1, point
-    if sides.liberties:
-        add_point(&found, neighbor_on(board, point, sides.liberties))
-    while friends and found.count < 3:
-        friend = neighbor_on(board, point, friends)
-        if pseudo_liberties_of(&board.chains, friend) > 2 * 4:
-            return False
-        gather_liberties(board, friend, 3, &found)
+    cdef int first, stone, empty, found, friends = sides.friends & ~sides.in_atari
+    cdef int liberty = only_if(sides.liberties != 0, neighbor_on(board, point, sides.liberties))
+    while friends:
+        first = stone = neighbor_on(board, point, friends)
         friends &= friends - 1
-    return found.count < 3
+        if pseudo_liberties_of(&board.chains, first) > 2 * 4:  # too many for this point and one other
+            return False
+        while True:
+            empty = liberty_sides(board, stone)
+            while empty:
+                found = neighbor_on(board, stone, empty)
+                empty &= empty - 1
+                if (found != point) & (found != liberty) & (liberty != 0):
+                    return False
+                liberty = liberty if found == point else found
+            stone = board.ring[stone]
+            if stone == first:
+                break
+    return True
 
 
 cdef inline int vital_point(const PlayoutBoard* board, const PointSet* shape) noexcept nogil:
@@ -121,27 +117,3 @@ cdef inline bint makes_killing_shape(const PlayoutBoard* board, int point, Sides
                 break
         friends &= friends - 1
     return vital_point(board, &shape) != 0
-
-
-cdef inline int vital_point_of_space(const PlayoutBoard* board, int start, int wall) noexcept nogil:
-    """Return the vital point of the empty region at `start`, if only the colour `wall` surrounds it.
-
-    Return 0 for any other region.
-    """
-    cdef uint16_t queue[LARGEST_KILLING_SHAPE + 4]
-    cdef PointSet shape
-    cdef int point, sides, head = 0
-    shape.count, shape.points[0], queue[0] = 1, start, start
-    while head < shape.count:
-        point = queue[head]
-        head += 1
-        sides = liberty_sides(board, point)
-        if (sides | sides_or_edges(board, point, wall)) != ALL_SIDES:
-            return 0
-        while sides:
-            queue[shape.count] = neighbor_on(board, point, sides)
-            add_point(&shape, queue[shape.count])
-            sides &= sides - 1
-        if shape.count > LARGEST_KILLING_SHAPE:
-            return 0
-    return vital_point(board, &shape) if shape.count >= 3 else 0

@@ -22,14 +22,14 @@
 #endif
 
 #ifdef __GNUC__
-#define PN_INLINE static inline __attribute__((always_inline, unused))
+#define PN_ALWAYS_INLINE inline __attribute__((always_inline, unused))
 #define PN_UNROLL _Pragma("GCC unroll 19")
 /* Without the empty statement, GCC drops a function that only prefetches as having no effect. */
 #define pn_prefetch(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #define pn_lowest_bit(bits) __builtin_ctzll(bits)
 #else
 #include <intrin.h>
-#define PN_INLINE static __forceinline
+#define PN_ALWAYS_INLINE __forceinline
 #define PN_UNROLL
 #ifdef PN_IS_X86_64
 #define pn_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
@@ -37,12 +37,14 @@
 #define pn_prefetch(address) ((void)(address))
 #endif
 
-PN_INLINE int pn_lowest_bit(uint64_t bits) {
+static PN_ALWAYS_INLINE int pn_lowest_bit(uint64_t bits) {
     unsigned long place;
     if (_BitScanForward(&place, (unsigned long)bits)) return (int)place;
     _BitScanForward(&place, (unsigned long)(bits >> 32));
     return 32 + (int)place;
 }
 #endif
+
+#define PN_INLINE static PN_ALWAYS_INLINE
 
 #endif

@@ -13,7 +13,13 @@ from ponnuki._arrays.stacks import NO_KO
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Stones
 
-_STEP_DTYPES: tuple[Any, ...] = (np.int8, np.int64, np.int64, np.int64, bool)  # of the results after the board
+_STEP_DTYPES: tuple[Any, ...] = (
+    np.int8,
+    np.int64,
+    np.int64,
+    np.int64,
+    bool,
+)  # of the results after the board
 
 
 def _each_row(function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any] | int:

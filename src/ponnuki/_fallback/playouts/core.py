@@ -17,22 +17,17 @@ if TYPE_CHECKING:
 def run_playouts(
     board: BoardCore,
     key: int,
-    patterns: Array | None,
+    is_tactical: bool,
     sacrifices: bool,
     areas: Array,
     lengths: Array,
     owned: Array,
 ) -> None:
-    """Play a game for each place in `areas`, and add its owners to `owned`.
-
-    `patterns` makes them tactical.
-    """
+    """Play a game for each place in `areas`, and add its owners to `owned`."""
     game, sums = board._snapshot(), owned.reshape(-1)
     for index in range(len(areas)):
         random = mix(key + index)
-        playout = (
-            Playout(game, random) if patterns is None else TacticalPlayout(game, random, patterns, sacrifices)
-        )
+        playout = TacticalPlayout(game, random, sacrifices) if is_tactical else Playout(game, random)
         lengths[index] = playout.run()
         owners = flood.owners(playout.cells, game.neighbors)
         areas[index] = sum(owners)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from ponnuki._fallback.playouts.uniform import Playout
 from ponnuki._fallback.rules.game import Game, is_eye
-from ponnuki._position import events
+from ponnuki._position import events, patterns
 from ponnuki._position.neighbors import spread
 from ponnuki._support.constants import EMPTY
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Shape
+    from ponnuki._support.types import Shape
 
 _LARGEST_KILLING_SHAPE = 6
 _MAX_CHOICES = 32
@@ -36,9 +36,9 @@ def _rings(shape: Shape) -> list[list[int | None]]:
 
 
 class TacticalPlayout(Playout):
-    def __init__(self, game: Game, random: int, patterns: Array, sacrifices: bool) -> None:
+    def __init__(self, game: Game, random: int, sacrifices: bool) -> None:
         super().__init__(game, random)
-        self.patterns, self.sacrifices, self.rings = patterns.data, sacrifices, _rings(game.shape)
+        self.patterns, self.sacrifices, self.rings = patterns.table().data, sacrifices, _rings(game.shape)
         entry = game.last_move_entry()
         last = game.area if entry is None else events.unpack(entry.event)[2]
         self.last = last if last < game.area and self.cells[last] == -self.player else None
