@@ -1,17 +1,23 @@
-"""Reads one of KataGo's convolutional networks, of versions 8 to 15, from a `.bin.gz` into torch.
+"""Reads one of KataGo's convolutional networks, of versions 8 to 16, from a `.bin.gz` into torch.
 
 The file is a stream of words and arrays. Each layer reads its own part as it is made.
 """
 
 import gzip
+import importlib.util
+import io
 import math
 import re
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
+
+from ponnuki.search import Leaves
 
 Tensor = Any
 _WORD = re.compile(rb"\s*(\S+)")
@@ -30,8 +36,8 @@ class Source:
             raise ValueError(f"{path} is not a whole .bin.gz file: {error}") from None
         self.word()  # the network's name
         self.version = self.integer()
-        if not 8 <= self.version <= 15:
-            raise ValueError(f"{path} has version {self.version}, and only 8 to 15 can be read")
+        if not 8 <= self.version <= 16:
+            raise ValueError(f"{path} has version {self.version}, and only 8 to 16 can be read")
 
     def _take(self, pattern: re.Pattern[bytes]) -> re.Match[bytes]:
         if not (match := pattern.match(self._data, self._place)):
@@ -60,7 +66,8 @@ class Source:
 def conv(source: Source) -> Any:
     height, width, inputs, outputs, *dilation = source.header(6)
     weights = source.array(height, width, inputs, outputs).permute(3, 2, 0, 1)
-    layer = nn.Conv2d(inputs, outputs, (height, width), padding="same", dilation=dilation, bias=False)
+    padding = (height // 2) * dilation[0], (width // 2) * dilation[1]
+    layer = nn.Conv2d(inputs, outputs, (height, width), padding=padding, dilation=dilation, bias=False)
     layer.weight = nn.Parameter(weights.contiguous())
     return layer
 
@@ -190,7 +197,45 @@ class Network(nn.Module):  # type: ignore[misc]
         results = self.to_results(hidden)
         # Under area scoring with superko, every game has a result.
         must_end = (globals_[:, 6] == 1) & (globals_[:, 9] == 0)
-        results[:, 2].masked_fill_(must_end, -math.inf)
-        win, loss, no_result = results.softmax(1).unbind(1)
+        win, loss, no_result = results.unbind(1)
+        no_result = no_result.masked_fill(must_end, -math.inf)
+        win, loss, no_result = torch.stack([win, loss, no_result]).softmax(0).unbind(0)
         lead = self.to_scores(hidden)[:, 2] * self.lead_scale * (1 - no_result)
         return Outputs(logits, win, loss, lead, self.to_ownership(features)[:, 0].tanh())
+
+
+class Evaluator:
+    """A network as `Search` wants it. On a CPU it runs in ONNX Runtime, if that and `onnx` are installed."""
+
+    def __init__(self, path: str | Path, device: str = "cpu") -> None:
+        self._network, self._device = Network(path).to(device), device
+        self._uses_onnx = device == "cpu" and all(map(importlib.util.find_spec, ("onnx", "onnxruntime")))
+        self._exported: dict[tuple[int, ...], Callable[..., Any]] = {}  # by board shape
+
+    def __call__(self, leaves: Leaves) -> tuple[Any, Any, Any, Any]:
+        run = self._run_onnx if self._uses_onnx else self._run_torch
+        logits, win, loss, lead, ownership = run(leaves.planes, leaves.globals)
+        return logits, np.clip(win - loss, -1, 1), lead, np.clip(ownership, -1, 1)
+
+    def _run_torch(self, planes: Any, globals_: Any) -> Any:
+        inputs = [torch.from_numpy(array).to(self._device) for array in (planes, globals_)]
+        return [output.cpu().numpy() for output in self._network(*inputs)]
+
+    def _run_onnx(self, planes: Any, globals_: Any) -> Any:
+        if planes.shape[2:] not in self._exported:
+            self._exported[planes.shape[2:]] = self._export(planes, globals_)
+        return self._exported[planes.shape[2:]](None, {"planes": planes, "globals": globals_})
+
+    def _export(self, planes: Any, globals_: Any) -> Any:
+        import onnxruntime
+
+        model, names = io.BytesIO(), ["planes", "globals"]
+        inputs = torch.from_numpy(planes), torch.from_numpy(globals_)
+        any_batch = {name: {0: "batch"} for name in names}
+        with warnings.catch_warnings(action="ignore"):  # that the board's size becomes a constant
+            torch.onnx.export(
+                self._network, inputs, model, input_names=names, dynamic_axes=any_batch, dynamo=False
+            )
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        return onnxruntime.InferenceSession(model.getvalue(), options, ["CPUExecutionProvider"]).run

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from ponnuki import symmetry
 from ponnuki._backend import BACKEND, SIMD
 from ponnuki._endgame.estimate import Estimate
+from ponnuki._judged_board import Playouts
+from ponnuki._life.solution import Solution
 from ponnuki._position.groups import Group
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
 from ponnuki._version import __version__
 from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step
 from ponnuki.batch import Batch, Timestep
-from ponnuki.board import Board, Playouts
+from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex, to_vertex
 from ponnuki.errors import IllegalMoveError
 from ponnuki.outcome import Outcome
@@ -33,6 +35,7 @@ __all__ = [
     "Outcome",
     "Playouts",
     "Rules",
+    "Solution",
     "Timestep",
     "__version__",
     "area_score",

@@ -9,20 +9,19 @@ import copy
 import copyreg
 import dataclasses
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _encodings, symmetry
+from ponnuki import symmetry
 from ponnuki._backend import core
 from ponnuki._diagrams import figures, svg, text
 from ponnuki._endgame import count
-from ponnuki._endgame.estimate import Estimate, Estimator, outcome_of
-from ponnuki._endgame.life import pass_alive
+from ponnuki._judged_board import JudgedBoard
 from ponnuki._position import events
-from ponnuki._position.groups import Group, group_at
+from ponnuki._position.groups import Group, group_at, no_stone_at
 from ponnuki._position.handicap import handicap_points
-from ponnuki._support import attributes, checks, pickles, seeds
+from ponnuki._support import attributes, checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_points, to_vertex
 from ponnuki.planes import encoder_for, observe_globals, observe_one
@@ -37,38 +36,16 @@ if TYPE_CHECKING:
         DTypeLike,
         EncodingName,
         Events,
-        Mask,
         MaxMoves,
         Move,
-        Seed,
         Size,
         Stones,
     )
-    from ponnuki.outcome import Outcome
 
 _PICKLE_FORMAT = 3  # 1 had only the first five fields of the rules, and 2 the first eight
-_MAX_PLAYOUTS = 2**31 - 1
 
 
-class Playouts:
-    """The results of `Board.playouts`."""
-
-    __slots__ = {
-        "moves": "The length of each playout, passes included: int32[count].",
-        "ownership": "The mean owner of each point, from -1 (White) to 1 (Black): float64[rows, cols].",
-        "scores": "Each playout's area score, komi included: float64[count].",
-    }
-
-    def __init__(self, scores: Array, moves: Array, ownership: Array) -> None:
-        self.scores: NDArray[np.float64] = scores
-        self.moves: NDArray[np.int32] = moves
-        self.ownership: NDArray[np.float64] = ownership
-
-    def __repr__(self) -> str:
-        return f"<Playouts: {len(self.scores)}, Black wins {np.mean(self.scores > 0):.1%}>"
-
-
-class Board(core.BoardCore):
+class Board(JudgedBoard):
     """A game of Go, with its rules and its whole history.
 
     `size` is `n` or `(rows, cols)`. `handicap` is a count of stones, placed as GTP does, or a list of
@@ -245,98 +222,8 @@ class Board(core.BoardCore):
         """Return the chain that has a stone on this point. Raises ValueError if there is none."""
         group = group_at(self, action)
         if group.color == EMPTY:
-            raise ValueError(f"there is no stone at {to_vertex(to_action(action, self.shape), self.shape)}")
+            raise no_stone_at(action, self.shape)
         return group
-
-    def _score_with(self, dead: Iterable[Move], seki: Iterable[Move]) -> float:
-        """The core's `score` calls this for all but the plain count by area."""
-        board = self.copy()
-        black, white, _ = count.exact_count(board, *count.dead_and_seki(board, dead, seki))
-        return count.lead_of(black, white)
-
-    def ownership(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> Stones:
-        """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
-        board = self.copy()
-        return count.exact_count(board, *count.dead_and_seki(board, dead, seki))[2]
-
-    def outcome(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> Outcome:
-        """Return who wins and by how much, if the game ends here.
-
-        The rules say whether dead stones come off, and if so they are judged. Give `dead` to name them
-        yourself, and the board is counted just as it stands. A stone in `dead` or `seki` names its chain.
-        """
-        return outcome_of(self.copy(), dead, seki)
-
-    def result(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> str:
-        """Return the `outcome` as SGF spells a result: "B+3.5", "W+0.5", or "0" for a draw."""
-        return str(self.outcome(dead, seki))
-
-    @property
-    def winner(self) -> int | None:
-        """The winner of the `outcome`: BLACK, WHITE, or 0 for a draw. It is None until the game is over."""
-        board = self.copy()
-        return board.outcome().winner if board.is_over else None
-
-    def dead_stones(self, seed: Seed = 0) -> list[int]:
-        """Return the sorted actions of the stones that the players would take off as dead, in whole chains.
-
-        It is a judgement by playouts, right in most finished games. Pass-alive stones are never dead.
-        """
-        return self._estimator(seed).judgement.dead
-
-    def final_score(self, seed: Seed = 0) -> float:
-        """Return the score that the players would agree on, with the `dead_stones` removed.
-
-        Under territory scoring, the neutral points and the connections that they force are first played
-        out, on a copy. It counts any board as finished; `estimate` tells whether it is.
-        """
-        return self._estimator(seed).final_score()
-
-    def estimate(self, seed: Seed = 0) -> Estimate:
-        """Return the dead stones, the sekis, the ownership and the score, and how sure they are.
-
-        It works in mid-game too.
-        """
-        return self._estimator(seed).estimate()
-
-    def _estimator(self, seed: Seed) -> Estimator:
-        return Estimator(self.copy(), seeds.key_for(seed))
-
-    def pass_alive(self) -> Stones:
-        """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
-
-        That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
-        stones included. 0 does not mean dead: most living groups are not pass-alive.
-        """
-        return pass_alive(self)
-
-    def ladders(self) -> Mask:
-        """Return which stones are in a chain of one or two liberties that a ladder catches.
-
-        Each chain is read alone, whoever is to move. Nets and superko play no part.
-        """
-        return self._ladders(_encodings.LADDER_BUDGET)
-
-    def _ladders(self, budget: int) -> Mask:
-        caught = np.zeros(self.shape, bool)
-        core.find_ladders(self, budget, caught)
-        return caught
-
-    def playouts(
-        self, count: SupportsIndex, seed: Seed = None, policy: Literal["uniform", "tactical"] = "uniform"
-    ) -> Playouts:
-        """Play `count` random games to the end from here, without filling own eyes, and leave the board be.
-
-        With `policy="tactical"` they answer ataris and respect seki, and take a few times as long.
-        They use simple ko, no suicide and area scoring, whatever the rules. The GIL is released.
-        """
-        games = checks.integer("count", count, 1, _MAX_PLAYOUTS)
-        is_tactical = checks.choice("policy", policy, ("uniform", "tactical")) == "tactical"
-        board = self.copy()
-        scores, moves, owned = np.empty(games), np.empty(games, np.int32), np.zeros(self.shape, np.int64)
-        core.run_playouts(board, seeds.key_for(seed), is_tactical, True, scores, moves, owned)
-        scores -= board._compensation
-        return Playouts(scores, moves, owned / games)
 
     def observe(
         self,

@@ -10,9 +10,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, SupportsIndex
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
@@ -38,6 +39,23 @@ def to_vertex(action: SupportsIndex, size: Size) -> str:
     rows, cols = checks.shape(size)
     row, col = divmod(checks.integer("action", action, 0, rows * cols), cols)
     return "pass" if row == rows else f"{column_name(col)}{rows - row}"
+
+
+def repr_with_vertices(record: Any, shape: Shape | None, action_fields: Collection[str]) -> str:
+    """Return the repr of a dataclass or a named tuple, with the actions in some fields shown as vertices."""
+
+    def shown(name: str) -> str:
+        value = getattr(record, name)
+        if shape is None or name not in action_fields:
+            return f"{value:.4g}" if isinstance(value, float) else repr(value)
+        if isinstance(value, Iterable):
+            return f"[{', '.join(to_vertex(action, shape) for action in value)}]"
+        return to_vertex(value, shape)
+
+    names = getattr(record, "_fields", None) or [
+        field.name for field in dataclasses.fields(record) if field.repr
+    ]
+    return f"{type(record).__name__}({', '.join(f'{name}={shown(name)}' for name in names)})"
 
 
 def is_vertex(word: str) -> bool:

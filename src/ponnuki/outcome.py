@@ -6,6 +6,8 @@ import dataclasses
 from typing import TYPE_CHECKING, NamedTuple
 
 from ponnuki._diagrams.text import result_text
+from ponnuki._support.constants import BLACK
+from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Stones
@@ -33,7 +35,7 @@ class Outcome:
     `score` is Black's total less White's. `dead` are the stones that came off, `seki` those that live
     without territory, and `doubtful` those whose fate was close, all as sorted actions. `ownership` has
     BLACK, WHITE or 0 for each point. If borders are still open, `is_finished` is False and the count is an
-    estimate.
+    estimate. `resigned` is the player who resigned a game of `search.self_play`, and its `score` is NaN.
     """
 
     score: float
@@ -44,11 +46,19 @@ class Outcome:
     doubtful: list[int]
     is_finished: bool
     ownership: Stones = dataclasses.field(repr=False, compare=False)
+    resigned: int = dataclasses.field(default=0, repr=False)
 
     @property
     def winner(self) -> int:
         """BLACK, WHITE, or 0 for a draw."""
-        return (self.score > 0) - (self.score < 0)
+        return -self.resigned or (self.score > 0) - (self.score < 0)
 
     def __str__(self) -> str:
+        if self.resigned:
+            return "W+R" if self.resigned == BLACK else "B+R"
         return result_text(self.score)
+
+    def __repr__(self) -> str:
+        if self.resigned:
+            return f"<Outcome {self}>"
+        return repr_with_vertices(self, self.ownership.shape, ("dead", "seki", "doubtful"))

@@ -11,14 +11,25 @@ PACKAGE = ROOT / "src" / "ponnuki"
 pytestmark = pytest.mark.skipif(not PACKAGE.is_dir(), reason="needs the source")
 
 CORE = """kernels rules.status support rules arrays scoring.area arrays.stacks arrays.functions board
-    scoring playouts    ladders life features batch search dataset sgf"""
+    scoring playouts ladders life features batch search dataset sgf"""
 # A module may import only from its own entry and those before it.
 ORDER = [
     *["_version", "_support", "coordinates", "errors", "rules", "symmetry"],
     *["_position", "_arrays", "_mcts", "_encodings", "_batch_arguments", "_packed_format"],
     *[f"_core.{name}" for name in CORE.split()],
     *["_core", "capi", "_fallback", "_backend"],
-    *["arrays", "planes", "_diagrams", "outcome", "_endgame", "board", "batch", "__init__"],
+    *[
+        "arrays",
+        "planes",
+        "_diagrams",
+        "outcome",
+        "_life",
+        "_endgame",
+        "_judged_board",
+        "board",
+        "batch",
+        "__init__",
+    ],
     *["numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],
 ]
 

@@ -9,6 +9,8 @@ from ponnuki._core.features.encoder import Encoder, observe_globals
 from ponnuki._core.features.planes import FEATURES
 from ponnuki._core.kernels.dispatch import SIMD
 from ponnuki._core.ladders.core import find_ladders
+from ponnuki._core.life.captures import CaptureReader
+from ponnuki._core.life.solver import Solver
 from ponnuki._core.playouts.core import run_playouts
 from ponnuki._core.scoring.pass_alive import pass_alive
 from ponnuki._core.scoring.territory import count
@@ -19,9 +21,11 @@ __all__ = [
     "SIMD",
     "BatchCore",
     "BoardCore",
+    "CaptureReader",
     "Encoder",
     "LeafBatch",
     "SearchCore",
+    "Solver",
     "area_score",
     "captured_stones",
     "checksum",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,14 +11,15 @@ from ponnuki._backend import core
 from ponnuki._position import events
 from ponnuki._position.neighbors import neighbor_table, spread
 from ponnuki._support import checks
-from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.constants import BLACK, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_vertex
 from ponnuki.outcome import Points
-from ponnuki.rules import BUTTON_POINTS, TAXES, bonus_for
+from ponnuki.rules import BUTTON_POINTS, TAXES, Rules, bonus_for
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Move, Stones
 
+_READING_RULES = Rules(ko="simple")
 _CLEANUP_PASSES = 2  # pairs of them; KataGo's last phase starts after the second
 
 
@@ -61,6 +62,24 @@ def owners_of(
     owners = np.empty(board.shape, np.int8)
     tax_number = TAXES.index(tax or ("seki" if by_territory else "none"))
     return owners, *core.count(board, dead, seki, by_territory, tax_number, owners)
+
+
+def position_of(stones: Stones) -> core.BoardCore:
+    """Return a private board with these stones, whether or not they have liberties, and Black to move."""
+    position = core.BoardCore()
+    position._start(stones.shape, _READING_RULES, 0, 0, NO_CAP)
+    position._load(stones)
+    return position
+
+
+def areas_with(owners: Stones, points: Iterable[int]) -> Iterator[list[int]]:
+    """Yield each connected area of one owner's that holds any of these owned points."""
+    areas, seen = position_of(owners), set[int]()  # its chains are the areas
+    for point in points:
+        if point not in seen:
+            area = areas._chain(point)[1]
+            seen.update(area)
+            yield area
 
 
 def points_of(

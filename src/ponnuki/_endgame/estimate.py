@@ -11,20 +11,19 @@ import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._endgame import count
+from ponnuki._endgame.enclosed import pass_alive
 from ponnuki._endgame.finishing import finish
-from ponnuki._endgame.life import Judgement, pass_alive
-from ponnuki._position.neighbors import neighbor_table, spread
+from ponnuki._endgame.life import Judgement
 from ponnuki._support import seeds
-from ponnuki._support.constants import BLACK, EMPTY, NO_CAP, WHITE
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki.coordinates import repr_with_vertices
 from ponnuki.outcome import Outcome, Points
-from ponnuki.rules import Rules
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ponnuki._support.types import Move, Stones
 
-_READING_RULES = Rules(ko="simple")
 _OPEN_BORDER = 4  # a group's stones beside points that are not even between the two colours
 _OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other
 _OWNED = 0.5  # the ownership from which a point of an unfinished game is shown as one side's
@@ -47,6 +46,9 @@ class Estimate:
     score: float
     confidence: float
     is_finished: bool
+
+    def __repr__(self) -> str:
+        return repr_with_vertices(self, self.ownership.shape, ("dead", "seki", "doubtful"))
 
 
 def outcome_of(game: core.BoardCore, dead: Iterable[Move] | None, seki: Iterable[Move]) -> Outcome:
@@ -87,9 +89,7 @@ class Estimator:
     """One judgement of a private copy of a game, whose parts are worked out as they are asked for."""
 
     def __init__(self, game: core.BoardCore, key: int) -> None:
-        self._game, self._position = game, core.BoardCore()
-        self._position._start(game.shape, _READING_RULES, 0, 0, NO_CAP)
-        self._position._load(game.stones)
+        self._game, self._position = game, count.position_of(game.stones)
         self._position.player = first_to_pass(game)
         self._by_territory, self._tax = game._rules.scoring == "territory", game._rules.tax
         self.judgement = Judgement(self._position, key, pass_alive(game))
@@ -139,18 +139,15 @@ class Estimator:
         by_area, counted = (count.owners_of(board, dead, [], way)[0] for way in (False, True))
         living = board.stones
         living.put(dead, EMPTY)
-        owners, neighbors = by_area.ravel().tolist(), neighbor_table(*board.shape)
         is_territory = ((counted != EMPTY) & (living == EMPTY)).ravel()
-        unseen = set(np.flatnonzero((living != EMPTY) & (living == self._position.stones)).tolist())
+        is_living = ((living != EMPTY) & (living == self._position.stones)).ravel()
         seki: list[int] = []
         doubtful = self.judgement.doubtful.copy()
-        is_beside_gap = self.judgement.beside_gaps().ravel()
-        while unseen:
-            group = spread(owners, neighbors, min(unseen))[0]
-            if not is_territory[group].any():
-                stones = list(unseen.intersection(group))
-                (doubtful if is_beside_gap[stones].sum() >= _OPEN_BORDER else seki).extend(stones)
-            unseen.difference_update(group)
+        for area in count.areas_with(by_area, np.flatnonzero(is_living).tolist()):
+            if not is_territory[area].any():
+                stones = [point for point in area if is_living[point]]
+                is_open = self.judgement.beside_gaps.take(stones).sum() >= _OPEN_BORDER
+                (doubtful if is_open else seki).extend(stones)
         return sorted(seki), sorted(set(doubtful))
 
     def outcome(self, named_seki: list[int]) -> Outcome:

@@ -1,17 +1,17 @@
-"""Plays out the neutral points of a finished game, and the connections that filling them forces."""
+"""Plays out the neutral points of a finished game, and the moves that filling them forces."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import numpy as np
 
+from ponnuki._backend import core
 from ponnuki._endgame.count import owners_of
-from ponnuki._endgame.reading import Reader
+from ponnuki._endgame.enclosed import EnclosedGroups
 from ponnuki._position.groups import group_at
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import EMPTY
 
-if TYPE_CHECKING:
-    from ponnuki._backend import core
+_MAX_WORK = 10_000_000  # moves tried, times the board's area, since a chain can be as long as that
 
 
 def finish(position: core.BoardCore, dead: list[int]) -> list[int]:
@@ -19,6 +19,7 @@ def finish(position: core.BoardCore, dead: list[int]) -> list[int]:
     finisher = _Finisher(position, dead)
     finisher.close_open_kos()
     finisher.fill_neutral_points()
+    finisher.secure_eyes()
     return sorted(finisher.dead)
 
 
@@ -27,37 +28,55 @@ class _Finisher:
 
     def __init__(self, position: core.BoardCore, dead: list[int]) -> None:
         self._board, self._first_player, self.dead = position, position.player, set(dead)
-        self._owners = owners_of(position, dead, [], by_territory=False)[0].ravel().tolist()
-        stones = position.stones.ravel().tolist()
-        self._living = {
-            point: color for point, color in enumerate(stones) if color and point not in self.dead
-        }
-        self._neutral = [point for point, owner in enumerate(self._owners) if owner == stones[point] == EMPTY]
-        self._reader = Reader(position, self._living)
+        owners, self._living = (
+            owners_of(position, dead, [], by_territory=False)[0].ravel(),
+            position.stones.ravel(),
+        )
+        self._owners = owners.tolist()
+        self._neutral = np.flatnonzero((owners == EMPTY) & (self._living == EMPTY)).tolist()
+        self._living[dead] = EMPTY
+        self._reader = core.CaptureReader(
+            position, self._living, _MAX_WORK // max(position.pass_action, 19 * 19)
+        )
 
     def close_open_kos(self) -> None:
         """Save each living chain on a border that is in atari, unless that is how it stands in a seki."""
         board, neighbors = self._board, neighbor_table(*self._board.shape)
         counted = owners_of(board, sorted(self.dead), [], by_territory=True)[0].ravel()
-        in_atari = (board.liberty_counts().ravel() == 1).nonzero()[0].tolist()
+        in_atari = np.flatnonzero(board.liberty_counts() == 1).tolist()
         for player in (self._first_player, -self._first_player):
             for stone in in_atari:
                 is_on_a_border = any(self._owners[other] != player for other in neighbors[stone])
-                if self._living.get(stone) == player and is_on_a_border and not self._reader.is_spent:
+                if self._living[stone] == player and is_on_a_border and self._reader.moves_left:
                     liberties = group_at(board, stone).liberties
                     if all(counted[point] == self._owners[point] for point in liberties):
-                        self._answer_threats([stone], player)
+                        self._play(self._answer([stone], player), player)
 
     def fill_neutral_points(self) -> None:
         player, passes = self._first_player, 0
-        while passes < 2:
+        while passes < 2 and self._reader.moves_left:
             point = self._best_fill(player)
-            if point is None or not self._reader.play(point, player):
+            if point is None or not self._try(point, player):
                 passes, player = passes + 1, -player
                 continue
-            self._keep(point, player)
-            was_answered = self._answer_threats(self._reader.living_near(point, -player), -player)
-            passes, player = 0, player if was_answered else -player
+            passes, targets = 0, self._reader.living_near(point, -player)
+            if self._reader.threat(targets, -player) is None:
+                self._keep(point)
+                player = -player
+            elif (answer := self._answer(targets, -player)) is not None:
+                self._keep(point)
+                self._play(answer, -player)
+            else:
+                # The players agreed that those stones live, so their owner must have got here first.
+                self._take_back(point)
+                self._neutral.remove(point)
+                if self._fill_forces(point, -player) is not None:
+                    self._play(point, -player)
+
+    def secure_eyes(self) -> None:
+        """Add a move to each small group that needs one to live, or to avoid a seki, now that it is shut in."""
+        for point, player in EnclosedGroups(self._board).needed_moves(sorted(self.dead)):
+            self._play(point, player)
 
     def _best_fill(self, player: int) -> int | None:
         """Prefer a fill that forces an answer, and then one that would force ours if it were left."""
@@ -72,45 +91,48 @@ class _Finisher:
 
     def _fill_forces(self, point: int, player: int) -> bool | None:
         """Tell whether a stone here makes a threat. Return None if the player cannot safely put one."""
-        reader = self._reader
-        if not (reader.living_near(point, player) and reader.play(point, player)):
-            return None
-        self._living[point] = player
-        is_safe = (
-            self._living.keys().isdisjoint(self._board.last_captured)
-            and reader.threat([point], player) is None
-        )
-        is_forcing = (
-            reader.threat(reader.living_near(point, -player), -player) is not None if is_safe else None
-        )
-        del self._living[point]
-        self._board.undo()
+        reader, is_forcing = self._reader, None
+        if reader.living_near(point, player) and self._try(point, player):
+            takes_living = any(self._living[stone] for stone in self._board.last_captured)
+            if not takes_living and reader.threat([point], player) is None:
+                is_forcing = reader.threat(reader.living_near(point, -player), -player) is not None
+            self._take_back(point)
         return is_forcing
 
-    def _answer_threats(self, targets: list[int], player: int) -> bool:
-        """Make a move that saves these stones, if they need one. Tell whether one was made."""
+    def _answer(self, targets: list[int], player: int) -> int | None:
+        """Return a move that saves these stones, or None if they need none or there is none."""
         reader = self._reader
         threat = reader.threat(targets, player)
         if threat is None:
-            return False
+            return None
         targets = targets + reader.living_near(threat, player)
         moves = dict.fromkeys([threat, *reader.rescues(targets, player, 3)])
         # A neutral point is free, and one's own territory costs a point.
         for move in sorted(moves, key=lambda move: self._owners[move] == player):
-            if self._owners[move] != -player and reader.play(move, player):
-                self._living[move] = player
-                if reader.threat(targets + reader.living_near(move, player), player) is None:
-                    self._keep(move, player)
-                    return True
-                del self._living[move]
-                self._board.undo()
-        return False
+            if self._owners[move] != -player and self._try(move, player):
+                is_safe = reader.threat(targets + reader.living_near(move, player), player) is None
+                self._take_back(move)
+                if is_safe:
+                    return move
+        return None
 
-    def _keep(self, point: int, player: int) -> None:
-        """Note the move just made as part of the game."""
-        self._living[point] = player
+    def _try(self, point: int, player: int) -> bool:
+        """Make a move if it is legal. `_keep` or `_take_back` must follow."""
+        if is_made := self._reader.play(point, player):
+            self._living[point] = player
+        return is_made
+
+    def _take_back(self, point: int) -> None:
+        self._living[point] = EMPTY
+        self._board.undo()
+
+    def _keep(self, point: int) -> None:
         for stone in self._board.last_captured:
             self.dead.discard(stone)
-            self._living.pop(stone, None)
+            self._living[stone] = EMPTY
         if point in self._neutral:
             self._neutral.remove(point)
+
+    def _play(self, point: int | None, player: int) -> None:
+        if point is not None and self._try(point, player):
+            self._keep(point)

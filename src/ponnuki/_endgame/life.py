@@ -1,7 +1,8 @@
-"""Which chains are dead, going by tactical playouts and by the borders that each verdict would leave."""
+"""Which chains are dead, going by reading, by tactical playouts, and by the borders that would be left."""
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._endgame.count import owners_of
+from ponnuki._endgame.enclosed import EnclosedGroups
 from ponnuki._position.groups import Group, group_at
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
@@ -20,17 +22,15 @@ if TYPE_CHECKING:
 
 
 # A chain's *life* is the mean of its points' owners over the playouts, from -1 (taken) to 1 (kept).
-_ROUNDS = (32, 32, 64, 128)  # of playouts; another is run while any chain's life is unclear
-_SEKI_PLAYOUTS = 32
+_ROUNDS = (16, 16, 32, 64)  # of playouts; another is run while any chain's life could still change its sign
+_STANDARD_ERRORS = 3.5
 _FULL_AREA = 19 * 19  # a larger board gets fewer playouts, in proportion
 _CLEAR_LIFE = 0.7
 _DOUBTFUL_LIFE = 0.5
-_LARGEST_REVIVED = 5  # stones
-# Playouts kill large living groups more often than they save dead ones, so those get the benefit of the
-# doubt.
+_SMALLEST_SUSPECT = 4  # stones in a chain that is read even though the playouts are sure that it is dead
+# Playouts kill a large living group more often than they save a dead one, so it gets the benefit of the doubt.
 _SMALLEST_LARGE, _LEAST_LARGE_LIFE = 7, -0.3
-# The open points that it takes to overrule the playouts on a doubtful chain, and on one that is merely
-# unclear.
+# The open points that it takes to overrule the playouts on a doubtful chain, and on a merely unclear one.
 _SMALL_GAP, _LARGE_GAP = 2, 8
 _MAX_CLUSTERS = 24  # that are given another hearing
 _MAX_OPEN_SHARE = 0.1  # of the board, in a finished game
@@ -54,8 +54,6 @@ class Judgement:
             self.ownership = safe.astype(float)
         else:
             self.ownership = self._sample()
-            self._revive_sekis()
-            self._apply_certainties()
         life = self._life_in(self.ownership)
         is_doubtful = np.abs(life) < _DOUBTFUL_LIFE
         is_dead = life < np.where(self._sizes >= _SMALLEST_LARGE, _LEAST_LARGE_LIFE, 0)
@@ -84,47 +82,45 @@ class Judgement:
         life: Array = self._colors * sums / self._sizes
         return life
 
-    def _add_playouts(self, wanted: int, owned: Array, sacrifices: bool = True) -> int:
-        """Add the owners of some playouts to `owned`, and return how many there were.
+    def _sample(self) -> Array:
+        """Return the mean ownership over the playouts, with what is certain put in its place."""
+        owned, count, certain = np.zeros(self._stones.shape, np.int64), 0, None
+        for wanted in _ROUNDS:
+            count += self._add_playouts(
+                max(min(wanted, (wanted * _FULL_AREA) // self._stones.size), 1), owned
+            )
+            certain = self._certain_owners(owned / count) if certain is None else certain
+            ownership = np.where(certain == EMPTY, owned / count, certain)
+            if (
+                self._chains
+                and (np.abs(self._life_in(ownership)) >= _STANDARD_ERRORS / math.sqrt(count)).all()
+            ):
+                break
+        return ownership
 
-        With `sacrifices`, a player may give up a few stones in a shape that kills.
-        """
-        count = min(wanted, (wanted * _FULL_AREA) // self._stones.size)
-        areas, lengths = np.empty(count), np.empty(count, np.int32)
-        core.run_playouts(self._position, self._key, True, sacrifices, areas, lengths, owned)
+    def _add_playouts(self, count: int, owned: Array) -> int:
+        core.run_playouts(self._position, self._key, True, np.empty(count), np.empty(count, np.int32), owned)
         self._key = (self._key + count) % 2**64
         return count
 
-    def _sample(self) -> Array:
-        owned, count = np.zeros(self._stones.shape, np.int64), 0
-        for wanted in _ROUNDS:
-            count += self._add_playouts(wanted, owned)
-            if count and (np.abs(self._life_in(owned / count)) >= _CLEAR_LIFE).all() and self._chains:
-                break
-        if not count:  # even the largest board gets one
-            count = self._add_playouts(math.ceil(self._stones.size / _FULL_AREA), owned)
-        return owned / count
-
-    def _revive_sekis(self) -> None:
-        """A few stones that die only when playouts throw them away, as a killing shape, are in seki."""
-        is_candidate = (self._life_in(self.ownership) < 0) & (self._sizes <= _LARGEST_REVIVED)
-        owned = np.zeros(self._stones.shape, np.int64)
-        if is_candidate.any() and (count := self._add_playouts(_SEKI_PLAYOUTS, owned, sacrifices=False)):
-            for number in np.flatnonzero(is_candidate & (self._life_in(owned) > 0)):
-                points = self._chains[number].stones + self._chains[number].liberties
-                self.ownership.put(points, owned.take(points) / count)
-
-    def _apply_certainties(self) -> None:
+    def _certain_owners(self, first_guess: Array) -> Stones:
+        """Return the owners of the points that are pass-alive, or that the solver settles."""
+        life, groups = self._life_in(first_guess), EnclosedGroups(self._position)
+        is_suspect = (np.abs(life) < _CLEAR_LIFE) | ((life < 0) & (self._sizes >= _SMALLEST_SUSPECT))
+        groups.read(self._stones_of(life < 0), self._stones_of(is_suspect))
+        owners = np.zeros_like(self._safe)
+        owners.put(list(groups.owners), list(groups.owners.values()))
         for chain in self._chains:
             if not chain.liberties:  # only a record's set-up can make one
-                self.ownership.put(chain.stones, -chain.color)
-        np.copyto(self.ownership, self._safe, where=self._safe != EMPTY)
+                owners.put(chain.stones, -chain.color)
+        return np.where(self._safe == EMPTY, owners, self._safe)
 
     def _open_points(self, is_dead: Mask) -> int:
         return int(np.count_nonzero(self._gaps(is_dead)))
 
+    @functools.cached_property
     def beside_gaps(self) -> Mask:
-        """Return the points beside those that an open border has left to no one."""
+        """The points beside those that an open border has left to no one."""
         return _beside(self._gaps(self._is_dead))
 
     def _gaps(self, is_dead: Mask) -> Mask:
@@ -166,12 +162,6 @@ class Judgement:
                 cluster += joining
                 covered.update(*map(reach.pop, joining))
             yield cluster
-
-
-def pass_alive(board: core.BoardCore) -> Stones:
-    marks = np.empty(board.shape, np.int8)
-    core.pass_alive(board, marks)
-    return marks
 
 
 def _chains_of(position: core.BoardCore) -> Iterator[Group]:

@@ -19,6 +19,8 @@ from ponnuki._fallback.dataset import checksum, read_positions, stored_events
 from ponnuki._fallback.features.encoder import Encoder, observe_globals
 from ponnuki._fallback.features.planes import FEATURES
 from ponnuki._fallback.ladders import find_ladders
+from ponnuki._fallback.life.captures import CaptureReader
+from ponnuki._fallback.life.solver import Solver
 from ponnuki._fallback.playouts.core import run_playouts
 from ponnuki._fallback.scoring.pass_alive import pass_alive
 from ponnuki._fallback.scoring.territory import count
@@ -31,9 +33,11 @@ __all__ = [
     "SIMD",
     "BatchCore",
     "BoardCore",
+    "CaptureReader",
     "Encoder",
     "LeafBatch",
     "SearchCore",
+    "Solver",
     "area_score",
     "captured_stones",
     "checksum",

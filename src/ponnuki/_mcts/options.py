@@ -9,16 +9,12 @@ if TYPE_CHECKING:
 
     from ponnuki._support.types import Array, Mask
 
-GROWTH_BASE = 500  # visits; the exploration grows with the logarithm of a node's visits over this
-
 
 class Options(NamedTuple):
     """The options of `Search`, checked."""
 
     c_puct: float
-    c_puct_growth: float
     fpu: float
-    root_fpu: float
     score_weight: float
     noise_weight: float
     root_temperature: float

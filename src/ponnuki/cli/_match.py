@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import argparse
-import collections
 import contextlib
-import math
-import statistics
 import sys
 from pathlib import Path
 
@@ -15,6 +12,8 @@ from ponnuki._position.handicap import most_fixed
 from ponnuki.cli._common import add_rules_argument, at_least, number, progress, say, seconds
 from ponnuki.cli._referee import Decision, TimeControl, play_game
 from ponnuki.gtp._protocol import LONGEST_SIDE
+from ponnuki.search import MatchResult
+from ponnuki.search._self_play import move_limit
 
 SUMMARY = "Referee games between two GTP engines, alternating colours, and save them."
 EXAMPLES = """
@@ -28,7 +27,10 @@ _whole_seconds = at_least(0, 10**6)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("first", metavar="ENGINE_A", help="a command line; it has Black in the first game")
     parser.add_argument("second", metavar="ENGINE_B", help="a command line")
-    parser.add_argument("--games", type=at_least(1), default=2, metavar="N", help="default: 2")
+    parser.add_argument("--games", type=at_least(1), metavar="N", help="default: 2, or 2 for each opening")
+    parser.add_argument(
+        "--openings", metavar="FILE", help="records to start from, each with both colours; they set the size"
+    )
     parser.add_argument("--size", type=at_least(1), default=9, metavar="N", help="default: 9")
     parser.add_argument("--komi", type=number, metavar="K", help="default: that of the rules")
     add_rules_argument(parser)
@@ -69,20 +71,47 @@ class _Seat(contextlib.ExitStack):
         return self._engine
 
 
-def run(arguments: argparse.Namespace) -> int:
+def _openings(arguments: argparse.Namespace) -> list[Board]:
+    """Return the boards that the games start from, under the rules and the komi of the match."""
+    if arguments.openings:
+        if arguments.handicap:
+            raise ValueError("--openings and --handicap cannot be used together")
+        games = sgf.load_all(arguments.openings)
+        boards = [_opening(game, number, arguments) for number, game in enumerate(games, 1)]
+        if not boards:
+            raise ValueError(f"{arguments.openings} has no games")
+        return boards
     if arguments.size > LONGEST_SIDE:
         raise ValueError(f"GTP allows a size of at most {LONGEST_SIDE}, not {arguments.size}")
     most = most_fixed((arguments.size, arguments.size))
     if arguments.handicap == 1 or arguments.handicap > most:
         choices = f"0, or from 2 to {most}" if most else "0"
         raise ValueError(f"--handicap must be {choices} on this board, not {arguments.handicap}")
-    cap = (3 * arguments.size**2) + 20
-    blank = Board(
-        arguments.size, arguments.rules, komi=arguments.komi, handicap=arguments.handicap, max_moves=cap
+    size, cap = arguments.size, move_limit(Board(arguments.size))
+    return [Board(size, arguments.rules, komi=arguments.komi, handicap=arguments.handicap, max_moves=cap)]
+
+
+def _opening(game: sgf.Game, number: int, arguments: argparse.Namespace) -> Board:
+    board, name = game.board(rules=arguments.rules), f"game {number} of {arguments.openings}"
+    if board.shape[0] != board.shape[1] or board.shape[0] > LONGEST_SIDE:
+        raise ValueError(f"{name} must be on a square board of at most {LONGEST_SIDE}, not {board.shape}")
+    if board.is_over:
+        raise ValueError(f"{name} is over, so it cannot be an opening")
+    return Board.from_events(
+        board.events,
+        board.shape,
+        arguments.rules,
+        komi=arguments.komi,
+        handicap=board.handicap,
+        max_moves=move_limit(board),
     )
-    control, folder = _time_control(arguments), Path(arguments.output)
-    wins: collections.Counter[_Seat | None] = collections.Counter()
-    disputes = 0
+
+
+def run(arguments: argparse.Namespace) -> int:
+    openings, control, folder = _openings(arguments), _time_control(arguments), Path(arguments.output)
+    games, disputes = arguments.games or 2 * len(openings), 0
+    boards: list[Board] = []
+    points: list[float] = []
     with (
         _Seat("A", arguments.first, arguments.timeout) as first,
         _Seat("B", arguments.second, arguments.timeout) as second,
@@ -91,12 +120,12 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         if arguments.judge:
             judge.engine()  # a judge that cannot start is better found now than at the first dispute
-        for game in range(1, arguments.games + 1):
+        for game in range(1, games + 1):
             is_swapped = game % 2 == 0 and not arguments.handicap
             seats = {BLACK: second, WHITE: first} if is_swapped else {BLACK: first, WHITE: second}
             engines = {player: seat.engine() for player, seat in seats.items()}
             folder.mkdir(parents=True, exist_ok=True)
-            board = blank.copy()
+            board = openings[((game - 1) // 2) % len(openings)].copy()
             outcome = play_game(board, engines, control, judge.engine if arguments.judge else None)
             path = _claim_path(folder)
             names = {"PB": seats[BLACK].name, "PW": seats[WHITE].name}
@@ -108,14 +137,21 @@ def run(arguments: argparse.Namespace) -> int:
                 RE=outcome.result,
                 GC=outcome.remark or None,
             )
-            wins[seats.get(outcome.winner)] += 1
+            boards.append(board)
+            points.append(float(seats[outcome.winner] is first) if outcome.winner else 0.5)
             disputes += outcome.is_disputed
             say(f"{path}: Black {names['PB']}, White {names['PW']}, {_describe(outcome, board)}")
-            report(game, arguments.games)
-    rate = (wins[first] + (wins[None] / 2)) / arguments.games
-    low, high = _wilson_interval(rate, arguments.games)
-    say(f"{first.name} win rate {rate:.1%}, 95% interval {low:.1%} to {high:.1%}; {disputes} disputed")
-    say(f"{first.name} won {wins[first]}, {second.name} won {wins[second]}, {wins[None]} drawn")
+            report(game, games)
+    result = MatchResult(boards, points)
+    low, high = result.interval
+    if result.repeats:
+        say(
+            f"{result.repeats} of the {games} games repeat another, and do not narrow the interval; try --openings"
+        )
+    say(
+        f"{first.name} win rate {result.score:.1%}, 95% interval {low:.1%} to {high:.1%}; {disputes} disputed"
+    )
+    say(f"{first.name} won {points.count(1)}, {second.name} won {points.count(0)}, {points.count(0.5)} drawn")
     return 0
 
 
@@ -134,14 +170,6 @@ def _time_properties(control: TimeControl | None) -> dict[str, object]:
         return {}
     overtime = f"{control.period_stones}/{control.period_seconds} Canadian" if control.period_stones else None
     return {"TM": control.main_seconds, "OT": overtime}
-
-
-def _wilson_interval(rate: float, games: int) -> tuple[float, float]:
-    """Return Wilson's 95% interval, which holds up for few games and for rates near 0 or 1."""
-    weight = statistics.NormalDist().inv_cdf(0.975) ** 2 / games
-    center = (rate + (weight / 2)) / (1 + weight)
-    margin = math.sqrt((weight * rate * (1 - rate)) + (weight / 2) ** 2) / (1 + weight)
-    return max(center - margin, 0), min(center + margin, 1)
 
 
 def _claim_path(folder: Path) -> Path:

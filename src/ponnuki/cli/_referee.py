@@ -8,14 +8,14 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from ponnuki import BLACK, WHITE, Board, from_vertex, to_vertex
+from ponnuki import BLACK, WHITE, Board, Rules, from_vertex, to_vertex
 from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.gtp import Clock, Engine, EngineError, EngineTimeoutError, GtpError
-from ponnuki.gtp._clock import after_move, seconds_available, start_clock
+from ponnuki.gtp._position import set_up_and_moves
+from ponnuki.search._clock import after_move, seconds_available, start_clock
 
 _LETTERS = {BLACK: "B", WHITE: "W"}
+_KGS_RULES = {"chinese": "chinese-kgs", "japanese": "japanese", "aga": "aga", "new_zealand": "new-zealand"}
 _GRACE_SECONDS = 0.1  # how far a player may overstep, in all, since pipes take time
 
 
@@ -69,7 +69,7 @@ def play_game(
                 engines[-player].send("play", _LETTERS[player], to_vertex(action, board.shape))
     except _ForfeitError as forfeit:
         return forfeit.outcome
-    return _count(start, board, engines, judge)
+    return _count(board, engines, judge)
 
 
 def _seat(engine: Engine, player: int, start: Board, control: TimeControl | None) -> None:
@@ -85,13 +85,21 @@ def _seat(engine: Engine, player: int, start: Board, control: TimeControl | None
 
 
 def _set_up(engine: Engine, start: Board) -> None:
+    """Give the engine the rules, if it knows a command for them, and then the komi and the opening."""
     engine.send("boardsize", start.shape[0])
     engine.send("clear_board")
+    if not _send_if_known(engine, "kata-set-rules", start.rules.to_katago()):
+        for word, name in _KGS_RULES.items():
+            if Rules.named(name).to_katago() == start.rules.to_katago():
+                _send_if_known(engine, "kgs-rules", word)
     engine.send("komi", start.komi)
-    stones = [to_vertex(stone, start.shape) for stone in np.flatnonzero(start.stones)]
-    if stones and not _send_if_known(engine, "set_free_handicap", *stones):
-        for vertex in stones:
-            engine.send("play", _LETTERS[BLACK], vertex)
+    set_up, moves = set_up_and_moves(start)
+    vertices = [to_vertex(point, start.shape) for _, point in set_up]
+    is_handicap = len(set_up) == start.handicap >= 2
+    if not (is_handicap and _send_if_known(engine, "set_free_handicap", *vertices)):
+        moves = sorted(set_up) + moves  # White's go first, or Black's would be taken for a handicap
+    for player, action in moves:
+        engine.send("play", _LETTERS[player], to_vertex(action, start.shape))
 
 
 def _send_if_known(engine: Engine, command: str, *arguments: object) -> bool:
@@ -123,9 +131,7 @@ class _Timer:
         return move
 
 
-def _count(
-    start: Board, board: Board, engines: dict[int, Engine], judge: Callable[[], Engine] | None
-) -> Decision:
+def _count(board: Board, engines: dict[int, Engine], judge: Callable[[], Engine] | None) -> Decision:
     """Score the game. The engines' word on the dead stones stands only if both give it, and agree."""
     remarks = ["the move cap ended the game"] if board.consecutive_passes < 2 else []
     outcome = board.outcome()
@@ -135,7 +141,7 @@ def _count(
     silent = [COLOR_NAMES[player] for player, opinion in opinions.items() if opinion is None]
     dead, is_disputed = opinions[BLACK], bool(silent) or opinions[BLACK] != opinions[WHITE]
     if is_disputed:
-        dead = _ruling(start, board, judge) if judge else None
+        dead = _ruling(board, judge) if judge else None
         remarks.append(
             f"{' and '.join(silent)} could not name the dead stones"
             if silent
@@ -149,12 +155,10 @@ def _count(
     return Decision(outcome.winner, str(outcome), "; ".join(remarks), is_disputed)
 
 
-def _ruling(start: Board, board: Board, judge: Callable[[], Engine]) -> set[int] | None:
+def _ruling(board: Board, judge: Callable[[], Engine]) -> set[int] | None:
     try:
         engine = judge()
-        _set_up(engine, start)
-        for player, action in board.moves:
-            engine.send("play", _LETTERS[player], to_vertex(action, board.shape))
+        _set_up(engine, board)
     except GtpError:
         return None
     return _dead_stones(board, engine)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 import numbers
 import os
 import shlex
@@ -19,16 +20,20 @@ from ponnuki._support import checks
 from ponnuki.board import Board
 from ponnuki.gtp import _process, _reports
 from ponnuki.gtp._position import COLORS, commands_for
-from ponnuki.gtp._protocol import GtpError, format_command, parse_command
+from ponnuki.gtp._protocol import EngineError, GtpError, format_command, parse_command
 from ponnuki.gtp._stream import Stream
+from ponnuki.search._analysis import Analysis
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
-    from ponnuki.search._candidate import Candidate
 
 _REPORTS_AN_ANALYSIS = 20
 _LONGEST_INTERVAL = 50  # centiseconds
 _DECISIVE_KOMI = 100
+_STALL_SECONDS = (
+    60  # with no timeout, an engine whose visits stand still for so long has reached its own limit
+)
+_SEARCH_ONCE = "kata-search_analyze"
 
 
 class Engine:
@@ -74,7 +79,8 @@ class Engine:
     ) -> Iterator[Iterator[str]]:
         """Send a command, such as `kata-analyze`, and yield an iterator over its answer's lines as they come.
 
-        Leaving the block ends the command, and the engine takes others again. `timeout` is for each line.
+        Leaving the block ends the command, and the engine takes others again. The engine may take `timeout`
+        seconds over each line.
         """
         line = format_command(command, *arguments)
         seconds = self._timeout if timeout is None else _checked_timeout(timeout)
@@ -101,14 +107,18 @@ class Engine:
             for command in commands_for(board.copy(), self._commands):
                 self.send(command)
 
-    def analyze(self, board: Board, seconds: float = 1) -> list[Candidate]:
-        """Have the engine search a board for this long, and return its candidates, best first.
+    def analyze(self, board: Board, seconds: float | None = None, *, visits: int | None = None) -> Analysis:
+        """Have the engine search a board, and return its candidates, best first, and its view of the position.
 
-        It uses `kata-analyze`, or else `lz-analyze`. Win rates and leads are for the player to move, whatever
-        the engine's settings. A finished game has no candidates.
+        It searches for `seconds` or for `visits`, whichever ends first, or for one second if given neither.
+        Given only `visits`, KataGo starts afresh and makes just that many. All numbers are for the player to
+        move, whatever the engine's settings. A finished game has no candidates.
         """
-        if not isinstance(seconds, numbers.Real) or not 0 < seconds <= threading.TIMEOUT_MAX:
+        if seconds is not None and not (
+            isinstance(seconds, numbers.Real) and 0 < seconds <= threading.TIMEOUT_MAX
+        ):
             raise ValueError(f"seconds must be a positive number, not {checks.show(seconds)}")
+        count = math.inf if visits is None else checks.integer("visits", visits, 2)
         with self._lock:
             command = next((name for name in _reports.COMMANDS if name in self._commands), None)
             if command is None:
@@ -116,20 +126,49 @@ class Engine:
             if not isinstance(board, Board):
                 raise TypeError(f"board must be a Board, not {checks.show(board)}")
             is_reversed = command == _reports.KATAGO and not board.is_over and self._is_reversed_for(board)
-            candidates = self._candidates(command, board, seconds)
-            return [_reports.for_opponent(move) for move in candidates] if is_reversed else candidates
+            self.set_board(board)
+            if board.is_over:
+                return Analysis()
+            if seconds is None and visits is not None and _SEARCH_ONCE in self._commands:
+                analysis = self._search_once(board, int(count))
+            else:
+                analysis = self._watch(command, board, seconds or (1 if visits is None else math.inf), count)
+            return _reports.for_opponent(analysis) if is_reversed else analysis
 
-    def _candidates(self, command: str, board: Board, seconds: float) -> list[Candidate]:
-        self.set_board(board)
-        if board.is_over:
-            return []
-        centiseconds = min(max(1, round((100 * seconds) / _REPORTS_AN_ANALYSIS)), _LONGEST_INTERVAL)
-        deadline = time.monotonic() + seconds
-        last_chance = None if self._timeout is None else deadline + self._timeout  # for a first report
-        line = format_command(command, COLORS[board.player], centiseconds)
+    def _search_once(self, board: Board, visits: int) -> Analysis:
+        """Run one of KataGo's searches to its end, with its own limits lifted for the while."""
+        limits = {"maxVisits": visits, "maxPlayouts": 2**40, "maxTime": 1e9}
+        earlier = {name: self.send("kata-get-param", name) for name in limits}
+        try:
+            for name, value in limits.items():
+                self.send("kata-set-param", name, value)
+            self.send("clear_cache")
+            # The reports on the way show that the engine is alive, however long the search takes.
+            line = _analysis_command(_SEARCH_ONCE, board, _LONGEST_INTERVAL)
+            with self._streaming(line, self._timeout) as answer:
+                while answer.next_line() is not None:
+                    pass
+        finally:
+            with contextlib.suppress(EngineError):
+                for name, old_value in earlier.items():
+                    self.send("kata-set-param", name, old_value)
+        return _reports.read_report(_reports.KATAGO, answer.last_report, board.shape)
+
+    def _watch(self, command: str, board: Board, seconds: float, visits: float = math.inf) -> Analysis:
+        """Start an endless analysis, and stop it after `seconds`, or once it reports `visits`."""
+        interval = min((100 * seconds) / _REPORTS_AN_ANALYSIS, _LONGEST_INTERVAL) if visits == math.inf else 5
+        line, started = _analysis_command(command, board, max(round(interval), 1)), time.monotonic()
+        last_chance = None  # for a first report
+        if self._timeout is not None:
+            last_chance = started + self._timeout + (seconds if seconds < math.inf else 0)
+        deadline, seen = started + seconds, -1
         with self._streaming(line, self._timeout) as answer:
-            while answer.next_line(deadline if answer.last_report else last_chance) is not None:
-                pass
+            while seen < visits and answer.next_line(deadline if answer.last_report else last_chance):
+                if visits < math.inf and answer.last_report:
+                    reported = _reports.read_report(command, answer.last_report, board.shape).visits
+                    if reported > seen:
+                        stalled = time.monotonic() + (self._timeout or _STALL_SECONDS)
+                        deadline, seen = min(started + seconds, stalled), reported
             if not answer.last_report and last_chance is not None and time.monotonic() >= last_chance:
                 self._process.give_up(line, self._timeout)
         return _reports.read_report(command, answer.last_report, board.shape)
@@ -145,7 +184,8 @@ class Engine:
             probe.player = board.player
             for gift in (_DECISIVE_KOMI, -_DECISIVE_KOMI):
                 probe.komi = -board.player * gift
-                candidates = self._candidates(_reports.KATAGO, probe, 0)
+                self.set_board(probe)
+                candidates = self._watch(_reports.KATAGO, probe, 0)
                 win_rates.append(candidates[0].win_rate if candidates else 0.5)
             self._speaks_for_opponent[board.player] = win_rates[1] - win_rates[0] > 0.5
         return self._speaks_for_opponent[board.player]
@@ -167,6 +207,11 @@ class Engine:
                 self._process.let_go()
         finally:
             self._process.stop()
+
+
+def _analysis_command(command: str, board: Board, centiseconds: int) -> str:
+    fields = () if command == _reports.LEELA else ("rootInfo", "true", "ownership", "true")
+    return format_command(command, COLORS[board.player], centiseconds, *fields)
 
 
 def _text_of(answer: str, line: str) -> str:

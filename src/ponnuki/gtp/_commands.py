@@ -1,13 +1,13 @@
-"""What each standard command does. A handler replaces the board only once it has succeeded."""
+"""What each command does to the game. A handler replaces the board only once it has succeeded."""
 
 from __future__ import annotations
 
-import dataclasses
+import inspect
 import math
 import sys
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -15,48 +15,44 @@ from ponnuki import sgf
 from ponnuki._diagrams.text import printable
 from ponnuki._position import events, handicap
 from ponnuki._support import checks
-from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, WHITE
 from ponnuki.board import Board
-from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
-from ponnuki.gtp._clock import Clock, after_move, start_clock
+from ponnuki.coordinates import from_vertex, to_action, to_vertex
+from ponnuki.gtp import _time
 from ponnuki.gtp._protocol import LONGEST_SIDE, GtpError
-from ponnuki.rules import Rules
+from ponnuki.gtp._words import check_vertex, read_integer, read_number, read_player
+from ponnuki.rules import Rules, to_json
+from ponnuki.search._clock import Clock, after_move, with_time_left
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Move, Shape
+    from ponnuki._support.types import Mask, Move, Shape
     from ponnuki.outcome import Outcome
+    from ponnuki.search._analysis import Analysis
 
 GenMove: TypeAlias = Callable[[Board, Clock], "Move"]
 Dead: TypeAlias = Callable[[Board], Iterable["Move"]]
 
-PLAYERS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
+# The commands of the Go servers and of KataGo, and the methods that answer them.
+_EXTENSIONS = {
+    "kgs-rules": "kgs_rules",
+    "kgs-time_settings": "set_clocks",
+    "kgs-genmove_cleanup": "genmove_cleanup",
+    "kata-set-rules": "set_rules",
+    "kata-get-rules": "get_rules",
+    "kata-time_settings": "set_clocks",
+    "kata-list_time_settings": "list_time_settings",
+}
+_STANDARD = (
+    "boardsize clear_board komi play genmove undo fixed_handicap place_free_handicap set_free_handicap "
+    "time_settings time_left final_score final_status_list loadsgf showboard"
+)
+METHODS = {command: command for command in _STANDARD.split()} | _EXTENSIONS
 
 
-def _player(word: str) -> int:
-    if word.lower() not in PLAYERS:
-        raise GtpError(f"syntax error: expected a colour, not {checks.show(word)}")
-    return PLAYERS[word.lower()]
-
-
-def _check_vertex(word: str) -> None:
-    if not is_vertex(word):
-        raise GtpError(f"syntax error: expected a vertex, not {checks.show(word)}")
-
-
-def read_integer(word: str) -> int:
-    if not word.removeprefix("-").isdecimal() or len(word) > 30:
-        raise GtpError(f"syntax error: expected an integer, not {checks.show(word)}")
-    return int(word)
-
-
-def read_number(word: str) -> float:
-    try:
-        number = float(word)
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise GtpError(f"syntax error: expected a number, not {checks.show(word)}")
-    return number
+def accepted_keywords(function: Callable[..., object], **keywords: object) -> dict[str, Any]:
+    """Return those of the keywords that are not None and that a user's function has parameters for."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    return {name: value for name, value in given.items() if name in inspect.signature(function).parameters}
 
 
 def ready_for(board: Board, player: int) -> Board:
@@ -68,7 +64,7 @@ def ready_for(board: Board, player: int) -> Board:
 
 
 class GameCommands:
-    """Each public method is the command of that name, and takes its arguments as words."""
+    """The game on an engine's board. Each method that `METHODS` names takes a command's arguments as words."""
 
     def __init__(self, genmove: GenMove, dead: Dead | None, rules: Rules) -> None:
         self._genmove, self._dead, self._rules = genmove, dead, rules
@@ -95,7 +91,13 @@ class GameCommands:
     def komi(self, points: str) -> None:
         self.board.komi = read_number(points)
 
-    def kata_set_rules(self, *words: str) -> None:
+    def kgs_rules(self, name: str) -> None:
+        self.set_rules("chinese-kgs" if name.lower() == "chinese" else name)
+
+    def get_rules(self) -> str:
+        return to_json(self._rules)
+
+    def set_rules(self, *words: str) -> None:
         try:
             self._rules = Rules.named(" ".join(words))
         except ValueError as error:
@@ -103,8 +105,8 @@ class GameCommands:
         self.board = self.board.with_rules(self._rules)
 
     def play(self, color: str, vertex: str) -> None:
-        player, board = _player(color), self.board.copy()
-        _check_vertex(vertex)
+        player, board = read_player(color), self.board.copy()
+        check_vertex(vertex)
         board.resume()
         try:
             board.play(vertex, player)
@@ -125,12 +127,39 @@ class GameCommands:
             )
 
     def genmove(self, color: str) -> str:
-        player, started = _player(color), time.monotonic()
-        move = self._genmove(ready_for(self.board, player), self._clocks[player])
+        return self.make_move(read_player(color))
+
+    def genmove_cleanup(self, color: str) -> str:
+        """Move, and do not pass while the opponent has dead stones that can be approached."""
+        board = ready_for(self.board, read_player(color))
+        dead = board.dead_stones() if self._dead is None else self._dead(board.copy())
+        chains = [chain for chain in map(board.group, dead) if chain.color != board.player]
+        chains.sort(key=lambda chain: len(chain.liberties))
+        allowed = board.legal_mask(eyes=False)
+        approaches = [point for chain in chains for point in chain.liberties if allowed[point]]
+        if not approaches:
+            return self.make_move(board.player)
+        allowed[board.pass_action] = False
+        return self.make_move(board.player, allowed=allowed, substitute=approaches[0])
+
+    def make_move(
+        self,
+        player: int,
+        *,
+        allowed: Mask | None = None,
+        report: Callable[[Analysis], None] | None = None,
+        substitute: int | None = None,
+    ) -> str:
+        """Ask the engine for a move, play it and return it. One that is not `allowed` is replaced."""
+        started, keywords = time.monotonic(), accepted_keywords(self._genmove, allowed=allowed, report=report)
+        move = self._genmove(ready_for(self.board, player), self._clocks[player], **keywords)
         if isinstance(move, str) and move.lower() == "resign":
             return "resign"
-        vertex = self._vertices([to_action(move, self.board.shape, "genmove's result")])
-        self.play(color, vertex)
+        action = to_action(move, self.board.shape, "genmove's result")
+        if allowed is not None and not allowed[action]:
+            action = int(np.flatnonzero(allowed)[-1]) if substitute is None else substitute
+        vertex = self._vertices([action])
+        self.play(COLOR_NAMES[player], vertex)
         self._clocks[player] = after_move(self._clocks[player], time.monotonic() - started)
         return vertex
 
@@ -165,7 +194,7 @@ class GameCommands:
 
     def set_free_handicap(self, *vertices: str) -> None:
         for vertex in vertices:
-            _check_vertex(vertex)
+            check_vertex(vertex)
         self._check_empty()
         try:
             points = [from_vertex(vertex, self.board.shape) for vertex in vertices]
@@ -175,17 +204,20 @@ class GameCommands:
             raise _refusal("bad vertex list", error) from None
 
     def time_settings(self, main_time: str, period_time: str, period_stones: str) -> None:
-        settings = read_number(main_time), read_number(period_time), read_integer(period_stones)
-        if min(settings) < 0:
-            raise GtpError("syntax error: times cannot be negative")
-        self._full_clock = start_clock(*settings)
+        self.set_clocks("canadian", main_time, period_time, period_stones)
+
+    def list_time_settings(self) -> str:
+        return " ".join(_time.KINDS)
+
+    def set_clocks(self, kind: str, *words: str) -> None:
+        self._full_clock = _time.read_clock(kind, words)
         self._is_untimed = self._full_clock.seconds is None
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 
     def time_left(self, color: str, time: str, stones: str) -> None:
-        player, seconds, count = _player(color), max(read_number(time), 0), max(read_integer(stones), 0)
+        player, seconds, count = read_player(color), max(read_number(time), 0), max(read_integer(stones), 0)
         if not self._is_untimed:
-            self._clocks[player] = dataclasses.replace(self._clocks[player], seconds=seconds, stones=count)
+            self._clocks[player] = with_time_left(self._clocks[player], seconds, count)
 
     def _outcome(self) -> Outcome:
         return self.board.outcome(None if self._dead is None else self._dead(self.board.copy()))

@@ -29,7 +29,7 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
         f"boardsize {rows}" if rows == cols else f"rectangular_boardsize {cols} {rows}",
         "clear_board",
     ]
-    stones, moves = _set_up_and_moves(board)
+    stones, moves = set_up_and_moves(board)
     is_handicap = board.handicap >= 2 and [color for color, _ in stones] == [BLACK] * board.handicap
     rules = board.rules
     if "kata-set-rules" in known:
@@ -65,7 +65,7 @@ def _komi_for_same_count(
     return board.komi + (round(2 * (sent.score() - board.score())) / 2)
 
 
-def _set_up_and_moves(board: Board) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+def set_up_and_moves(board: Board) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
     """Return each stone and each later move as `(player, action)`."""
     history = board.events
     set_up_end = max(np.flatnonzero(events.kinds_of(history) == events.STONE).tolist(), default=-1) + 1

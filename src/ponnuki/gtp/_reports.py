@@ -4,34 +4,45 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ponnuki._support import checks
 from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._protocol import GtpError
-from ponnuki.search._candidate import Candidate
+from ponnuki.search._analysis import Analysis, Candidate
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape
+    from ponnuki.board import Board
 
 KATAGO, LEELA = "kata-analyze", "lz-analyze"
 COMMANDS = (KATAGO, LEELA)  # the more telling first
+GENMOVE_COMMANDS = ("kata-genmove_analyze", "lz-genmove_analyze")
 _LEELA_SCALE = 10_000
+_OWNERSHIP_PLAYOUTS = 64
 
 
-def write_report(command: str, candidates: Iterable[Candidate], shape: Shape) -> str:
+def as_analysis(candidates: Iterable[Candidate]) -> Analysis:
+    """Return what a user's `analyze` yielded, if it can be reported."""
+    moves = list(candidates)
+    for candidate in moves:
+        if not isinstance(candidate, Candidate):
+            raise TypeError(f"analyze must yield lists of gtp.Candidate, not of {checks.show(candidate)}")
+        if not np.isfinite([candidate.win_rate, candidate.prior, candidate.lead or 0]).all():
+            raise ValueError(f"a Candidate's numbers must be finite, and are not in {candidate}")
+    return candidates if isinstance(candidates, Analysis) else Analysis(moves)
+
+
+def write_candidates(command: str, candidates: Iterable[Candidate], shape: Shape) -> str:
     def share(number: float) -> str:
         return f"{round(number * _LEELA_SCALE)}" if command == LEELA else f"{number:.6f}"
 
     parts = []
     for order, candidate in enumerate(candidates):
-        if not isinstance(candidate, Candidate):
-            raise TypeError(f"analyze must yield lists of gtp.Candidate, not of {checks.show(candidate)}")
-        if not np.isfinite([candidate.win_rate, candidate.prior, candidate.lead or 0]).all():
-            raise ValueError(f"a Candidate's numbers must be finite, and are not in {candidate}")
         moves = [to_vertex(to_action(move, shape), shape) for move in (candidate.action, *candidate.line)]
         parts.append(f"info move {moves[0]} visits {int(candidate.visits)}")
         parts.append(f"winrate {share(candidate.win_rate)}")
@@ -43,18 +54,50 @@ def write_report(command: str, candidates: Iterable[Candidate], shape: Shape) ->
     return " ".join(parts)
 
 
-def read_report(command: str, line: str, shape: Shape) -> list[Candidate]:
-    """Return the candidates in a line, in the engine's order. Fields that are not theirs are passed over."""
+def write_root(analysis: Analysis) -> str:
+    win_rate = 0.5 if analysis.win_rate is None else analysis.win_rate
+    lead = "" if analysis.lead is None else f" scoreMean {analysis.lead:.3f} scoreLead {analysis.lead:.3f}"
+    return f"rootInfo visits {int(analysis.visits)} winrate {win_rate:.6f}{lead}"
+
+
+def write_ownership(analysis: Analysis, board: Board) -> str:
+    """Playouts stand in for an engine that has no ownership of its own."""
+    ownership = analysis.ownership
+    if ownership is None:
+        ownership = board.player * board.playouts(_OWNERSHIP_PLAYOUTS, 0, "tactical").ownership
+    return " ".join(["ownership", *(f"{owner:.4f}" for owner in np.reshape(ownership, board.pass_action))])
+
+
+def read_report(command: str, line: str, shape: Shape) -> Analysis:
+    """Return the analysis in a line, with the candidates in the engine's order. Other fields are skipped."""
     scale = _LEELA_SCALE if command == LEELA else 1
+    _, *pieces = re.split(r"(?:^|\s)(info|rootInfo|ownership)(?=\s)", line)
+    sections = [(name, text.split()) for name, text in zip(pieces[::2], pieces[1::2], strict=True)]
+    others = dict(sections) if command == KATAGO else {}
     try:
-        return [_candidate(part.split(), scale, shape) for part in f" {line}".split(" info ")[1:]]
+        root, owners = dict(itertools.pairwise(others.get("rootInfo", []))), others.get("ownership")
+        return Analysis(
+            [_candidate(words, scale, shape) for name, words in sections if name == "info"],
+            visits=int(root["visits"]) if "visits" in root else None,
+            win_rate=float(root["winrate"]) if "winrate" in root else None,
+            lead=float(root["scoreLead"]) if "scoreLead" in root else None,
+            ownership=np.array(owners[: shape[0] * shape[1]], np.float32).reshape(shape) if owners else None,
+        )
     except (KeyError, ValueError) as error:
         raise GtpError(f"{command}: cannot read {checks.show(line)}: {error!r}") from None
 
 
-def for_opponent(candidate: Candidate) -> Candidate:
-    lead = None if candidate.lead is None else -candidate.lead
-    return dataclasses.replace(candidate, win_rate=1 - candidate.win_rate, lead=lead)
+def for_opponent(analysis: Analysis) -> Analysis:
+    def negated(value: Any) -> Any:
+        return None if value is None else -value
+
+    return Analysis(
+        [dataclasses.replace(move, win_rate=1 - move.win_rate, lead=negated(move.lead)) for move in analysis],
+        visits=analysis.visits,
+        win_rate=None if analysis.win_rate is None else 1 - analysis.win_rate,
+        lead=negated(analysis.lead),
+        ownership=negated(analysis.ownership),
+    )
 
 
 def _candidate(words: list[str], scale: int, shape: Shape) -> Candidate:
@@ -69,4 +112,5 @@ def _candidate(words: list[str], scale: int, shape: Shape) -> Candidate:
         lead=None if lead is None else float(lead),
         prior=float(fields.get("prior", 0)) / scale,
         line=line or [action],
+        shape=shape,
     )

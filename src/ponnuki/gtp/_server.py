@@ -16,12 +16,15 @@ from ponnuki._support import checks
 from ponnuki._version import __version__
 from ponnuki.board import Board
 from ponnuki.gtp import _reports
-from ponnuki.gtp._analysis import Analysis, Analyze
-from ponnuki.gtp._commands import Dead, GameCommands, GenMove
+from ponnuki.gtp._analyze import Analyze, LongAnswer
+from ponnuki.gtp._commands import METHODS, Dead, GameCommands, GenMove
 from ponnuki.gtp._protocol import LONGEST_LINE, GtpError, format_response, parse_command
 from ponnuki.rules import DEFAULT, Rules, as_rules
 
 Handler: TypeAlias = Callable[..., object]
+
+# Lizzie reads the second number of a version as Leela Zero's, and refuses any below 15.
+_VERSION_FOR_LIZZIE = f"0.17.0 (ponnuki {__version__})"
 
 
 def serve(
@@ -32,7 +35,7 @@ def serve(
     dead: Dead | None = None,
     analyze: Analyze | None = None,
     commands: Mapping[str, Callable[[Board, list[str]], object]] | None = None,
-    version: str = __version__,
+    version: str | None = None,
     stdin: Iterable[str] | None = None,
     stdout: TextIO | None = None,
 ) -> None:
@@ -42,11 +45,15 @@ def serve(
     without it, the game is scored by `Board.outcome`.
     `analyze(board)` yields a list of Candidates, best first, now and then as it searches. With it, the
     engine answers `lz-analyze` and `kata-analyze` until the next command comes. It runs in another thread.
+    If either function has a parameter `allowed`, it gets the mask of any moves that a client limits it to.
+    If `genmove` has one named `report`, it gets a function to call with its Candidates as it thinks.
     `commands` adds or replaces commands: `handler(board, arguments)` returns the answer's text, or None.
     Each gets its own copy of the board. What they print goes to standard error, and what they raise
     becomes a failed command.
     """
     game = GameCommands(genmove, dead, as_rules(rules))
+    if version is None:
+        version = __version__ if analyze is None else _VERSION_FOR_LIZZIE
     handlers: dict[str, Handler] = {
         "protocol_version": lambda: 2,
         "name": lambda: name,
@@ -54,15 +61,13 @@ def serve(
         "known_command": lambda command: str(command in handlers).lower(),
         "list_commands": lambda: "\n".join(handlers),
         "quit": lambda: None,
-        **{command: getattr(game, command) for command in vars(GameCommands) if command[0] != "_"},
+        **{command: getattr(game, method) for command, method in METHODS.items()},
     }
-    handlers["kata-set-rules"] = handlers.pop("kata_set_rules")
     if analyze is not None:
         if not callable(analyze):
             raise TypeError(f"analyze must be a function of a Board, not {checks.show(analyze)}")
-        handlers |= {
-            command: functools.partial(Analysis, analyze, game, command) for command in _reports.COMMANDS
-        }
+        for command in (*_reports.COMMANDS, *_reports.GENMOVE_COMMANDS):
+            handlers[command] = functools.partial(LongAnswer, analyze, game, command)
     for command, handler in (commands or {}).items():
         if not re.fullmatch(r"(?![0-9]+$)[!-\"$-~]+", command):
             raise ValueError(f"commands must be named by single words, not {checks.show(command)}")
@@ -73,7 +78,7 @@ def serve(
         for line in _line_starts(_tolerant(sys.stdin) if stdin is None else stdin):
             unfinished_answer.close()
             identifier, words = parse_command(line)
-            text: str | Analysis
+            text: str | LongAnswer
             if len(line.removesuffix("\n")) > LONGEST_LINE and "#" not in line:
                 mark, text = "?", f"syntax error: a line may have at most {LONGEST_LINE:,} characters"
             elif identifier or words:
@@ -81,10 +86,12 @@ def serve(
             else:
                 continue
             output.write(
-                f"={identifier}\n" if isinstance(text, Analysis) else format_response(mark, identifier, text)
+                f"={identifier}\n"
+                if isinstance(text, LongAnswer)
+                else format_response(mark, identifier, text)
             )
             output.flush()
-            if isinstance(text, Analysis):
+            if isinstance(text, LongAnswer):
                 unfinished_answer.enter_context(text.running(output))
             if words == ["quit"] and mark == "=":
                 return
@@ -114,7 +121,7 @@ def _tolerant(stream: TextIO) -> TextIO:
     return stream
 
 
-def _execute(handlers: dict[str, Handler], words: list[str]) -> tuple[str, str | Analysis]:
+def _execute(handlers: dict[str, Handler], words: list[str]) -> tuple[str, str | LongAnswer]:
     if not words or words[0] not in handlers:
         return "?", "unknown command"
     handler, arguments = handlers[words[0]], words[1:]
@@ -129,6 +136,6 @@ def _execute(handlers: dict[str, Handler], words: list[str]) -> tuple[str, str |
     except Exception as error:
         traceback.print_exc()
         return "?", f"{type(error).__name__}: {error}"
-    if isinstance(answer, Analysis):
+    if isinstance(answer, LongAnswer):
         return "=", answer
     return "=", "" if answer is None else str(answer)

@@ -79,11 +79,17 @@ def allowed(values: Any, rows: Array, boards: list[Board]) -> Mask:
     return masks
 
 
-def input_arrays(out: Any, rows: int, encoding: Encoding, shape: Shape) -> tuple[Array, Mask, Array | None]:
-    """Return the caller's arrays for the planes, the masks and any globals of up to `rows` leaves."""
+def input_formats(encoding: Encoding, shape: Shape) -> list[tuple[tuple[int, ...], np.dtype[Any]]]:
+    """Return the shape and the dtype of a leaf's planes, of its mask, and of any globals."""
     formats = [(encoding.shape_for(shape), encoding.dtype), (((shape[0] * shape[1]) + 1,), np.dtype(bool))]
     if encoding.global_count:
         formats.append(((encoding.global_count,), np.dtype(np.float32)))
+    return formats
+
+
+def input_arrays(out: Any, rows: int, encoding: Encoding, shape: Shape) -> tuple[Array, Mask, Array | None]:
+    """Return the caller's arrays for the planes, the masks and any globals of up to `rows` leaves."""
+    formats = input_formats(encoding, shape)
     if not isinstance(out, tuple | list) or len(out) != len(formats):
         expected = "(planes, legal_masks, globals)" if encoding.global_count else "(planes, legal_masks)"
         raise TypeError(f"out must be the arrays {expected}, not {checks.show(out)}")

@@ -23,6 +23,7 @@ class Leaves:
 
     `planes` and `legal_mask` are as from `ponnuki.observe`. `globals` is `float32[n, 19]` with KataGo's
     planes, and otherwise None. `rows` says which tree each leaf is from. The arrays are yours to keep.
+    `count` is the number of leaves without any padding, which repeats the last of them.
     """
 
     def __init__(
@@ -37,6 +38,7 @@ class Leaves:
     ) -> None:
         self.rows, self.planes, self.legal_mask, self.globals = rows, planes, legal_mask, globals_
         self._batch, self._board_at, self._owner, self._length = batch, board_at, owner, len(rows)
+        self.count: int = batch.count
 
     def __len__(self) -> int:
         return self._length

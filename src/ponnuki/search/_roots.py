@@ -14,6 +14,7 @@ from ponnuki._mcts.statistics import RootStatistics
 from ponnuki._position import events
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki.search import _targets
+from ponnuki.search._analysis import Analysis, Candidate
 from ponnuki.search._result import Result
 
 if TYPE_CHECKING:
@@ -120,11 +121,39 @@ class Roots:
             for row, first, has_move in zip(rows.tolist(), action.tolist(), has_moves, strict=True)
         ]
         lead = statistics.leads.astype(np.float32) if self.trees.output_count > 2 else None
-        ownership = None
-        if self.trees.output_count > 3:
-            players = np.array([self.trees.roots[row].player for row in rows.tolist()])
-            ownership = (players[:, None] * statistics.ownership).astype(np.float32).reshape(-1, *self.shape)
-        return Result(statistics, policy, action, lead, ownership, lines, self.rng)
+        return Result(statistics, policy, action, lead, self._ownership(rows, statistics), lines, self.rng)
+
+    def _ownership(self, rows: Array, statistics: RootStatistics) -> Array | None:
+        """Return the mean ownership for each row's player to move, if the evaluator gives any."""
+        if self.trees.output_count <= 3:
+            return None
+        players = np.array([self.trees.roots[row].player for row in rows.tolist()])
+        ownership: Array = (players[:, None] * statistics.ownership).astype(np.float32)
+        return ownership.reshape(-1, *self.shape)
+
+    def analysis(self, row: int) -> Analysis:
+        rows = np.array([row], np.intp)
+        root, has_leads = self.statistics(rows), self.trees.output_count > 2
+        visits, q, ownership = root.visits[0], root.q[0], self._ownership(rows, root)
+        candidates = [
+            Candidate(
+                action=action,
+                visits=int(visits[action]),
+                win_rate=float(1 + q[action]) / 2,
+                lead=float(root.move_leads[0, action]) if has_leads else None,
+                prior=float(root.search_priors[0, action]),
+                line=[action, *self.trees.line(row, action)],
+                shape=self.shape,
+            )
+            for action in np.lexsort((-q, -visits))[: np.count_nonzero(visits)].tolist()
+        ]
+        return Analysis(
+            candidates,
+            visits=int(visits.sum()) + int(root.search_priors.any()),  # an evaluated root is a visit too
+            win_rate=float(1 + root.values[0]) / 2,
+            lead=float(root.leads[0]) if has_leads else None,
+            ownership=None if ownership is None or np.isnan(ownership).any() else ownership[0],
+        )
 
     def leaf_board(self, batch: core.LeafBatch, index: int) -> Board:
         found = self.trees.path(batch, index)

@@ -18,7 +18,7 @@ from ponnuki._support.locks import ProcessLock
 from ponnuki.board import Board
 from ponnuki.planes import encoder_for, same_shaped
 from ponnuki.search import _arguments as arguments
-from ponnuki.search._candidate import Candidate
+from ponnuki.search._analysis import Analysis
 from ponnuki.search._judge import Judge
 from ponnuki.search._leaves import Leaves, batch_of
 from ponnuki.search._roots import Roots, after_move, moves_between
@@ -56,9 +56,7 @@ class Search:
         channels_last: bool = False,
         root: Literal["puct", "gumbel"] = "puct",
         c_puct: float = 1.25,
-        c_puct_growth: float = 0.0,
         fpu: float = 0.2,
-        root_fpu: float | None = None,
         lcb: bool = False,
         score_weight: float = 0.0,
         noise: tuple[float, float] | None = None,
@@ -76,11 +74,7 @@ class Search:
         self._encoder, self._uses_lcb = encoder_for(encoding, history, dtype, channels_last), bool(lcb)
         self._options = Options(
             c_puct=arguments.weight("c_puct", c_puct),
-            c_puct_growth=arguments.weight("c_puct_growth", c_puct_growth),
             fpu=arguments.weight("fpu", fpu, -arguments.MAX_WEIGHT),
-            root_fpu=arguments.weight(
-                "root_fpu", fpu if root_fpu is None else root_fpu, -arguments.MAX_WEIGHT
-            ),
             score_weight=arguments.weight("score_weight", score_weight),
             noise_weight=noise_weight,
             root_temperature=arguments.weight("root_temperature", root_temperature, 0.01),
@@ -128,18 +122,19 @@ class Search:
         seconds: float | None = None,
         noise: ArrayLike = True,
         allowed: ArrayLike | None = None,
+        pad: bool = False,
         out: Sequence[Array] | None = None,
     ) -> Result:
         """Add `simulations` to each tree, or as many as `seconds` allow, and return the `result`.
 
         `evaluate(leaves)` returns `(logits, values)`, `(logits, values, lead)` or `(logits, values, lead,
-        ownership)`, all for the player to move. `noise` and `allowed` are as for `plan`, and `batch_size`
-        and `out` are as for `select`.
+        ownership)`, all for the player to move. `noise` and `allowed` are as for `plan`, and `batch_size`,
+        `pad` and `out` are as for `select`.
         """
         if not callable(evaluate):
             raise TypeError(f"evaluate must be a function, not {checks.show(evaluate)}")
         time_limit = math.inf if seconds is None else arguments.number("seconds", seconds, 0, math.inf)
-        limits, started = self._batch_limits(batch_size, out), time.monotonic()
+        limits, started = self._batch_limits(batch_size, pad, out), time.monotonic()
         runner = os.getpid(), threading.get_ident()
         try:
             with self._lock():
@@ -161,9 +156,7 @@ class Search:
                     self._roots.drop_plans()
 
     def _keep_time(self, planned: Array, share_used: float) -> None:
-        """Stop a search whose time is up, and fit Gumbel's schedule to the simulations that there is time
-        for.
-        """
+        """Stop a search whose time is up, and fit Gumbel's schedule to the time that it has."""
         left = self._roots.arrays.simulations_left
         if share_used >= 1:
             left[:] = 0  # a root is still evaluated, so that there is a move
@@ -193,15 +186,20 @@ class Search:
             self._roots.plan(chosen, counts, explores, masks)
 
     def select(
-        self, batch_size: SupportsIndex | None = None, *, out: Sequence[Array] | None = None
+        self,
+        batch_size: SupportsIndex | None = None,
+        *,
+        pad: bool = False,
+        out: Sequence[Array] | None = None,
     ) -> Leaves:
         """Return up to `batch_size` leaves, or by default one from each tree.
 
         They carry virtual losses until `update` or `cancel`. There are none once the `plan` is used up, or
         while every path awaits an evaluation. `out` is arrays to write into: `(planes, legal_masks)`, and
-        `globals` too for KataGo's encoding, each with a row for every leaf that there could be.
+        `globals` too for KataGo's encoding, each with a row for every leaf that there could be. With
+        `pad`, a short batch repeats its last leaf, so that every batch has the same shape.
         """
-        limits, left = self._batch_limits(batch_size, out), self._roots.arrays.simulations_left
+        limits, left = self._batch_limits(batch_size, pad, out), self._roots.arrays.simulations_left
         leaves, has_backed_up = self._select(*limits)
         # Some simulations need no evaluation. In a row with no plan they could go on for ever.
         while has_backed_up and not leaves:
@@ -210,22 +208,31 @@ class Search:
             has_backed_up = has_backed_up and not np.array_equal(before, left[self._roots.is_planned])
         return leaves
 
-    def _batch_limits(self, batch_size: SupportsIndex | None, out: object) -> tuple[int, Any]:
-        """Return the checked arguments of the backend's `select`, where a size of 0 means one leaf a tree."""
+    def _batch_limits(
+        self, batch_size: SupportsIndex | None, pad: bool, out: object
+    ) -> tuple[int, bool, Any]:
+        """Return the checked arguments of `_select`, where a size of 0 means one leaf from each tree."""
         encoding, shape = self._encoder.encoding, self._roots.shape
         size = 0 if batch_size is None else arguments.batch_size(batch_size, encoding, shape)
-        return size, None if out is None else arguments.input_arrays(out, size or len(self), encoding, shape)
+        arrays = None if out is None else arguments.input_arrays(out, size or len(self), encoding, shape)
+        return size, bool(pad), arrays
 
-    def _select(self, batch_size: int, out: Any) -> tuple[Leaves, bool]:
+    def _select(self, batch_size: int, pad: bool, out: Any) -> tuple[Leaves, bool]:
+        """Return some leaves, and whether any simulation was completed without needing one."""
+        full_size = batch_size or len(self)
+        if pad and out is None:
+            formats = arguments.input_formats(self._encoder.encoding, self._roots.shape)
+            out = (*(np.empty((full_size, *shape), dtype) for shape, dtype in formats), None)[:3]
         with self._lock():
             self._refuse_during_run(is_allowed_in_evaluate=True)
             batch, rows, planes, masks, globals_ = self._trees.select(batch_size, out)
         if out is not None:
-            planes, masks = planes[: batch.count], masks[: batch.count]
-            globals_ = None if globals_ is None else globals_[: batch.count]
-        return Leaves(
-            batch, rows, planes, masks, globals_, self._board_at, self._leaf_owner
-        ), batch.backed_up > 0
+            length = full_size if pad and batch.count else batch.count
+            planes, masks = _padded(planes, batch.count, length), _padded(masks, batch.count, length)
+            globals_ = None if globals_ is None else _padded(globals_, batch.count, length)
+            rows = np.concatenate([rows, rows[-1:].repeat(length - batch.count)])
+        leaves = Leaves(batch, rows, planes, masks, globals_, self._board_at, self._leaf_owner)
+        return leaves, batch.backed_up > 0
 
     def update(
         self,
@@ -269,23 +276,10 @@ class Search:
         with self._lock():
             return [first, *self._trees.line(self._row(row), first)]
 
-    def candidates(self, row: SupportsIndex = 0) -> list[Candidate]:
+    def candidates(self, row: SupportsIndex = 0) -> Analysis:
         """Return a row's moves that have visits, the most visited first, as `gtp.serve` takes them."""
-        index = self._row(row)
         with self._lock():
-            root = self._roots.statistics(np.array([index], np.intp))
-            visits, q, has_leads = root.visits[0], root.q[0], self._trees.output_count > 2
-            return [
-                Candidate(
-                    action=action,
-                    visits=int(visits[action]),
-                    win_rate=float(1 + q[action]) / 2,
-                    lead=float(root.move_leads[0, action]) if has_leads else None,
-                    prior=float(root.search_priors[0, action]),
-                    line=[action, *self._trees.line(index, action)],
-                )
-                for action in np.lexsort((-q, -visits))[: np.count_nonzero(visits)].tolist()
-            ]
+            return self._roots.analysis(self._row(row))
 
     @property
     def nodes(self) -> NDArray[np.int64]:
@@ -356,6 +350,13 @@ class Search:
         if moves_all:
             self._leaf_owner = object()
             self._roots.drop_plans()
+
+
+def _padded(array: Array, count: int, length: int) -> Array:
+    """Return the first `length` rows, after filling those past `count` with copies of the one before."""
+    if length > count:
+        array[count:length] = array[count - 1]
+    return array[:length]
 
 
 def _locked_leaf_board(lock: ProcessLock, roots: Roots, batch: core.LeafBatch, index: int) -> Board:

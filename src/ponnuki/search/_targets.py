@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ponnuki._mcts import gumbel
-from ponnuki._mcts.options import GROWTH_BASE, Options, score_utility
+from ponnuki._mcts.options import Options, score_utility
 
 if TYPE_CHECKING:
     from ponnuki._mcts.statistics import RootStatistics
@@ -56,8 +56,7 @@ def by_visits(roots: RootStatistics, options: Options, explores: Mask, uses_lcb:
 def _pruned(roots: RootStatistics, utilities: Array, best: Array, options: Options) -> Array:
     """Return the visits, less as many of each move's as leave its PUCT score below the best move's."""
     rows, totals = np.arange(len(best)), roots.visits.sum(axis=1, keepdims=True)
-    c_puct = options.c_puct + (options.c_puct_growth * np.log1p(totals / GROWTH_BASE))
-    exploration = c_puct * np.sqrt(1 + totals) * roots.search_priors
+    exploration = options.c_puct * np.sqrt(1 + totals) * roots.search_priors
     best_score = utilities[rows, best] + (exploration[rows, best] / (1 + roots.visits[rows, best]))
     margin = best_score[:, None] - utilities
     fewest = np.floor(np.divide(exploration, margin, out=np.full(margin.shape, np.inf), where=margin > 0))

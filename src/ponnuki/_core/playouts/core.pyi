@@ -5,7 +5,6 @@ def run_playouts(
     board: BoardCore,
     key: int,
     is_tactical: bool,
-    sacrifices: bool,
     areas: Array,
     lengths: Array,
     owned: Array,

@@ -35,7 +35,6 @@ cdef struct PlayoutRunner:
     char* board_memory  # for the playout under way
     int color, ko, last  # at the start; `last` is the opponent's stone just played, or 0
     const uint8_t* neighborhood_flags  # for tactical playouts; NULL for uniform ones
-    bint sacrifices
     Tables tables
     int32_t* owned  # for each action, the sum of its owners over the recent playouts
     uint16_t* index_of  # scratch for the tactical policy
@@ -98,7 +97,7 @@ cdef inline int play_tactically(PlayoutRunner* runner, uint64_t random, int rows
     cdef int moves = 0, passes = 0
     start_playout(runner, &board, rows, cols)
     policy.board, policy.index_of, policy.random = &board, runner.index_of, random
-    policy.flags, policy.sacrifices = runner.neighborhood_flags, runner.sacrifices
+    policy.flags = runner.neighborhood_flags
     policy.color, policy.ko, policy.last = runner.color, runner.ko, runner.last
     update_indices(&policy, 0)
     while passes < 2 and moves < 3 * rows * cols:
@@ -137,7 +136,6 @@ def run_playouts(
     BoardState board not None,
     uint64_t key,
     bint is_tactical,
-    bint sacrifices,
     double[::1] areas,
     int32_t[::1] lengths,
     int64_t[:, ::1] owned,
@@ -153,7 +151,7 @@ def run_playouts(
     game_free(game)
     if not is_open:
         raise MemoryError
-    runner.neighborhood_flags, runner.sacrifices = NULL, sacrifices
+    runner.neighborhood_flags = NULL
     if is_tactical:
         runner.neighborhood_flags = &flags[0]
     try:

@@ -29,7 +29,6 @@ cdef struct TacticalPolicy:
     PlayoutBoard* board
     uint16_t* index_of  # by point: where an empty one is in the board's list
     uint64_t random
-    bint sacrifices  # whether a player may give up stones in a nakade shape
     const uint8_t* flags  # the table of neighborhoods.py
     int color  # to move
     int ko, last  # points, or 0
@@ -46,7 +45,7 @@ cdef inline bint is_sensible(const TacticalPolicy* policy, int point) noexcept n
         return False
     if sides.friends == 0 or not is_self_atari(policy.board, point, sides):
         return True
-    return policy.sacrifices and makes_killing_shape(policy.board, point, sides)
+    return makes_killing_shape(policy.board, point, sides)
 
 
 cdef inline bint is_safe(const TacticalPolicy* policy, int point) noexcept nogil:

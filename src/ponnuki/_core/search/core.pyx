@@ -122,9 +122,7 @@ cdef class SearchCore:
         settings.actions, settings.sources = shape.area + 1, &sources[0, 0]
         settings.puct = Puct(
             options.c_puct,
-            options.c_puct_growth,
             options.fpu,
-            options.root_fpu,
             options.score_weight,
             sqrt(shape.area),
             round_up(settings.actions, PN_FLOATS),

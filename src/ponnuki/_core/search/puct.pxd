@@ -1,15 +1,12 @@
 # Chooses a simulation's move by PUCT, as docs/search.md defines it. The fallback has the same formulas.
 
-from libc.math cimport INFINITY, fabs, log, sqrt
+from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport int64_t
 
 from ponnuki._core.search.nodes cimport NONE, Edge, Node, awaits_evaluation, best_untried, priors_of
 
-cdef enum:
-    GROWTH_BASE = 500  # visits; the exploration grows with the logarithm of a node's visits over this
-
 cdef struct Puct:
-    double c_puct, c_puct_growth, fpu, root_fpu
+    double c_puct, fpu
     double score_weight, score_scale
     int padded_actions  # the length of a node's priors
 
@@ -43,12 +40,9 @@ cdef inline Choice choose_by_puct(
     """
     cdef Choice best = Choice(NONE, NONE, -INFINITY), best_unvisited = best
     cdef int64_t visits, node_visits = node.visits + node.virtual_losses
-    cdef double mean, visited_priors = 0, exploration = puct.c_puct
+    cdef double mean, visited_priors = 0, exploration = puct.c_puct * sqrt(1 + node_visits)
     cdef const Edge* edge
     cdef int index, action
-    if puct.c_puct_growth:
-        exploration += puct.c_puct_growth * log(1 + (<double>node_visits / GROWTH_BASE))
-    exploration *= sqrt(1 + node_visits)
     for index in range(node.edge_count):
         edge = node.edges + index
         visits = edge.visits + edge.virtual_losses
@@ -71,7 +65,7 @@ cdef inline Choice choose_by_puct(
         mean = node.value_sum / (1 + node.visits)
         if puct.score_weight:
             mean += score_utility(puct, mean_lead_of(node), expected_lead)
-        mean -= (puct.root_fpu if node.parent == NULL else puct.fpu) * sqrt(visited_priors)
+        mean -= puct.fpu * sqrt(visited_priors)
         consider(
             &best, best_unvisited.action, best_unvisited.index, mean + (exploration * best_unvisited.score)
         )

@@ -47,4 +47,12 @@ static PN_ALWAYS_INLINE int pn_lowest_bit(uint64_t bits) {
 
 #define PN_INLINE static PN_ALWAYS_INLINE
 
+/* It adds neighbouring fields of 1, 2 and 4 bits, and then all the bytes. This needs no special instruction. */
+PN_INLINE int pn_count_bits(uint64_t bits) {
+    bits -= (bits >> 1) & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + ((bits >> 2) & 0x3333333333333333u);
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0Fu;
+    return (int)((bits * 0x0101010101010101u) >> 56);
+}
+
 #endif

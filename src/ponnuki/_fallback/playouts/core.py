@@ -18,7 +18,6 @@ def run_playouts(
     board: BoardCore,
     key: int,
     is_tactical: bool,
-    sacrifices: bool,
     areas: Array,
     lengths: Array,
     owned: Array,
@@ -27,7 +26,7 @@ def run_playouts(
     game, sums = board._snapshot(), owned.reshape(-1)
     for index in range(len(areas)):
         random = mix(key + index)
-        playout = TacticalPlayout(game, random, sacrifices) if is_tactical else Playout(game, random)
+        playout = TacticalPlayout(game, random) if is_tactical else Playout(game, random)
         lengths[index] = playout.run()
         owners = flood.owners(playout.cells, game.neighbors)
         areas[index] = sum(owners)

@@ -36,9 +36,9 @@ def _rings(shape: Shape) -> list[list[int | None]]:
 
 
 class TacticalPlayout(Playout):
-    def __init__(self, game: Game, random: int, sacrifices: bool) -> None:
+    def __init__(self, game: Game, random: int) -> None:
         super().__init__(game, random)
-        self.patterns, self.sacrifices, self.rings = patterns.table().data, sacrifices, _rings(game.shape)
+        self.patterns, self.rings = patterns.table().data, _rings(game.shape)
         entry = game.last_move_entry()
         last = game.area if entry is None else events.unpack(entry.event)[2]
         self.last = last if last < game.area and self.cells[last] == -self.player else None
@@ -59,7 +59,7 @@ class TacticalPlayout(Playout):
             return False
         liberties = self._liberties_after(point)
         if liberties == 1 and player in around:
-            return self.sacrifices and self._vital_point(self._piece(point, player)) is not None
+            return self._vital_point(self._piece(point, player)) is not None
         return liberties > 0
 
     def _is_safe(self, point: int) -> bool:

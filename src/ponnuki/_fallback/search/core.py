@@ -215,9 +215,7 @@ class SearchCore:
                 self._add_edges(tree, node, [action])
                 return path, None
             node, expected_lead, has_room = child, -expected_lead, tree.size < options.max_nodes
-            action = nodes.choose_by_puct(
-                node, virtual_losses[node], options, options.fpu, has_room, expected_lead
-            )
+            action = nodes.choose_by_puct(node, virtual_losses[node], options, has_room, expected_lead)
         # Below the root, a node with no virtual loss and no move is terminal, or in a tree that is full.
         return (path, node) if path and not virtual_losses[node].total() else (None, None)
 
@@ -245,7 +243,7 @@ class SearchCore:
         )
         if forced is not None:
             return forced
-        return nodes.choose_by_puct(root, virtual_losses, options, options.root_fpu, True, root.means()[2])
+        return nodes.choose_by_puct(root, virtual_losses, options, True, root.means()[2])
 
     def _back_up(self, row: int, path: Path, leaf: Node, ownership: Array | None) -> None:
         """End a simulation: attach its leaf if that is new, and add the leaf's evaluation to the path."""

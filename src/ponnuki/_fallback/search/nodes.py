@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ponnuki._mcts import gumbel
-from ponnuki._mcts.options import GROWTH_BASE, Options, score_utility
+from ponnuki._mcts.options import Options, score_utility
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Mask
@@ -107,7 +107,6 @@ def choose_by_puct(
     node: Node,
     virtual_losses: Counter[int],
     options: Options,
-    fpu: float,
     may_add_edge: bool,
     expected_lead: float,
 ) -> int | None:
@@ -117,8 +116,7 @@ def choose_by_puct(
     """
     visits = {action: edge.visits + virtual_losses[action] for action, edge in node.edges.items()}
     node_visits, area = sum(visits.values()), len(node.priors) - 1
-    c_puct = options.c_puct + (options.c_puct_growth * math.log(1 + (node_visits / GROWTH_BASE)))
-    exploration = c_puct * math.sqrt(1 + node_visits)
+    exploration = options.c_puct * math.sqrt(1 + node_visits)
     unvisited_priors, visited_priors, scores = node.priors * may_add_edge, 0.0, {}
     for action, edge in node.edges.items():
         prior, count = float(node.priors[action]), visits[action]
@@ -131,7 +129,11 @@ def choose_by_puct(
     best_unvisited = int(unvisited_priors.argmax())
     if unvisited_priors[best_unvisited]:
         value, _, lead = node.means()
-        mean = value + score_utility(options, area, lead, expected_lead) - (fpu * math.sqrt(visited_priors))
+        mean = (
+            value
+            + score_utility(options, area, lead, expected_lead)
+            - (options.fpu * math.sqrt(visited_priors))
+        )
         scores[best_unvisited] = mean + (exploration * float(unvisited_priors[best_unvisited]))
     return max(sorted(scores), key=scores.__getitem__, default=None)
 

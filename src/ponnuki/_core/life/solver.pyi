@@ -1,0 +1,12 @@
+from typing import TypeAlias
+
+# The attacker's stones, the defender's, the ko point, whether it is the attacker's turn, and the ko threats.
+_Position: TypeAlias = tuple[int, int, int, bool, int]
+
+class Solver:
+    def __new__(
+        cls, neighbors: list[int], anchors: tuple[int, int], needs_two_eyes: bool, max_nodes: int
+    ) -> Solver: ...
+    @property
+    def nodes(self) -> int: ...
+    def solve(self, start: _Position) -> tuple[bool | None, int | None, _Position]: ...

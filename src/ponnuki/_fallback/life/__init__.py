@@ -1,0 +1,1 @@
+"""Reads out life and death, and short captures."""

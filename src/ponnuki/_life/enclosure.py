@@ -1,0 +1,163 @@
+"""Finds the points that a group's life and death are fought over, and turns them into the solver's graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ponnuki._position.neighbors import neighbor_table
+from ponnuki._support.constants import EMPTY
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ponnuki._backend import core
+
+MAX_POINTS = 63  # besides the target, which is one more point of the graph
+NO_POINT = -1  # of the graph: a pass, or no ko
+_MAX_CLOSED_SPACE = 24  # empty points; a larger space is searched only near the group
+_REACH = 2  # from the group's stones, where its wall has a gap
+_MAX_POCKET = 6  # points; a space that is no larger is not the open board
+_MAX_EXITS = 6
+
+
+class Surroundings:
+    """The chains of a position, and its pass-alive points, as they are needed to enclose its groups."""
+
+    def __init__(self, board: core.BoardCore, pass_alive: list[int]) -> None:
+        self.cells: list[int] = board.stones.ravel().tolist()
+        self.neighbors, self._board, self._pass_alive = neighbor_table(*board.shape), board, pass_alive
+        self._chains: dict[int, tuple[list[int], list[int]]] = {}
+
+    def chain(self, stone: int) -> tuple[list[int], list[int]]:
+        """Return the stones and the liberties of a chain."""
+        if stone not in self._chains:
+            _, stones, liberties = self._board._chain(stone)
+            self._chains.update(dict.fromkeys(stones, (stones, liberties)))
+        return self._chains[stone]
+
+    def is_pass_alive(self, stone: int) -> bool:
+        return self._pass_alive[stone] == self.cells[stone] != EMPTY
+
+    def border(self, points: set[int]) -> set[int]:
+        return {other for point in points for other in self.neighbors[point]} - points
+
+    def closed_region(self, target: int, max_empty: int = _MAX_CLOSED_SPACE) -> tuple[set[int], bool]:
+        """Return what the target could reach before safe chains stop it, and whether that is all of it.
+
+        It stops early if there is too much to solve.
+        """
+        region, color = set(self.chain(target)[0]), self.cells[target]
+        limit, empty, added = len(region) + MAX_POINTS, 0, self.border(region)
+        while added:
+            while added := {point for point in added if self._is_passable(point, color)}:
+                region |= added
+                empty += [self.cells[point] for point in added].count(EMPTY)
+                if len(region) > limit or empty > max_empty:
+                    return region, False
+                added = self.border(added) - region
+            weak = self._weak_walls(region, color)
+            region |= weak
+            # Behind a chain that had a liberty outside lies the outside, so the flood does not go on there.
+            added = {point for point in self.border(weak) - region if self._lies_inside(point, region, color)}
+        region = self.completed(target, region)
+        return region, len(region) <= limit
+
+    def nearby_region(self, target: int) -> set[int] | None:
+        """Return the points near a group whose wall has gaps, or None if it has too many to be enclosed."""
+        region, color = set(self.chain(target)[0]), self.cells[target]
+        limit, distance = len(region) + MAX_POINTS, dict.fromkeys(region, 0)
+        queue = sorted(region)
+        while queue:
+            for point in queue:  # it grows as we go
+                if len(region) > limit:
+                    return None
+                for other in self.neighbors[point]:
+                    steps = 0 if self.cells[other] == color else distance[point] + 1
+                    if steps < distance.get(other, _REACH + 1) and self._is_passable(other, color):
+                        distance[other] = steps
+                        region.add(other)
+                        queue.append(other)
+            queue = sorted(self._enclosed_enemies(region, color))
+            region.update(queue)
+            distance.update(dict.fromkeys(queue, 1))
+        for point in sorted(self.border(region)):
+            if point not in region and self._is_passable(point, color):
+                region |= self._pocket(point, region, color)
+        region = self.completed(target, region | self._weak_walls(region, color))
+        exits = [point for point in self.border(region) if self.cells[point] == EMPTY]
+        return region if len(region) <= limit and len(exits) <= _MAX_EXITS else None
+
+    def completed(self, target: int, points: Iterable[int]) -> set[int]:
+        """Return the empty `points` and the target's liberties, with each chain that has no others."""
+        stones, liberties = self.chain(target)
+        empty = {point for point in points if self.cells[point] == EMPTY}.union(liberties)
+        region = empty.union(stones)
+        for point in self.border(region):
+            if self.cells[point] and point not in region and not self.is_pass_alive(point):
+                stones, liberties = self.chain(point)
+                if empty.issuperset(liberties):
+                    region.update(stones)
+        return region
+
+    def _is_passable(self, point: int, color: int) -> bool:
+        return self.cells[point] != -color and not self.is_pass_alive(point)
+
+    def _lies_inside(self, point: int, region: set[int], color: int) -> bool:
+        return self.cells[point] == color and bool(self._pocket(point, region, color))
+
+    def _enemy_chains(self, region: set[int], color: int) -> Iterable[tuple[list[int], set[int]]]:
+        """Yield the stones and the outside liberties of each enemy chain round a region that might fall."""
+        stones = {self.chain(point)[0][0] for point in self.border(region) if self.cells[point] == -color}
+        for stone in sorted(stones):
+            if not self.is_pass_alive(stone):
+                yield self.chain(stone)[0], set(self.chain(stone)[1]) - region
+
+    def _enclosed_enemies(self, region: set[int], color: int) -> set[int]:
+        return {
+            stone for stones, outside in self._enemy_chains(region, color) if not outside for stone in stones
+        }
+
+    def _weak_walls(self, region: set[int], color: int) -> set[int]:
+        """Return each enemy chain that has one outside liberty at most, or one small eye, with those."""
+        weak: set[int] = set()
+        for stones, outside in self._enemy_chains(region, color):
+            eye = self._pocket(min(outside), region, color) if outside else set()
+            if len(outside) <= 1:
+                weak.update(stones, outside)
+            elif outside <= eye and self.border(eye).issubset(stones):
+                weak.update(stones, eye)
+        return weak
+
+    def _pocket(self, start: int, region: set[int], color: int) -> set[int]:
+        """Return the space outside the region that a point is in, or nothing if it is large."""
+        pocket, added = set(), {start}
+        while added:
+            pocket |= added
+            if len(pocket) > _MAX_POCKET:
+                return set()
+            added = {point for point in self.border(pocket) - region if self.cells[point] != -color}
+        return pocket
+
+
+class Graph:
+    """A region as the solver takes it: each set of points is an integer, and bit 0 is the whole target."""
+
+    def __init__(
+        self, surroundings: Surroundings, target: int, region: set[int], ko: int | None = None
+    ) -> None:
+        cells, stones = surroundings.cells, surroundings.chain(target)[0]
+        self.points = [target, *sorted(region.difference(stones))]
+        index = {point: number for number, point in enumerate(self.points)} | dict.fromkeys(stones, 0)
+        self.ko, self.pass_action = NO_POINT if ko is None else index.get(ko, NO_POINT), len(cells)
+        self.neighbors = [0] * len(self.points)
+        self.attackers = self.defenders = self.attacker_anchors = self.defender_anchors = 0
+        for point, number in index.items():
+            bit, color = 1 << number, cells[point] * cells[target]
+            self.attackers |= bit * (color < 0)
+            self.defenders |= bit * (color > 0)
+            for other in surroundings.neighbors[point]:
+                if other in index:
+                    self.neighbors[number] |= (1 << index[other]) & ~bit
+                else:
+                    self.attacker_anchors |= bit * (cells[other] != cells[target])
+                    self.defender_anchors |= bit * (cells[other] != -cells[target])

@@ -1,0 +1,147 @@
+"""Reads out a group: its status, and the line of best play."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import TYPE_CHECKING, Literal
+
+from ponnuki._backend import core
+from ponnuki._life.enclosure import MAX_POINTS, NO_POINT, Graph, Surroundings
+from ponnuki._support.constants import EMPTY
+from ponnuki.coordinates import repr_with_vertices
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ponnuki._support.types import Shape
+
+Status = Literal["alive", "dead", "ko", "unknown"]
+KO_THREATS = 5  # a result that so many threats cannot change does not depend on a ko
+_MAX_SEKI_NODES = 100_000  # beyond those that the status took
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Solution:
+    """What `Board.solve` found. `status` is "alive" (seki included), "dead", "ko" or "unknown".
+
+    `line` is best play as actions, from the mover's first move until the result is plain or a ko must be
+    retaken. `nodes` is the number of positions searched. The rest is what was assumed: play stays on the
+    points of `region`, the stones in `safe` cannot be captured, and a chain that touches one of the empty
+    points in `exits` has escaped.
+    """
+
+    status: Status
+    line: list[int]
+    nodes: int
+    region: list[int]
+    safe: list[int] = dataclasses.field(repr=False)
+    exits: list[int]
+    shape: Shape = dataclasses.field(repr=False)
+
+    def __repr__(self) -> str:
+        return repr_with_vertices(self, self.shape, ("line", "region", "exits"))
+
+
+class Problem:
+    """One question about a group: can it be captured or, with `needs_two_eyes`, kept from making two eyes?
+
+    `threats` are the attacker's ko threats if positive, and the defender's if negative. All calls share one
+    table and one budget.
+    """
+
+    def __init__(self, graph: Graph, max_nodes: int, *, needs_two_eyes: bool = False) -> None:
+        self._graph = graph
+        anchors = graph.attacker_anchors, graph.defender_anchors
+        self.solver = core.Solver(graph.neighbors, anchors, needs_two_eyes, max_nodes)
+
+    def attacker_wins(self, attacker_starts: bool, threats: int = 0) -> bool | None:
+        """Tell whether the attacker wins, or return None if the budget runs out."""
+        return self.solver.solve(self._start(attacker_starts, threats))[0]
+
+    def line(self, attacker_starts: bool, threats: int = 0) -> Iterator[int]:
+        """Yield the actions of best play."""
+        position, seen = self._start(attacker_starts, threats), set()
+        while position not in seen:
+            seen.add(position)
+            _, move, position = self.solver.solve(position)
+            if move is None:
+                return
+            yield self._graph.pass_action if move == NO_POINT else self._graph.points[move]
+
+    def _start(self, attacker_starts: bool, threats: int) -> tuple[int, int, int, bool, int]:
+        return self._graph.attackers, self._graph.defenders, self._graph.ko, attacker_starts, threats
+
+
+def solve(
+    board: core.BoardCore, pass_alive: list[int], target: int, points: list[int] | None, max_nodes: int
+) -> Solution:
+    """Return `Board.solve` for a private copy of a board."""
+    surroundings = Surroundings(board, pass_alive)
+    stones = surroundings.chain(target)[0]
+    if surroundings.is_pass_alive(target):
+        return Solution(status="alive", line=[], nodes=0, region=[], safe=stones, exits=[], shape=board.shape)
+    if points is None:
+        reached, is_closed = surroundings.closed_region(target)
+        region = reached if is_closed else surroundings.nearby_region(target)
+    else:
+        region = surroundings.completed(target, points)
+        if (size := len(region) - len(stones)) > MAX_POINTS:
+            counted = "with the stones that could be captured there, but not the chain itself"
+            raise ValueError(f"region must have at most {MAX_POINTS} points, {counted}; it has {size}")
+    if region is None:
+        return Solution(status="unknown", line=[], nodes=0, region=[], safe=[], exits=[], shape=board.shape)
+    graph = Graph(surroundings, target, region, board.ko_point)
+    status, line, nodes = _read_out(graph, board.player != surroundings.cells[target], max_nodes)
+    border = surroundings.border(region)
+    safe = {stone for point in border if surroundings.cells[point] for stone in surroundings.chain(point)[0]}
+    return Solution(
+        status=status,
+        line=_legal_start(board, line),
+        nodes=nodes,
+        region=sorted(region),
+        safe=sorted(safe),
+        exits=sorted(point for point in border if surroundings.cells[point] == EMPTY),
+        shape=board.shape,
+    )
+
+
+def _read_out(graph: Graph, attacks: bool, max_nodes: int) -> tuple[Status, list[int], int]:
+    """Return the status, the line, and the nodes that they took. `attacks` says who is to move."""
+    capture = Problem(graph, max_nodes)
+    status, threats = _status(capture, attacks)
+    line, nodes = [] if status == "unknown" else list(capture.line(attacks, threats)), capture.solver.nodes
+    if status == "alive":
+        # Two eyes are better than a seki, so each side plays for its better kind of life, if it can get it.
+        eyes = Problem(graph, min(max_nodes - nodes, _MAX_SEKI_NODES + nodes), needs_two_eyes=True)
+        threats = 0 if attacks else KO_THREATS  # the owner must not risk a ko for it
+        if eyes.attacker_wins(attacks, threats) == attacks:
+            line = list(eyes.line(attacks, threats)) or line
+        nodes += eyes.solver.nodes
+    return status, line, nodes
+
+
+def _status(problem: Problem, attacks: bool) -> tuple[Status, int]:
+    """Return the status, and the ko threats with which the mover gets the best that there is."""
+    sign = 1 if attacks else -1  # of the mover's threats
+    # The first search gives the opponent every ko, and the second gives the mover every ko.
+    for threats, decisive_answer in ((-sign * KO_THREATS, attacks), (sign * KO_THREATS, not attacks)):
+        is_captured = problem.attacker_wins(attacks, threats)
+        if is_captured is None:
+            return "unknown", 0
+        if is_captured == decisive_answer:
+            return "dead" if is_captured else "alive", threats
+    # The best ko is the one that takes the fewest threats to win.
+    for count in range(-1, KO_THREATS):
+        if problem.attacker_wins(attacks, sign * count) == attacks:
+            return "ko", sign * count
+    return "ko", sign * KO_THREATS
+
+
+def _legal_start(board: core.BoardCore, line: list[int]) -> list[int]:
+    """Return as much of a line as can be played with no ko threats in between."""
+    board.resume()
+    for count, action in enumerate(line):
+        if not board.is_legal(action):
+            return line[:count]
+        board.play(action)
+    return line

@@ -1,0 +1,61 @@
+"""What a search thinks of a position and of its moves."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+from ponnuki.coordinates import repr_with_vertices
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ponnuki._support.types import Array, Shape
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """A move that a search has looked at. `win_rate`, from 0 to 1, and `lead` are for the player to move.
+
+    `lead` is in points, or None if the search does not know it. `line` is actions, starting with this one.
+    With the board's `shape`, it prints its moves as vertices.
+    """
+
+    action: int
+    visits: int
+    win_rate: float
+    lead: float | None = None
+    prior: float = 0.0
+    line: list[int] = dataclasses.field(default_factory=list)
+    shape: Shape | None = dataclasses.field(default=None, repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        return repr_with_vertices(self, self.shape, ("action", "line"))
+
+
+class Analysis(list[Candidate]):
+    """A list of Candidates, best first, which also has the search's view of the position itself.
+
+    `win_rate`, `lead` and `ownership[rows, cols]` are for the player to move, and are None if unknown. A win
+    rate or a lead that is not given is the mean of the candidates', weighted by their visits.
+    """
+
+    def __init__(
+        self,
+        candidates: Iterable[Candidate] = (),
+        *,
+        visits: int | None = None,
+        win_rate: float | None = None,
+        lead: float | None = None,
+        ownership: Array | None = None,
+    ) -> None:
+        super().__init__(candidates)
+        self.visits = sum(candidate.visits for candidate in self) if visits is None else visits
+        self.win_rate = self._mean([move.win_rate for move in self]) if win_rate is None else win_rate
+        self.lead = self._mean([move.lead for move in self]) if lead is None else lead
+        self.ownership = ownership
+
+    def _mean(self, values: list[float | None]) -> float | None:
+        known = [(move.visits, value) for move, value in zip(self, values, strict=True) if value is not None]
+        total = sum(visits for visits, _ in known)
+        return sum(visits * value for visits, value in known) / total if total else None

@@ -1,0 +1,130 @@
+"""A player for one game at a time: it keeps its tree, minds the clock, reports and resigns."""
+
+from __future__ import annotations
+
+import math
+import time
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+
+import numpy as np
+
+from ponnuki._support import checks, seeds
+from ponnuki._support.constants import EMPTY, MAX_COUNT
+from ponnuki.board import Board
+from ponnuki.search import _arguments as arguments
+from ponnuki.search._search import Search
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from ponnuki._support.types import Mask, Seed
+    from ponnuki.search._analysis import Analysis
+    from ponnuki.search._clock import Clock
+    from ponnuki.search._result import Result
+    from ponnuki.search._search import Evaluate
+
+REPORT_SECONDS = 0.05
+_MAX_TREE_BYTES = 2**29
+_SHARE_OF_BUDGET, _LAG_SECONDS = 0.8, 0.03
+_TURNS_TO_RESIGN = 3  # in a row below the threshold, so that one bad search does not give up a game
+
+
+class Bot:
+    """Plays by a `Search` with `evaluate`. Its `genmove` and `analyze` are what `gtp.serve` takes.
+
+    A move gets `visits`, counting those kept from earlier moves, unless `seconds` or the clock run out
+    first. It resigns after three turns in a row with a value below `resign`. `options` are those of `Search`.
+    """
+
+    def __init__(
+        self,
+        evaluate: Evaluate,
+        *,
+        visits: SupportsIndex = 200,
+        seconds: float | None = None,
+        batch_size: SupportsIndex = 1,
+        resign: float | None = None,
+        seed: Seed = None,
+        **options: Any,
+    ) -> None:
+        self._evaluate, self._visits = evaluate, checks.integer("visits", visits, 1)
+        self._seconds = math.inf if seconds is None else arguments.number("seconds", seconds, 0, math.inf)
+        self._batch_size = checks.integer("batch_size", batch_size, 1)
+        self._resign = -math.inf if resign is None else arguments.number("resign", resign, -1, 0)
+        for_play = {"gumbel_scale": 0.0} if options.get("root") == "gumbel" else {"lcb": True}
+        self._options = {**for_play, "seed": np.random.default_rng(seeds.key_for(seed)), **options}
+        self._search = self._new_search(Board(19))  # a bad option is refused now, and not at the first move
+        self._hopeless_moves: set[int] = set()  # the move counts of this game's turns below the threshold
+
+    def genmove(
+        self,
+        board: Board,
+        clock: Clock | None = None,
+        *,
+        allowed: Mask | None = None,
+        report: Callable[[Analysis], object] | None = None,
+    ) -> int | Literal["resign"]:
+        """Return an action for the player to move, or "resign".
+
+        `allowed` is a mask of the actions to choose from. `report` is called now and then with the analysis.
+        """
+        result = self._think(board, self._visits, self._seconds_for(board, clock), allowed, report)
+        return "resign" if self._gives_up(board, result) else int(result.action[0])
+
+    def analyze(self, board: Board, *, allowed: Mask | None = None) -> Iterator[Analysis]:
+        """Search a running game for as long as the caller goes on, and yield the analysis now and then."""
+        search = self._search_at(board)
+        while not board.is_over:
+            self._run(board, MAX_COUNT, REPORT_SECONDS, allowed)
+            yield search.candidates()
+
+    def _seconds_for(self, board: Board, clock: Clock | None) -> float:
+        moves_to_go = 10 + (int(np.count_nonzero(board.stones == EMPTY)) // 2)
+        budget = None if clock is None else clock.budget(moves_to_go)
+        if budget is None:
+            return self._seconds
+        return min(self._seconds, max((_SHARE_OF_BUDGET * budget) - _LAG_SECONDS, 0))
+
+    def _think(
+        self,
+        board: Board,
+        visits: int,
+        seconds: float,
+        allowed: Mask | None,
+        report: Callable[[Analysis], object] | None,
+    ) -> Result:
+        search, deadline = self._search_at(board), time.monotonic() + seconds
+        result = self._run(board, 0, math.inf, allowed)
+        while True:
+            wanted = max(visits - 1 - int(result.visits.sum()), 0)  # the root is a visit too
+            time_left = max(deadline - time.monotonic(), 0)
+            result = self._run(board, wanted, min(time_left, REPORT_SECONDS if report else math.inf), allowed)
+            if report is None:
+                return result
+            report(search.candidates())
+            if not wanted or not time_left or board.is_over:
+                return result
+
+    def _run(self, board: Board, simulations: int, seconds: float, allowed: Mask | None) -> Result:
+        limit, size = None if seconds == math.inf else seconds, self._batch_size_for(board)
+        return self._search.run(self._evaluate, simulations, batch_size=size, seconds=limit, allowed=allowed)
+
+    def _batch_size_for(self, board: Board) -> int:
+        return self._batch_size
+
+    def _gives_up(self, board: Board, result: Result) -> bool:
+        now = board.move_count
+        self._hopeless_moves = {earlier for earlier in self._hopeless_moves if earlier < now}
+        if result.value[0] < self._resign:
+            self._hopeless_moves.add(now)
+        return self._hopeless_moves.issuperset(now - (2 * turn) for turn in range(_TURNS_TO_RESIGN))
+
+    def _search_at(self, board: Board) -> Search:
+        if self._search.board(0).shape != board.shape:
+            self._search = self._new_search(board)
+        self._search.set_board(0, board)
+        return self._search
+
+    def _new_search(self, board: Board) -> Search:
+        node_bytes = (4 * board.pass_action) + 128
+        return Search(board, **{"max_nodes": _MAX_TREE_BYTES // node_bytes, **self._options})
