@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import functools
 import struct
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ponnuki.rules import KO_RULES, TAXES, Rules, ko_number, tax_number
+from ponnuki.rules import DEFAULT, KO_RULES, NAMED, TAXES, Rules, bonus_for, ko_number, tax_number
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import Array
 
 CHECKSUM = struct.Struct("<Q")
 HEAD = struct.Struct("<IIIHHdf")
-EVENT_BITS = (1 << 21) - 1  # those above are hints
+CHECKSUM_WORDS, EVENTS_WORD, FLAGS_WORD, HEAD_WORDS = 2, 2, 4, 9  # the head's length counts the checksum
+EVENT_BITS = (1 << 21) - 1  # the stone lifetimes are above them
 NO_RESULT = 3  # as a winner; the others are stored as an event's colour is
 HAS_POLICIES = 1 << 10
 _HAS_CLEANUP = 1 << 11
+HAS_OWNERSHIP = 1 << 12
+HAS_TARGETS = 1 << 13
 
 _TAX_SHIFT, _WINNER_SHIFT = 2, 4
 _ALLOWS_SUICIDE, _HAS_BUTTON, _COUNTS_AREA, _HAS_FRIENDLY_PASS = (1 << bit for bit in range(6, 10))
@@ -34,7 +40,11 @@ class Head(NamedTuple):
 
     @property
     def rules(self) -> Rules:
-        """Raises LookupError or ValueError if the flags spell none."""
+        """The rules that the flags spell. It raises LookupError or ValueError if they spell none."""
+        flags = self.flags & ~(HAS_POLICIES | HAS_OWNERSHIP | HAS_TARGETS)
+        for named in (DEFAULT, *NAMED.values()):
+            if flags_for(named, self.winner) == flags and bonus_for(named, self.handicap) == self.bonus:
+                return named
         ko: Any = KO_RULES[self.flags & 3]
         tax: Any = TAXES[(self.flags >> _TAX_SHIFT) & 3]
         return Rules(
@@ -49,7 +59,12 @@ class Head(NamedTuple):
         )
 
 
-@functools.lru_cache(maxsize=64)
+def head_of(words: Array) -> Head:
+    """Return the head of the stored game that these words start with."""
+    return Head(*HEAD.unpack(words[CHECKSUM_WORDS:HEAD_WORDS].tobytes()))
+
+
+@functools.lru_cache(maxsize=128)
 def flags_for(rules: Rules, winner: int | None) -> int:
     return (
         ko_number(rules)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import bisect
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Array, Events, Shape
 
 _FIRST_FACTOR = 0x9E3779B1
-_CHECKSUM_WORDS = packed.CHECKSUM.size // 4
-_HEAD_WORDS = _CHECKSUM_WORDS + (packed.HEAD.size // 4)
 
 
 def checksum(data: bytes) -> int:
@@ -41,9 +39,9 @@ def _expect(condition: object) -> None:
 
 def _checked(words: Array) -> Array:
     """Return the words after their checksum."""
-    _expect(len(words) >= _CHECKSUM_WORDS)
-    rest = words[_CHECKSUM_WORDS:]
-    _expect(packed.CHECKSUM.unpack(words[:_CHECKSUM_WORDS].tobytes()) == (checksum(rest.tobytes()),))
+    _expect(len(words) >= packed.CHECKSUM_WORDS)
+    rest = words[packed.CHECKSUM_WORDS :]
+    _expect(packed.CHECKSUM.unpack(words[: packed.CHECKSUM_WORDS].tobytes()) == (checksum(rest.tobytes()),))
     return rest
 
 
@@ -52,6 +50,8 @@ class _StoredGame(NamedTuple):
     events: list[int]
     policy_ends: list[int]
     policies: Array
+    ownership: Array  # it is empty if there is none
+    targets: Array  # with a row for each move, which is empty if there are none
 
     def policy(self, move: int) -> tuple[Array, Array]:
         """Return its actions and their weights."""
@@ -62,24 +62,30 @@ class _StoredGame(NamedTuple):
         return words[count:].view("<u2")[:count], words[:count].view("<f4")
 
 
-def _open_game(words: Array, moves: int) -> _StoredGame:
-    _expect(len(words) >= _HEAD_WORDS)
-    head = packed.Head(*packed.HEAD.unpack(words[_CHECKSUM_WORDS:_HEAD_WORDS].tobytes()))
-    events_end = _HEAD_WORDS + head.events
+def _open_game(words: Array, moves: int, area: int, target_bytes: int) -> _StoredGame:
+    _expect(len(words) >= packed.HEAD_WORDS)
+    head = packed.head_of(words)
+    events_end = packed.HEAD_WORDS + head.events
     checked_end = events_end + (head.moves if head.flags & packed.HAS_POLICIES else 0)
     _expect(head.moves == moves and checked_end <= len(words))
     _checked(words[:checked_end])
-    stored = (words[_HEAD_WORDS:events_end] & packed.EVENT_BITS).tolist()
+    stored = (words[packed.HEAD_WORDS : events_end] & packed.EVENT_BITS).tolist()
     policy_ends = words[events_end:checked_end].tolist()
-    _expect(len(words) - checked_end == (policy_ends[-1] if policy_ends else 0))
-    return _StoredGame(head, stored, policy_ends, words[checked_end:])
+    policy_words = policy_ends[-1] if policy_ends else 0
+    ownership_words = packed.CHECKSUM_WORDS + ((area + 3) // 4) if head.flags & packed.HAS_OWNERSHIP else 0
+    row_words = packed.CHECKSUM_WORDS + (target_bytes // 4) if head.flags & packed.HAS_TARGETS else 0
+    _expect(len(words) == checked_end + policy_words + ownership_words + (moves * row_words))
+    policies, ownership, targets = np.split(
+        words[checked_end:], [policy_words, policy_words + ownership_words]
+    )
+    return _StoredGame(head, stored, policy_ends, policies, ownership, targets.reshape(moves, row_words))
 
 
 class _Replay:
     """One game, played forward only."""
 
     def __init__(self, record: _StoredGame, shape: Shape) -> None:
-        self.record, self._played = record, 0
+        self.record, self._played, self.moves = record, 0, events.moves(events.array(record.events))
         self._game = Game(shape, record.head.rules, record.head.handicap, NO_CAP, record.head.komi)
 
     def before(self, move: int) -> tuple[Game, int]:
@@ -101,29 +107,35 @@ class _Replay:
 
 
 def read_positions(
-    index: Array,
-    words: Array,
+    parts: list[Any],
+    part_numbers: Array,
+    positions: Array,
     shape: Shape,
     encoder: Encoder,
-    positions: Array,
     symmetries: Array,
     images: Array,
     out: dict[str, Array],
 ) -> int | None:
-    entries, stored = index.view("<u8").reshape(-1, 2), words.view("<u4")
+    """Write each position to its row of `out`. Return the first row that is damaged, or None."""
     replay, replayed = None, None
-    for row in np.argsort(positions).tolist():  # so each game is played once
+    area, target_bytes = shape[0] * shape[1], out["targets"].shape[1] if "targets" in out else 0
+    rows: list[int] = np.lexsort((positions, part_numbers)).tolist()  # so that each game is played once
+    for row in rows:
+        index, words = parts[part_numbers[row]]
+        entries, stored = index.view("<u8").reshape(-1, 2), words.view("<u4")
         position, k = int(positions[row]), symmetries[row]
         number = bisect.bisect_right(entries[:, 0], position, 1, len(entries) - 1) - 1
         (first, start), (after, end) = entries[number : number + 2].tolist()
         try:
             _expect(first <= position < after and start <= end <= len(stored))
-            if replay is None or number != replayed:
-                replay, replayed = _Replay(_open_game(stored[start:end], after - first), shape), number
+            if replay is None or (part_numbers[row], number) != replayed:
+                record = _open_game(stored[start:end], after - first, area, target_bytes)
+                replay, replayed = _Replay(record, shape), (part_numbers[row], number)
+            out["game"][row], out["move"][row] = number, position - first
             sources = sources_for(shape)[k]
             _write_row(replay, position - first, encoder, sources, images[k], out, row)
         except (LookupError, ValueError):
-            return position
+            return row
     return None
 
 
@@ -146,6 +158,26 @@ def _write_row(
         out["komi"][row], out["score"][row] = head.komi, head.score
     if "globals" in out:
         out["globals"][row] = katago.globals_of(game)
-    if "policy" in out and replay.record.policy_ends:
-        actions, weights = replay.record.policy(move)
-        out["policy"][row, images[actions]] = weights
+    next_player, next_action = replay.moves[move + 1] if move + 1 < len(replay.moves) else (player, 0)
+    out["next_action"][row] = -1 if next_player == player else images[next_action]
+    _write_optional_outputs(replay.record, move, images, out, row)
+
+
+def _write_optional_outputs(
+    record: _StoredGame, move: int, images: Array, out: dict[str, Array], row: int
+) -> None:
+    """Write the policy, the ownership and the targets, or zeros for those that the game lacks."""
+    if "policy" in out:
+        out["policy"][row] = 0
+        if record.policy_ends:
+            actions, weights = record.policy(move)
+            out["policy"][row, images[actions]] = weights
+    if "ownership" in out:
+        out["ownership_known"][row], out["ownership"][row] = record.ownership.size > 0, 0
+        if record.ownership.size:
+            owners = _checked(record.ownership).view(np.int8)[: len(images) - 1]
+            out["ownership"][row].view(np.int8)[images[:-1]] = out["player"][row] * owners
+    if "targets" in out:
+        out["targets_known"][row] = record.targets.size > 0
+        if record.targets.size:
+            out["targets"][row] = _checked(record.targets[move]).view(np.uint8)

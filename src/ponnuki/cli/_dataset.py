@@ -25,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind.add_argument("--shards", action="store_true", help="store planes; the next two options imply it")
     parser.add_argument("--encoding", choices=ENCODINGS, help="of the shards (alphazero)")
     parser.add_argument("--history", type=at_least(1), metavar="N", help="positions shown (8)")
+    parser.add_argument("--drop-duplicates", action="store_true", help="pack each game once")
+    parser.add_argument("--ownership", action="store_true", help="pack the final ownership of counted games")
     parser.add_argument("--jobs", type=at_least(1), default=1, metavar="N", help="processes to use (1)")
 
 
@@ -33,6 +35,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.packed and options:
         raise ValueError(f"--{min(options)} is for shards; with --packed, dataset.open chooses the planes")
     has_shards = arguments.shards or bool(options)
+    for_pack = {name: True for name in ("drop_duplicates", "ownership") if getattr(arguments, name)}
+    if has_shards and for_pack:
+        raise ValueError(f"--{min(for_pack).replace('_', '-')} is for packed games, and not for shards")
+    options |= for_pack
     with contextlib.ExitStack() as stack:
         executor = stack.enter_context(process_pool(arguments.jobs)) if arguments.jobs > 1 else None
         options |= {"executor": executor, "progress": stack.enter_context(progress("file"))}
@@ -45,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     if unknown := manifest["games_without_result"]:
         complain(f"warning: {unknown} of {manifest['games']} games name no result")
     counts = f"games {manifest['games']}, positions {manifest['positions']}"
+    counts += f", duplicates dropped {manifest['duplicates']}" if arguments.drop_duplicates else ""
     shards = f", shards {len(manifest['shards'])}" if has_shards else ""
     failed = [entry["path"] for entry in manifest["skipped"]]
     with_games = {entry["path"] for entry in manifest["skipped"] if entry["games_kept"]}

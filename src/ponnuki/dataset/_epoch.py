@@ -61,7 +61,7 @@ class Epoch:
     def __init__(
         self,
         read: Callable[[Array, Array], dict[str, Array]],
-        positions: range,
+        positions: range | Array,
         batch_size: int,
         symmetries: int,
         key: int,
@@ -95,7 +95,9 @@ class Epoch:
         places = self._shuffle.span(start, min(start + self._block_size, len(self._positions)))
         rng = np.random.default_rng([self._key, block_number + 1])
         symmetries = rng.integers(self._symmetries, size=len(places), dtype=np.uint8)
-        return _Block(block_number, self._positions.start + places, symmetries)
+        chosen = self._positions
+        positions = chosen.start + places if isinstance(chosen, range) else chosen[places]
+        return _Block(block_number, positions, symmetries)
 
     def __iter__(self) -> Self:
         return self

@@ -17,11 +17,12 @@ import numpy as np
 
 from ponnuki._support import checks, files
 from ponnuki.dataset import _folder, _pack, _positions
+from ponnuki.dataset._records import Options
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
 from ponnuki.planes import encoder_for
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, FilePath
+    from ponnuki._support.types import Array, EncodingName, FilePath
 
 _COLUMNS = ("planes", "action", "player", "legal", "outcome", "outcome_known", "globals")
 _TOTALS = ("positions", "games", "games_without_result", "skipped", "warnings")
@@ -33,7 +34,7 @@ def build(
     paths: FilePath | Iterable[FilePath],
     folder: FilePath,
     *,
-    encoding: str = "alphazero",
+    encoding: EncodingName = "alphazero",
     executor: Executor | None = None,
     history: int = 8,
     channels_last: bool = False,
@@ -60,7 +61,7 @@ def build(
     with _folder.claimed(paths, target, settings) as records:
         report(0, len(records))
         scratch.mkdir(exist_ok=True)
-        packed = _pack.pack_afresh(records, scratch, executor, None)
+        packed = _pack.pack_afresh(records, scratch, Options(), executor, None)
         shards = list(_plan(scratch, packed["sizes"], target, planes, shard_size))
         listed = []
         with contextlib.closing(results_in_order(_compress, shards, executor, _MAX_TASKS_AHEAD)) as results:
@@ -93,7 +94,7 @@ def _plan(
         checks.memory(shard_size * data[0]["planes"].nbytes, subject)
         for number, start in enumerate(range(0, len(data), shard_size)):
             positions = range(start, min(start + shard_size, len(data)))
-            first, last = _positions.games_and_moves(data, [positions[0], positions[-1]])[0].tolist()
+            first, last = data[[positions[0], positions[-1]]]["game"].tolist()
             sources = [source for game in range(first, last + 1) if (source := data.source(game))]
             yield _Shard(folder / f"shard-{size_number:06}-{number:03}.npz", data, positions, sources)
 
@@ -101,7 +102,7 @@ def _plan(
 def _compress(shard: _Shard) -> bytes | None:
     """Return a shard's content, or None if its file already has that."""
     found = shard.data[shard.positions.start : shard.positions.stop]
-    games, moves = _positions.games_and_moves(shard.data, shard.positions)
+    games, moves = found["game"], found["move"]
     arrays = {name: found[name] for name in _COLUMNS if name in found}
     arrays |= {"move": moves.astype(np.int32), "game": (games - games[0]).astype(np.int32)}
     arrays["source_path"] = np.array([path for path, _ in shard.sources])

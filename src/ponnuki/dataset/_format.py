@@ -12,8 +12,25 @@ from ponnuki._backend import core
 from ponnuki.rules import bonus_for
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Events
+    from ponnuki._support.types import Array, Events, Stones
     from ponnuki.board import Board
+
+# The dtype of each array that has one number for a position.
+SCALARS = {
+    "action": "i4",
+    "next_action": "i4",
+    "player": "i1",
+    "legal": "?",
+    "outcome": "i1",
+    "outcome_known": "?",
+    "komi": "f4",
+    "score": "f4",
+    "index": "i8",
+    "game": "i8",
+    "move": "i8",
+}
+_OTHER_FIELDS = "planes legal_mask globals policy ownership ownership_known targets targets_known symmetry"
+BUILT_IN_FIELDS = {*SCALARS, *_OTHER_FIELDS.split()}
 
 
 @dataclasses.dataclass
@@ -46,19 +63,31 @@ def record_of(
     winner: int | None,
     score: float,
     policies: Array | None = None,
+    ownership: Stones | None = None,
+    targets: Array | None = None,
 ) -> bytes:
-    """`blank` is the board before the events. `policies` has a row for each move."""
+    """Return a stored game. `blank` is its board before the events.
+
+    `policies` has a row of weights for each move, and `targets` a row of bytes.
+    """
     rules, handicap = blank.rules, blank.handicap
-    flags = packed.flags_for(rules, winner) | (0 if policies is None else packed.HAS_POLICIES)
+    optional = (
+        (packed.HAS_POLICIES, policies),
+        (packed.HAS_OWNERSHIP, ownership),
+        (packed.HAS_TARGETS, targets),
+    )
+    flags = packed.flags_for(rules, winner) | sum(flag for flag, part in optional if part is not None)
     head = packed.HEAD.pack(
         len(events), moves, flags, handicap, bonus_for(rules, handicap), blank.komi, score
     )
     game = head + core.stored_events(blank, events)
-    if policies is None:
-        return _with_checksum(game)
-    sparse = [_with_checksum(_sparse(policy)) for policy in policies]
-    ends = np.cumsum([len(policy) // 4 for policy in sparse]).astype("<u4")
-    return b"".join([_with_checksum(game + ends.tobytes()), *sparse])
+    blocks = [] if policies is None else [_with_checksum(_sparse(policy)) for policy in policies]
+    policy_ends = np.cumsum([len(block) // 4 for block in blocks]).astype("<u4").tobytes() if blocks else b""
+    if ownership is not None:
+        blocks.append(_with_checksum(ownership.tobytes() + bytes(-ownership.size % 4)))
+    if targets is not None:
+        blocks += [_with_checksum(row.tobytes()) for row in targets]
+    return b"".join([_with_checksum(game + policy_ends), *blocks])
 
 
 def _with_checksum(data: bytes) -> bytes:

@@ -4,30 +4,26 @@ from __future__ import annotations
 
 import collections
 import contextlib
-import dataclasses
+import functools
 import hashlib
 import itertools
 import json
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ponnuki._position import events
 from ponnuki._support import files
 from ponnuki.dataset import _folder, _store
-from ponnuki.dataset._format import Records, record_of
+from ponnuki.dataset._format import Records
+from ponnuki.dataset._records import Options, PackedGame, read_files, read_files_at_once
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
-from ponnuki.sgf._game import main_line_of
-from ponnuki.sgf._reader import entries
-from ponnuki.sgf._values import read_score
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath, Shape
-    from ponnuki.sgf import Game
 
 SETTINGS = {"format": _folder.PACKED_FORMAT, "packed": "records"}
 _DATA_FILE = re.compile(r"[0-9]+x[0-9]+(?:-[0-9]+)?\.(?:index|games|sources)")
@@ -40,6 +36,8 @@ def pack(
     paths: FilePath | Iterable[FilePath],
     folder: FilePath,
     *,
+    drop_duplicates: bool = False,
+    ownership: bool = False,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
@@ -48,26 +46,29 @@ def pack(
     A game or a file that cannot be read is listed there as skipped. An `executor`'s workers must see the same
     files. `progress(done, total)` counts files.
 
+    `drop_duplicates` keeps only the first of the games that have the same moves, under any symmetry.
+    `ownership` stores the final ownership of each game that was counted.
+
     A finished folder is packed afresh only if it is damaged or a record has changed, and keeps its old games
     until the new ones are all written. One that holds other data, or is in use, is refused with ValueError.
     """
     check_arguments(executor, progress)
-    target = Path(folder).absolute()
+    target, options = Path(folder).absolute(), Options(bool(drop_duplicates), bool(ownership))
     with _folder.claimed(paths, target, SETTINGS) as records:
         manifest = _folder.read_json(
             target / _folder.MANIFEST, {"format": int, "fingerprint": str, "files": dict}
         )
-        is_current = manifest and manifest["fingerprint"] == fingerprint_of(records)
+        is_current = manifest and manifest["fingerprint"] == fingerprint_of(records, options)
         if not (manifest and is_current and manifest["files"] == _crcs(target, manifest["files"])):
-            return pack_afresh(records, target, executor, progress)
+            return pack_afresh(records, target, options, executor, progress)
         if progress:
             progress(len(records), len(records))
         return manifest
 
 
-def fingerprint_of(records: list[Path]) -> str:
-    """Return a digest that changes whenever one of these files does."""
-    digest = hashlib.sha256()
+def fingerprint_of(records: list[Path], options: Options) -> str:
+    """Return a digest that changes whenever an option or one of these files does."""
+    digest = hashlib.sha256(bytes(options))
     for file in records:
         try:
             status = file.stat()
@@ -78,103 +79,59 @@ def fingerprint_of(records: list[Path]) -> str:
     return digest.hexdigest()
 
 
-@dataclasses.dataclass
-class _Chunk:
-    """The games of some files, by board size, and what the manifest says of them."""
-
-    records: dict[Shape, Records] = dataclasses.field(
-        default_factory=lambda: collections.defaultdict(Records)
-    )
-    size: int = 0  # in bytes
-    files: int = 0  # that end in this chunk
-    games: int = 0
-    games_without_result: int = 0
-    skipped: list[dict[str, Any]] = dataclasses.field(default_factory=list)
-    warnings: list[str] = dataclasses.field(default_factory=list)
-    missing: list[str] = dataclasses.field(default_factory=list)
-
-    def add(self, game: Game, source: tuple[str, int]) -> None:
-        self.games += 1
-        self.games_without_result += game.winner is None
-        line = main_line_of(game)
-        if line.move_count:
-            score = read_score(game.result, game.winner)
-            record = record_of(
-                line.board_after(events.NONE), line.events, line.move_count, game.winner, score
-            )
-            self.records[line.shape].add(line.move_count, record, source)
-            self.size += len(record)
-
-
-def _read_files(names_and_paths: list[tuple[str, str]]) -> Iterator[_Chunk]:
-    """Read files, each given as the user named it and as a worker elsewhere can open it."""
-    chunk = _Chunk()
-    for name, path in names_and_paths:
-        games_kept: collections.Counter[str] = collections.Counter()  # by the name of the file or the member
-        skipped: list[dict[str, Any]] = []
-        for member, number, found in entries(path, allows_pipe=False):
-            if isinstance(found, Exception):
-                skipped.append({"path": name + member, "error": str(found).replace(path, name)})
-                chunk.missing += [path] if isinstance(found, FileNotFoundError) else []
-                continue
-            games_kept[name + member] += 1
-            chunk.warnings += [warning.replace(path, name) for warning in found.warnings]
-            chunk.add(found, (name + member, number))
-            if chunk.size > _MAX_BUFFERED_BYTES:
-                yield chunk
-                chunk = _Chunk()
-        chunk.skipped += [entry | {"games_kept": games_kept[entry["path"]]} for entry in skipped]
-        chunk.files += 1
-    yield chunk
-
-
-def _read_files_at_once(names_and_paths: list[tuple[str, str]]) -> Iterable[_Chunk]:
-    return list(_read_files(names_and_paths))
-
-
 class _Output:
     """A pack's new files. They take names that are free, so a reader of the old ones is undisturbed."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._buffered_bytes = folder, 0
-        self._buffered: dict[Shape, list[Records]] = collections.defaultdict(list)
+        self._buffered: dict[Shape, Records] = collections.defaultdict(Records)
+        self._digests: set[bytes] = set()
         self.stores: dict[Shape, _store.Store] = {}
+        self.counts = dict.fromkeys(
+            ("games", "games_without_result", "games_with_ownership", "duplicates"), 0
+        )
 
-    def add(self, chunk: _Chunk) -> None:
-        for shape, records in chunk.records.items():
-            self._buffered[shape].append(records)
-        self._buffered_bytes += chunk.size
+    def add(self, game: PackedGame) -> None:
+        if game.digest in self._digests:
+            self.counts["duplicates"] += 1
+            return
+        if game.digest is not None:
+            self._digests.add(game.digest)
+        self.counts["games"] += 1
+        self.counts["games_without_result"] += not game.has_result
+        self.counts["games_with_ownership"] += game.has_ownership
+        if game.moves:
+            self._buffered[game.shape].add(game.moves, game.record, game.source)
+        self._buffered_bytes += len(game.record)
         if self._buffered_bytes > _MAX_BUFFERED_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        for shape, pieces in self._buffered.items():
+        for shape, records in self._buffered.items():
             if shape not in self.stores:
                 stores = (_store.Store(self._folder, shape, serial) for serial in itertools.count(1))
                 self.stores[shape] = next(
                     store for store in stores if not any(map(os.path.lexists, store.paths))
                 )
-            self.stores[shape].append(pieces)
+            self.stores[shape].append([records])
             with open(self.stores[shape].sources_path, "ab") as file:
-                file.writelines(
-                    json.dumps(source).encode() + b"\n" for piece in pieces for source in piece.sources
-                )
+                file.writelines(json.dumps(source).encode() + b"\n" for source in records.sources)
                 files.sync(file)
         self._buffered.clear()
         self._buffered_bytes = 0
 
 
 def pack_afresh(
-    records: list[Path], folder: Path, executor: Executor | None, progress: Progress | None
+    records: list[Path], folder: Path, options: Options, executor: Executor | None, progress: Progress | None
 ) -> dict[str, Any]:
     """Pack these files into a folder that the caller holds, and return the manifest."""
-    manifest: dict[str, Any] = {**SETTINGS, "fingerprint": fingerprint_of(records)}
-    manifest |= {"games": 0, "games_without_result": 0, "skipped": [], "warnings": []}
+    manifest: dict[str, Any] = {**SETTINGS, "fingerprint": fingerprint_of(records, options)}
+    manifest |= {"skipped": [], "warnings": []}
     old = _folder.read_json(folder / _folder.MANIFEST, {"files": dict})
     _delete_data(folder, keeping=old["files"] if old else ())
     named = [(str(file), str(file.absolute())) for file in records]
     tasks = [named[start : start + _FILES_A_TASK] for start in range(0, len(named), _FILES_A_TASK)]
-    read = _read_files if executor is None else _read_files_at_once
+    read = functools.partial(read_files if executor is None else read_files_at_once, options)
     output, files_done = _Output(folder), 0
     report = progress or (lambda done, total: None)
     report(0, len(records))
@@ -184,14 +141,15 @@ def pack_afresh(
                 raise RuntimeError(
                     f"the executor's workers must see the same files, and cannot find {unseen[0]}"
                 )
-            output.add(chunk)
-            for name in ("games", "games_without_result", "skipped", "warnings"):
-                manifest[name] += getattr(chunk, name)
+            for game in chunk.games:
+                output.add(game)
+            manifest["skipped"] += chunk.skipped
+            manifest["warnings"] += chunk.warnings
             files_done += chunk.files
             report(files_done, len(records))
     output.flush()
     stores = [store for _, store in sorted(output.stores.items())]
-    manifest = _publish(folder, manifest, stores)
+    manifest = _publish(folder, manifest | output.counts, stores)
     if any(store.serial > 1 for store in stores):
         # On Windows the usual names stay taken while a reader has the old files open.
         with contextlib.suppress(OSError):
@@ -212,9 +170,8 @@ def _publish(folder: Path, manifest: dict[str, Any], stores: list[_store.Store])
 
 def _delete_data(folder: Path, keeping: Iterable[str]) -> None:
     for name in set(filter(_DATA_FILE.fullmatch, os.listdir(folder))).difference(keeping):
-        with contextlib.suppress(
-            PermissionError
-        ):  # Windows keeps a file that is open; the next pack deletes it
+        # Windows keeps a file that is open. The next pack deletes it.
+        with contextlib.suppress(PermissionError):
             (folder / name).unlink()
 
 

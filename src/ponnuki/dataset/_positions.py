@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -13,79 +13,61 @@ import numpy as np
 from ponnuki import _encodings, symmetry
 from ponnuki._backend import core
 from ponnuki._support import checks, pickles, seeds
-from ponnuki.dataset import _folder, _store
+from ponnuki.dataset import _store, _targets
 from ponnuki.dataset._epoch import Epoch
+from ponnuki.dataset._format import SCALARS
+from ponnuki.dataset._part import Folder, Part
 from ponnuki.planes import encoder_for, encoder_options
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, FilePath, Seed, Shape, Size
+    from ponnuki._support.types import (
+        Array,
+        ArrayLike,
+        DTypeLike,
+        EncodingName,
+        FilePath,
+        Mask,
+        Seed,
+        Shape,
+        Size,
+    )
+    from ponnuki.board import Board
 
-_PICKLE_FORMAT = 1
+_PICKLE_FORMAT = 2  # 1 had a single folder
 _READ_AT_ONCE = 256
-_SCALARS = {
-    "action": "i4",
-    "player": "i1",
-    "legal": "?",
-    "outcome": "i1",
-    "outcome_known": "?",
-    "komi": "f4",
-    "score": "f4",
-}
+_BYTE_FIELDS = ("planes", "legal_mask", "ownership")  # the cores take each of their rows as plain bytes
 _UNCHECKED_BYTES = 2**28  # asking how much memory there is takes longer than a small minibatch
 
 
 def open(
-    folder: FilePath,
+    folder: FilePath | Iterable[FilePath],
     *,
-    encoding: str = "alphazero",
+    encoding: EncodingName = "alphazero",
     history: int = 8,
     dtype: DTypeLike = bool,
     channels_last: bool = False,
     size: Size | None = None,
 ) -> Positions:
-    """Return the positions that `pack` or a `Writer` has put in a folder so far.
+    """Return the positions that `pack` or a `Writer` has put in a folder so far, or in a list of folders.
 
     The plane options are those of `Board.observe`. `size` picks among several board sizes. Damage raises
     ValueError, here or when the damaged game is read.
     """
     encoder = encoder_for(encoding, history, dtype, channels_last)
     wanted = None if size is None else checks.shape(size)
-    manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
-    path = Path(folder).absolute()
-    stores = _stores_in(path, manifest)
-    is_still_to_come = manifest["packed"] == _folder.SELF_PLAY and wanted and wanted not in stores
-    if not stores or is_still_to_come:
-        return Positions(_store.Store(path, wanted or (19, 19)), _store.Counts(), encoder, manifest)
-    names = ", ".join(f"{rows}x{cols}" for rows, cols in stores)
-    if not wanted and len(stores) > 1:
-        raise ValueError(f"{folder} holds games of several sizes ({names}), so size must pick one")
-    if wanted and wanted not in stores:
-        raise ValueError(f"size must be one that {folder} holds ({names}), not {wanted[0]}x{wanted[1]}")
-    store = stores[wanted or next(iter(stores))]
-    return Positions(store, store.read_counts(), encoder, manifest)
-
-
-def _stores_in(folder: Path, manifest: dict[str, Any]) -> dict[Shape, _store.Store]:
-    """Return a folder's stores, by board size. Refuse one that has lost any, or has those of another pack."""
-    sizes, is_pack = manifest.get("sizes", []), manifest["packed"] != _folder.SELF_PLAY
-    if not _folder.fits(sizes, [{"shape": [int]}]) or (is_pack and "sizes" not in manifest):
-        raise _store.damaged(folder / _folder.MANIFEST, "it does not list the sizes")
-    listed = [_store.Store(folder, checks.shape(size["shape"]), int(size.get("serial", 1))) for size in sizes]
-    if is_pack and [store.summary() for store in listed] != sizes:
-        raise _store.damaged(folder, f"its files are not those that {_folder.MANIFEST} lists; pack it again")
-    if is_pack:
-        return {store.shape: store for store in listed}
-    for store in listed:
-        store.read_counts()
-    # A writer lists a size only once its first games are in.
-    return {shape: _store.Store(folder, shape) for shape in _store.shapes_in(folder)}
-
-
-def games_and_moves(data: Positions, positions: ArrayLike) -> tuple[Array, Array]:
-    """Return the game of each position, and the number of moves before it there."""
-    assert data._mapped is not None
-    games = np.searchsorted(data._mapped.first_positions, positions, side="right") - 1
-    return games, positions - data._mapped.first_positions[games]
+    folders = [Folder(path) for path in ([folder] if isinstance(folder, str | os.PathLike) else folder)]
+    if not folders:
+        raise ValueError("folder must be a path or a list of paths, but the list is empty")
+    shapes = sorted({shape for one in folders for shape in one.stores})
+    names = ", ".join(f"{rows}x{cols}" for rows, cols in shapes)
+    subject = str(folders[0].path) if len(folders) == 1 else "the list of folders"
+    if not wanted and len(shapes) > 1:
+        raise ValueError(f"{subject} holds games of several sizes ({names}), so size must pick one")
+    # A Writer's games of a size may be still to come.
+    if wanted and shapes and wanted not in shapes and not any(one.is_self_play for one in folders):
+        raise ValueError(f"size must be one that {subject} holds ({names}), not {wanted[0]}x{wanted[1]}")
+    shape = wanted or next(iter(shapes), (19, 19))
+    return Positions([Part(one, shape) for one in folders], encoder)
 
 
 class Positions:
@@ -94,28 +76,27 @@ class Positions:
     An integer, a slice, or an array of integers or bools gives a dict of arrays. It pickles as its path.
     """
 
-    def __init__(
-        self,
-        store: _store.Store,
-        counts: _store.Counts,
-        encoder: core.Encoder,
-        manifest: dict[str, Any],
-    ) -> None:
-        shape, has_policies = store.shape, manifest["packed"] == _folder.SELF_PLAY
-        self._folder, self._shape, self._counts, self._encoder = store.folder, shape, counts, encoder
-        encoding = encoder.encoding
-        has_sources = not has_policies and manifest["format"] >= 2
-        self._mapped = _store.Mapped(store, counts, has_sources) if counts.games else None
-        actions = (shape[0] * shape[1]) + 1
-        self._fields: dict[str, tuple[tuple[int, ...], Any]] = {
-            "planes": (encoding.shape_for(shape), encoding.dtype),
-            "legal_mask": ((actions,), np.dtype(bool)),
-            **{name: ((), np.dtype(dtype)) for name, dtype in _SCALARS.items()},
+    def __init__(self, parts: list[Part], encoder: core.Encoder) -> None:
+        self._parts, self._shape, self._encoder = parts, parts[0].shape, encoder
+        self._first_positions = np.cumsum([0, *(part.counts.positions for part in parts)])
+        self._first_games = np.cumsum([0, *(part.counts.games for part in parts)])
+        self._target_row = _targets.row_dtype(_common_layout(parts))
+        encoding, actions = encoder.encoding, (self._shape[0] * self._shape[1]) + 1
+        fields: dict[str, tuple[tuple[int, ...], Any]] = {
+            "planes": (encoding.shape_for(self._shape), encoding.dtype),
+            "legal_mask": ((actions,), bool),
+            **{name: ((), dtype) for name, dtype in SCALARS.items()},
         }
         if encoding.global_count:
-            self._fields["globals"] = (encoding.global_count,), np.dtype(np.float32)
-        if has_policies:
-            self._fields["policy"] = (actions,), np.dtype(np.float32)
+            fields["globals"] = (encoding.global_count,), np.float32
+        if any(part.has_policies for part in parts):
+            fields["policy"] = (actions,), np.float32
+        if any(part.has_ownership for part in parts):
+            fields |= {"ownership": (self._shape, np.int8), "ownership_known": ((), bool)}
+        for name in self._target_row.names or ():
+            target = self._target_row[name]
+            fields |= {name: (target.shape, target.base.newbyteorder("=")), "targets_known": ((), bool)}
+        self._fields = {name: (form, np.dtype(dtype)) for name, (form, dtype) in fields.items()}
         self._row_bytes = sum(math.prod(form) * dtype.itemsize for form, dtype in self._fields.values())
 
     @property
@@ -126,22 +107,44 @@ class Positions:
     @property
     def games(self) -> int:
         """The number of games."""
-        return self._counts.games
+        return int(self._first_games[-1])
 
     def source(self, game: SupportsIndex) -> tuple[str, int] | None:
         """Return the file that a game was packed from and its number there, from 0; or None if not known."""
         number = checks.integer("game", game, 0, self.games - 1)
-        return None if self._mapped is None else self._mapped.source(number)
+        place = int(np.searchsorted(self._first_games, number, side="right")) - 1
+        mapped = self._parts[place].mapped
+        return None if mapped is None else mapped.source(number - int(self._first_games[place]))
+
+    def board(self, index: SupportsIndex) -> Board:
+        """Return a position as a Board, with its game's rules and history, to search it again."""
+        position = self[checks.index("index", index)]
+        place = int(np.searchsorted(self._first_games, position["game"], side="right")) - 1
+        return self._parts[place].board(
+            int(position["game"] - self._first_games[place]), int(position["move"])
+        )
+
+    def policy_mask(self) -> Mask:
+        """Return which positions have a policy, for `batches(where=...)`."""
+        return np.concatenate([part.policy_mask() for part in self._parts])
+
+    def games_mask(self, share: float, seed: Seed = 0) -> Mask:
+        """Return the positions of about this share of the games, to validate on.
+
+        With one seed, a game is always on the same side, however the data set grows.
+        """
+        fraction, key = checks.number("share", share, 0, 1), seeds.key_for(seed)
+        return np.concatenate([part.games_mask(fraction, key) for part in self._parts])
 
     def __len__(self) -> int:
-        return self._counts.positions
+        return int(self._first_positions[-1])
 
     def __repr__(self) -> str:
         return f"<Positions: {len(self):,} from {self.games:,} {self._shape[0]}x{self._shape[1]} games>"
 
     def __getitem__(self, index: SupportsIndex | slice | ArrayLike) -> dict[str, Any]:
         positions = self._chosen_by(index)
-        arrays = self._read(positions.ravel(), np.zeros(positions.size, np.uint8))
+        arrays = self._read(positions.ravel(), np.zeros(positions.size, np.uint8), {})
         if positions.ndim == 0:
             return _row_of(arrays, 0)
         return {name: array.reshape(positions.shape + array.shape[1:]) for name, array in arrays.items()}
@@ -162,13 +165,16 @@ class Positions:
         seed: Seed,
         symmetries: bool = True,
         newest: SupportsIndex | None = None,
+        where: ArrayLike | None = None,
         worker: SupportsIndex = 0,
         workers: SupportsIndex = 1,
+        out: Mapping[str, Array] | None = None,
     ) -> Epoch:
         """Return an iterator that gives each position once, shuffled. Its last minibatch may be short.
 
-        With `symmetries`, each position is turned at random, and its action, mask and policy with it.
-        `newest` keeps to that many of the last positions. With one seed, `workers` share out one epoch.
+        With `symmetries`, each position is turned at random, and its actions and targets with it. `newest`
+        keeps to that many of the last positions, and `where` to those of a mask. With one seed, `workers`
+        share out one epoch. `out` has arrays of your own, by name, that each minibatch is written into.
         """
         rows, sharers = checks.integer("batch_size", batch_size, 1), checks.integer("workers", workers, 1)
         share = slice(checks.integer("worker", worker, 0, sharers - 1), None, sharers)
@@ -177,8 +183,30 @@ class Positions:
             raise ValueError("seed must be the same for all the workers, so it cannot be None")
         self._check_memory(min(rows, window, len(self)))
         turns = len(_images_for(self._shape)) if symmetries else 1
-        positions = range(max(len(self) - window, 0), len(self))
-        return Epoch(self._read, positions, rows, turns, seeds.key_for(seed), share)
+        first = max(len(self) - window, 0)
+        positions = (
+            range(first, len(self)) if where is None else first + self._mask(where)[first:].nonzero()[0]
+        )
+        read = functools.partial(self._read_minibatch, self._outputs({} if out is None else out, rows))
+        return Epoch(read, positions, rows, turns, seeds.key_for(seed), share)
+
+    def _mask(self, where: ArrayLike) -> Mask:
+        mask = np.asarray(where)
+        if mask.dtype != bool or mask.shape != (len(self),):
+            raise ValueError(f"where must be {len(self)} bools, not {mask.dtype} of shape {mask.shape}")
+        return mask
+
+    def _outputs(self, out: Mapping[str, Array], rows: int) -> dict[str, Array]:
+        if not isinstance(out, Mapping):
+            raise TypeError(f"out must be a dict of arrays, not {checks.show(out)}")
+        for name, array in out.items():
+            form, dtype = self._fields[checks.choice("each name in out", name, self._fields)]
+            checks.output_rows(array, rows, form, dtype, f"out[{name!r}]")
+        checks.disjoint(dict(out))
+        return dict(out)
+
+    def _read_minibatch(self, out: dict[str, Array], positions: Array, symmetries: Array) -> dict[str, Array]:
+        return self._read(positions, symmetries, out) | {"symmetry": symmetries.copy()}
 
     def _chosen_by(self, index: Any) -> Array:
         length = len(self)
@@ -197,51 +225,73 @@ class Positions:
         if rows * self._row_bytes > _UNCHECKED_BYTES:
             checks.memory(rows * self._row_bytes, f"reading {rows:,} positions at once")
 
-    def _read(self, positions: Array, symmetries: Array) -> dict[str, Array]:
+    def _read(self, positions: Array, symmetries: Array, out: dict[str, Array]) -> dict[str, Array]:
+        count = len(positions)
         arrays = {
-            name: (np.zeros if name == "policy" else np.empty)((len(positions), *form), dtype)
+            name: out[name][:count] if name in out else np.empty((count, *form), dtype)
             for name, (form, dtype) in self._fields.items()
         }
-        if self._mapped is None or not len(positions):
+        if not count:
             return arrays
-        self._mapped.check_lengths()
+        places = np.searchsorted(self._first_positions, positions, side="right") - 1
+        stored_targets = np.zeros(count, self._target_row)
+        as_rows = {name: _encodings.as_bytes(arrays[name]) for name in _BYTE_FIELDS if name in arrays}
+        if self._target_row.names:
+            as_rows["targets"] = stored_targets.view(np.uint8).reshape(count, -1)
         failed = core.read_positions(
-            self._mapped.index,
-            self._mapped.words,
+            [part.mapped.checked_arrays() if part.mapped else None for part in self._parts],
+            places,
+            positions - self._first_positions[places],
             self._shape,
             self._encoder,
-            positions.astype(np.int64, copy=False),
             symmetries,
             _images_for(self._shape),
-            arrays | {name: _encodings.as_bytes(arrays[name]) for name in ("planes", "legal_mask")},
+            arrays | as_rows,
         )
         if failed is not None:
-            raise _store.damaged(self._mapped.paths[1], f"it and its index do not hold position {failed}")
+            part, position = (
+                self._parts[places[failed]],
+                positions[failed] - self._first_positions[places[failed]],
+            )
+            assert part.mapped is not None
+            raise _store.damaged(part.mapped.paths[1], f"it and its index do not hold position {position}")
+        arrays["index"][:] = positions
+        arrays["game"] += self._first_games[places]
+        for name in self._target_row.names or ():
+            _targets.write_turned(stored_targets[name], symmetries, self._shape, arrays[name])
         return arrays
 
     def __getstate__(self) -> dict[str, Any]:
         return {
             "format": _PICKLE_FORMAT,
-            "folder": str(self._folder),
+            # With the counts, workers agree on the length, whatever has been written since.
+            "parts": [(str(part.path), tuple(part.counts)) for part in self._parts],
             "shape": self._shape,
-            "counts": tuple(self._counts),  # so that workers agree on the length, whatever is written since
             "encoding": encoder_options(self._encoder),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "data set", _PICKLE_FORMAT) as fields:
-            folder, shape = Path(fields["folder"]), checks.shape(fields["shape"])
-            counts = _store.Counts(*(checks.integer("counts", count) for count in fields["counts"]))
-            encoder = encoder_for(*fields["encoding"])
-        manifest = _folder.read_manifest(folder, {"packed": str}, is_packed=True)
-        has_policies = manifest["packed"] == _folder.SELF_PLAY
-        store = _stores_in(folder.absolute(), manifest).get(shape, _store.Store(folder.absolute(), shape))
-        now = store.read_counts() if counts.games else counts
-        if now.games < counts.games:
-            raise ValueError(f"{folder} has fewer games than when it was pickled")
-        if now != counts and not has_policies:
-            raise ValueError(f"{folder} has been packed again since this was pickled; open it again")
-        Positions.__init__(self, store, counts, encoder, manifest)
+            shape, encoder = checks.shape(fields["shape"]), encoder_for(*fields["encoding"])
+            stored = fields["parts"] if fields["format"] > 1 else [(fields["folder"], fields["counts"])]
+            parts = [
+                (os.fspath(path), _store.Counts(*(checks.integer("counts", count) for count in counts)))
+                for path, counts in stored
+            ]
+        Positions.__init__(self, [Part(Folder(path), shape, counts) for path, counts in parts], encoder)
+
+
+def _common_layout(parts: list[Part]) -> _targets.Layout:
+    with_targets = [part for part in parts if part.layout]
+    for part in with_targets:
+        if part.layout != with_targets[0].layout:
+            first, other = (
+                f"{one.path} has {_targets.describe(one.layout)}" for one in (with_targets[0], part)
+            )
+            raise ValueError(
+                f"folders that are opened together must have the same targets: {first}, and {other}"
+            )
+    return with_targets[0].layout if with_targets else []
 
 
 def _row_of(arrays: dict[str, Array], row: int) -> dict[str, Any]:

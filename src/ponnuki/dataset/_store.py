@@ -168,10 +168,9 @@ class Mapped:
         if ends != ((0, 0), counts[1:]):
             raise damaged(self.paths[0], "its entries do not add up to the games that it had")
 
-    @functools.cached_property
-    def first_positions(self) -> Array:
-        """The number of each game's first position, and then the number of positions."""
-        return self.index.view("<u8")[::2].astype(np.int64)
+    def checked_arrays(self) -> tuple[Array, Array]:
+        self.check_lengths()
+        return self.index, self.words
 
     @functools.cached_property
     def _source_lines(self) -> list[bytes]:

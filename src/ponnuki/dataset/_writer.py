@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
@@ -13,14 +13,17 @@ import numpy as np
 
 from ponnuki._support import checks
 from ponnuki.board import Board
-from ponnuki.dataset import _folder
+from ponnuki.dataset import _folder, _targets
 from ponnuki.dataset._format import record_of
+from ponnuki.dataset._part import layout_in
 from ponnuki.dataset._write_buffer import WriteBuffer, run_or_defer, writers_manifest
+from ponnuki.search import PlayedGame
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, ArrayLike, FilePath
+    from ponnuki._support.types import Array, ArrayLike, FilePath, Shape, Stones
+    from ponnuki.outcome import Outcome
 
-_MANIFEST = {"format": _folder.PACKED_FORMAT, "packed": _folder.SELF_PLAY}
+_MANIFEST: dict[str, Any] = {"format": _folder.PACKED_FORMAT, "packed": _folder.SELF_PLAY}
 _LARGEST_SCORE = 1e30
 
 
@@ -36,6 +39,7 @@ class Writer:
         writers_manifest(self._folder)
         run_or_defer(self._claim_folder)
         self._buffer = WriteBuffer(self._folder, buffered_games)
+        self._layouts: dict[Shape, _targets.Layout] = {}
         self._closer = weakref.finalize(self, self._buffer.flush)
 
     def _claim_folder(self) -> None:
@@ -48,29 +52,63 @@ class Writer:
 
     def append(
         self,
-        board: Board,
+        board: Board | PlayedGame,
         policies: Iterable[ArrayLike | None] | None = None,
         *,
         winner: SupportsIndex | None = None,
         score: float | None = None,
+        targets: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         """Add a game, with the search's policy for each of its moves, or None for a move that had none.
 
         It is scored by `board.outcome()`, unless you give another `score`, or only a `winner`: BLACK, WHITE
-        or 0 for a draw. A game that is not over, as after a resignation, needs one of those.
+        or 0 for a draw. A game that is not over, as after a resignation, needs one of those. A game from
+        `search.self_play` can stand for the board, and brings its policies and its outcome.
+
+        `targets` are your own arrays, with a row for each move, and they come back under their names. Their
+        names, dtypes and shapes must be the same for all the games of a size that have any.
         """
         if not self._closer.alive:
             raise ValueError("this Writer is closed")
+        outcome: Outcome | None = None
+        if isinstance(board, PlayedGame):
+            policies, outcome = board.policies if policies is None else policies, board.outcome
+            board = board.board
         if not isinstance(board, Board):
-            raise TypeError(f"board must be a Board, not {checks.show(board)}")
+            raise TypeError(f"board must be a Board or a game from self_play, not {checks.show(board)}")
         game = board.copy()
         weights = None if policies is None else _read_policies(policies, game)
-        outcome = _read_outcome(game, winner, score)
+        layout, rows = ([], None) if targets is None else _targets.read_targets(targets, game.move_count)
+        ownership = None
+        if winner is None and score is None:
+            winner, score, ownership = _result_of(game, outcome)
+        else:
+            winner, score = _read_result(winner, score)
         if not game.move_count:
             return
+        if layout and self._layouts.get(game.shape) != layout:
+            run_or_defer(lambda: self._claim_targets(game.shape, layout))
         blank = Board.from_events([], game.shape, game.rules, komi=game.komi, handicap=game.handicap)
-        record = record_of(blank, game.events, game.move_count, *outcome, weights)
+        parts = weights, ownership, rows if layout else None
+        record = record_of(blank, game.events, game.move_count, winner, score, *parts)
         self._buffer.add(game.shape, game.move_count, record)
+
+    def _claim_targets(self, shape: Shape, layout: _targets.Layout) -> None:
+        """List the targets in the manifest, before any game that has them. Refuse them if it has others."""
+        with _folder.locked(self._folder, waits=True):
+            manifest = writers_manifest(self._folder) or _MANIFEST
+            listed = layout_in(manifest, self._folder, shape)
+            if listed and listed != layout:
+                expected, given = _targets.describe(listed), _targets.describe(layout)
+                raise ValueError(
+                    f"targets must be those of the folder's other games ({expected}), not {given}"
+                )
+            if not listed:
+                layouts = manifest.get("targets", {}) | {f"{shape[0]}x{shape[1]}": layout}
+                _folder.write_json(
+                    self._folder / _folder.MANIFEST, manifest | _MANIFEST | {"targets": layouts}
+                )
+            self._layouts[shape] = layout
 
     def flush(self) -> None:
         """Put the games so far on the disk, where the next `open` finds them."""
@@ -113,16 +151,23 @@ def _read_policies(policies: Iterable[ArrayLike | None], board: Board) -> Array:
     return weights
 
 
-def _read_outcome(board: Board, winner: SupportsIndex | None, score: float | None) -> tuple[int, float]:
-    """Return the winner, and the score or NaN."""
-    side = None if winner is None else checks.integer("winner", winner, -1, 1)
-    if score is None:
-        if side is not None:
-            return side, math.nan if side else 0.0
+def _result_of(board: Board, outcome: Outcome | None) -> tuple[int, float, Stones | None]:
+    """Return the winner, the score or NaN, and the ownership if the board was counted."""
+    if outcome is None:
         if not board.is_over:
             raise ValueError("the game is not over, so its winner or its score must be given")
-        score = board.outcome().score
-    elif isinstance(score, bool) or not isinstance(score, numbers.Real):
+        outcome = board.outcome()
+    if outcome.resigned:
+        return outcome.winner, math.nan, None
+    return *_read_result(None, outcome.score), outcome.ownership
+
+
+def _read_result(winner: SupportsIndex | None, score: float | None) -> tuple[int, float]:
+    """Return the winner, and the score or NaN. At least one is given."""
+    side = None if winner is None else checks.integer("winner", winner, -1, 1)
+    if score is None:
+        return side or 0, math.nan if side else 0.0
+    if isinstance(score, bool) or not isinstance(score, numbers.Real):
         raise TypeError(f"score must be a number, not {checks.show(score)}")
     if not abs(score) < _LARGEST_SCORE:
         raise ValueError(f"score must be a finite number of points, not {checks.show(score)}")

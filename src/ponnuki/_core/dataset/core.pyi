@@ -5,11 +5,11 @@ from ponnuki._support.types import Array, Events, Shape
 def checksum(data: bytes) -> int: ...
 def stored_events(blank: BoardCore, events: Events) -> bytes: ...
 def read_positions(
-    index: Array,
-    words: Array,
+    parts: list[tuple[Array, Array] | None],
+    part_numbers: Array,
+    positions: Array,
     shape: Shape,
     encoder: Encoder,
-    positions: Array,
     symmetries: Array,
     images: Array,
     out: dict[str, Array],

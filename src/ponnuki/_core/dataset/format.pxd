@@ -4,7 +4,7 @@
 # each count and offset that keep a read within bounds.
 
 from libc.limits cimport LLONG_MAX
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from ponnuki._core.kernels.dispatch cimport kernels
@@ -34,6 +34,8 @@ cdef enum:
     COUNTS_AREA = 1 << 8
     HAS_FRIENDLY_PASS = 1 << 9
     HAS_POLICIES = 1 << 10
+    HAS_OWNERSHIP = 1 << 12
+    HAS_TARGETS = 1 << 13
 
 cdef enum:
     NO_RESULT = STONE  # as a winner; a draw is 0
@@ -47,13 +49,15 @@ cdef struct Store:
 # Where a position's game is in the store, and which of its moves the position comes before.
 cdef struct PositionRef:
     uint64_t start, length  # in words
-    uint64_t move, moves
+    uint64_t game, move, moves
 
 cdef struct StoredGame:
     const uint32_t* events
     const uint32_t* policy_ends  # NULL if there are none
     const uint32_t* policies
-    uint64_t event_count, policy_words
+    const uint32_t* ownership  # NULL if there is none
+    const uint32_t* targets  # a row for each move, or NULL
+    uint64_t event_count, policy_words, ownership_words, target_words
     MoveRules rules
     ScoreRules scoring
     int winner, handicap, bonus
@@ -87,12 +91,13 @@ cdef inline bint locate(const Store* store, uint64_t position, PositionRef* ref)
         count -= half
     cdef uint64_t first = read_uint64(entry), after = read_uint64(entry + ENTRY_WORDS)
     cdef uint64_t start = read_uint64(entry + 2), end = read_uint64(entry + ENTRY_WORDS + 2)
-    ref[0] = PositionRef(start, end - start, position - first, after - first)
+    cdef uint64_t game = (entry - store.index) // ENTRY_WORDS
+    ref[0] = PositionRef(start, end - start, game, position - first, after - first)
     return first <= position < after and start <= end <= store.length and ref.length >= HEAD_WORDS
 
 
 cdef inline bint open_stored_game(
-    const Store* store, const PositionRef* ref, StoredGame* stored
+    const Store* store, const PositionRef* ref, size_t area, size_t target_bytes, StoredGame* stored
 ) noexcept nogil:
     """Read the head of a game, and return False if it is damaged. Its events are not checked here."""
     cdef const uint32_t* head = store.words + ref.start
@@ -104,10 +109,16 @@ cdef inline bint open_stored_game(
         return False
     stored.events, stored.event_count = head + HEAD_WORDS, events
     stored.policy_ends = stored.events + events if flags & HAS_POLICIES else NULL
-    stored.policies, stored.policy_words = head + checked, ref.length - checked
+    stored.policy_words = little_endian(stored.policy_ends[moves - 1]) if flags & HAS_POLICIES else 0
+    stored.ownership_words = CHECKSUM_WORDS + ((area + 3) // 4) if flags & HAS_OWNERSHIP else 0
+    stored.target_words = CHECKSUM_WORDS + (target_bytes // 4) if flags & HAS_TARGETS else 0
     # An index that points at the wrong game gives it the wrong length.
-    if stored.policy_words != (little_endian(stored.policy_ends[moves - 1]) if flags & HAS_POLICIES else 0):
+    if checked + stored.policy_words + stored.ownership_words + (moves * stored.target_words) != ref.length:
         return False
+    stored.policies = head + checked
+    cdef const uint32_t* rest = stored.policies + stored.policy_words
+    stored.ownership = rest if flags & HAS_OWNERSHIP else NULL
+    stored.targets = rest + stored.ownership_words if flags & HAS_TARGETS else NULL
     stored.rules = MoveRules(flags & 3, (flags & ALLOWS_SUICIDE) != 0, (flags & HAS_BUTTON) != 0, LLONG_MAX)
     stored.scoring = ScoreRules(
         (flags & COUNTS_AREA) != 0, (flags >> TAX_SHIFT) & 3, (flags & HAS_FRIENDLY_PASS) != 0, False
@@ -138,3 +149,23 @@ cdef inline bint write_policy(
             return False
         policy[images[action]] = float_in(weights + entry)
     return True
+
+
+cdef inline bint write_ownership(
+    const StoredGame* stored, int player, size_t area, const uint16_t* images, int8_t* out
+) noexcept nogil:
+    """Write the final owners as a player sees them, each at `images[action]`. Return False for damage."""
+    cdef const int8_t* owners = <const int8_t*>(stored.ownership + CHECKSUM_WORDS)
+    cdef size_t action
+    for action in range(area):
+        out[images[action]] = owners[action]
+    for action in range(area):
+        out[action] *= player
+    return is_intact(stored.ownership, stored.ownership_words)
+
+
+cdef inline bint write_targets(const StoredGame* stored, uint64_t move, uint8_t* out) noexcept nogil:
+    """Copy a move's row of the user's targets. Return False if it is damaged."""
+    cdef const uint32_t* row = stored.targets + (move * stored.target_words)
+    memcpy(out, row + CHECKSUM_WORDS, 4 * (stored.target_words - CHECKSUM_WORDS))
+    return is_intact(row, stored.target_words)

@@ -26,7 +26,7 @@ from ponnuki._core.rules.game cimport (
     point_or_pass,
     unpack_event,
 )
-from ponnuki._core.rules.history cimport EVENT_KO, EVENT_MOVE, EVENT_STONE, reserve_entry
+from ponnuki._core.rules.history cimport EVENT_PRISONERS, EVENT_MOVE, EVENT_STONE, reserve_entry
 from ponnuki._core.rules.legality cimport mark_superko_points
 from ponnuki._core.rules.union_find cimport SELF_CAPTURE, Change
 
@@ -115,7 +115,7 @@ cdef inline bint stone_history_from_lifetimes(
     for number in range(now):
         word = little_endian(events[number])
         event, lifetime = event_in(word), (word >> LIFETIME_SHIFT) & LONGEST_LIFETIME
-        if event.action > area or event.color == STONE or event.kind > EVENT_KO:
+        if event.action > area or event.color == STONE or event.kind > EVENT_PRISONERS:
             return False
         if event.kind > EVENT_STONE or event.action == area or not event.color:
             continue

@@ -2,8 +2,9 @@
 #
 # A `PositionReader` is one thread's memory for that. It must not be moved once open.
 
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
+from libc.string cimport memset
 
 from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
 from ponnuki._core.arrays.mask cimport write_array_mask
@@ -15,7 +16,9 @@ from ponnuki._core.dataset.format cimport (
     StoredGame,
     little_endian,
     open_stored_game,
+    write_ownership,
     write_policy,
+    write_targets,
 )
 from ponnuki._core.dataset.lifetimes cimport (
     NEEDS_REPLAY,
@@ -55,11 +58,19 @@ from ponnuki._core.rules.union_find cimport Chains
 cdef enum:
     WAS_READ, IS_DAMAGED, HAS_NO_MEMORY
 
-# Where the results go, with a row for each position. `policy` holds zeros, or is NULL.
+# Where the results go, with a row for each position. `policy`, `ownership` and `targets` may be NULL.
 cdef struct PositionOutputs:
     Inputs inputs
     float* policy
+    int8_t* ownership
+    uint8_t* ownership_known
+    uint8_t* targets  # it starts as zeros
+    uint8_t* targets_known
+    size_t target_bytes  # in a row
+    int64_t* game
+    int64_t* move
     int32_t* action
+    int32_t* next_action
     int8_t* player
     uint8_t* legal
     int8_t* outcome
@@ -68,15 +79,13 @@ cdef struct PositionOutputs:
     float* score
 
 cdef struct PositionReader:
-    Store store
     Encoding encoding
     EncoderScratch encoder
     ArrayFlood flood
     int8_t* stones
     Game* blank
     Game* game
-    # The events that `game` has been played from, and how many, so that positions in order cost one move
-    # each.
+    # The events that `game` has been played from, and how many. So positions in order cost one move each.
     const uint32_t* events
     uint64_t played
 
@@ -161,8 +170,50 @@ cdef inline bint encode_without_replay(
     return True
 
 
+cdef inline int reply_to(
+    const StoredGame* stored, uint64_t now, size_t area, const uint16_t* images
+) noexcept nogil:
+    """Return the move after an event, turned by `images`, or -1 unless the other player makes one."""
+    cdef int color = event_in(little_endian(stored.events[now])).color
+    cdef Event event
+    cdef uint64_t later
+    for later in range(now + 1, stored.event_count):
+        event = event_in(little_endian(stored.events[later]))
+        if event.kind == EVENT_MOVE:
+            return images[event.action] if event.color != color and <size_t>event.action <= area else -1
+    return -1
+
+
+cdef inline bint write_optional_outputs(
+    const StoredGame* stored,
+    uint64_t move,
+    size_t area,
+    const uint16_t* images,
+    const PositionOutputs* out,
+    size_t row,
+) noexcept nogil:
+    """Write the policy, the ownership and the targets, or zeros for those that the game lacks."""
+    cdef bint is_whole = True
+    if out.policy != NULL:
+        memset(out.policy + (row * (area + 1)), 0, (area + 1) * sizeof(float))
+        if stored.policy_ends != NULL:
+            is_whole &= write_policy(stored, move, area, images, out.policy + (row * (area + 1)))
+    if out.ownership != NULL:
+        out.ownership_known[row] = stored.ownership != NULL
+        if stored.ownership != NULL:
+            is_whole &= write_ownership(stored, out.player[row], area, images, out.ownership + (row * area))
+        else:
+            memset(out.ownership + (row * area), 0, area)
+    if out.targets != NULL:
+        out.targets_known[row] = stored.targets != NULL
+        if stored.targets != NULL:
+            is_whole &= write_targets(stored, move, out.targets + (row * out.target_bytes))
+    return is_whole
+
+
 cdef inline int read_position(
     PositionReader* reader,
+    const Store* store,
     const PositionRef* ref,
     int k,
     const uint16_t* images,
@@ -174,7 +225,7 @@ cdef inline int read_position(
     cdef size_t area = reader.encoding.layout.area
     cdef StoredGame stored
     cdef Event move
-    if not open_stored_game(&reader.store, ref, &stored):
+    if not open_stored_game(store, ref, area, out.target_bytes, &stored):
         return IS_DAMAGED
     cdef int status, now = NEEDS_REPLAY
     if needs_only_stones(&reader.encoding):
@@ -184,6 +235,7 @@ cdef inline int read_position(
         if status != WAS_READ:
             return status
         encode(&reader.encoder, reader.game, NULL, k, inputs)
+        now = reader.played
     else:
         move = event_in(little_endian(stored.events[now]))
         if move.kind != EVENT_MOVE or not is_valid_event(reader.blank, move):
@@ -195,7 +247,6 @@ cdef inline int read_position(
     out.outcome[row] = player_of(move.color) * player_of(stored.winner)
     out.outcome_known[row] = stored.winner != NO_RESULT
     out.komi[row], out.score[row] = stored.komi, stored.score
-    if out.policy != NULL and stored.policy_ends != NULL:
-        if not write_policy(&stored, ref.move, area, images, out.policy + (row * (area + 1))):
-            return IS_DAMAGED
-    return WAS_READ
+    out.game[row], out.move[row] = ref.game, ref.move
+    out.next_action[row] = reply_to(&stored, now, area, images)
+    return WAS_READ if write_optional_outputs(&stored, ref.move, area, images, out, row) else IS_DAMAGED
