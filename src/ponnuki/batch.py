@@ -17,7 +17,17 @@ from ponnuki.rules import DEFAULT, Rules
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask, MaxMoves, Seed, Size
+    from ponnuki._support.types import (
+        Array,
+        ArrayLike,
+        DTypeLike,
+        EncodingName,
+        Mask,
+        MaxMoves,
+        RulesName,
+        Seed,
+        Size,
+    )
 
 _PICKLE_FORMAT = 2  # 1 had one komi for all the rows
 _MAX_GAMES = 2**30
@@ -74,7 +84,7 @@ class Batch:
         self,
         count: SupportsIndex,
         size: Size = 19,
-        rules: Rules | str = DEFAULT,
+        rules: Rules | RulesName = DEFAULT,
         *,
         komi: ArrayLike | None = None,
         encoding: EncodingName = "alphazero",

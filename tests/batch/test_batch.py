@@ -232,3 +232,22 @@ def test_sampling_can_keep_the_pass_for_last(go):
     assert set(batch.sample(passes=False).tolist()) == {0, 1, 2}
     batch.step([1] * 200)
     assert set(batch.sample(passes=False).tolist()) == {3}
+
+
+def test_each_row_has_its_own_komi(go):
+    batch = go.Batch(3, 2, komi=[0.5, -3, 7])
+    batch.set_board(2, go.Board(2, komi=1))
+    for expected in [-0.5, 3, -1], [-0.5, 3, -7]:
+        batch = pickle.loads(pickle.dumps(batch))
+        batch.step([4] * 3)
+        assert batch.step([4] * 3).score.tolist() == expected
+    with pytest.raises(ValueError, match="one for each of 3 rows"):
+        go.Batch(3, 2, komi=[1, 2])
+
+
+def test_a_pickle_of_format_2(go):
+    batch = pickle.loads((SAMPLES / "batch-format-2.pickle").read_bytes())
+    assert [(batch.board(row).komi, batch.board(row).moves) for row in range(2)] == [
+        (0.5, [(1, 4)]),
+        (-3, [(1, 0)]),
+    ]

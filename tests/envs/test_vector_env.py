@@ -164,3 +164,32 @@ def test_no_action_is_legal_after_a_forfeit(go):
     env.reset(), env.step(0)
     assert (env.step(0)[4]["action_mask"].any(), env.action_masks().any()) == (False, False)
     assert env.reset()[1]["action_mask"].all() and env.action_masks().all()  # noqa: PT018
+
+
+@pytest.mark.parametrize("player", [1, -1])
+@pytest.mark.parametrize("mode", ["SameStep", "Disabled"])
+def test_the_other_autoreset_modes_match_gymnasium_s_own(go, mode, player):
+    def opponent(board):
+        return board.legal_actions()[-1 if board.move_count > 2 else 0]
+
+    ours = go.envs.vector_env(3, 3, opponent, player=player, autoreset_mode=mode)
+    makers = [lambda: go.envs.gymnasium_env(3, opponent, player=player, last_pass=True)] * 3
+    theirs, rng = gymnasium.vector.SyncVectorEnv(makers, autoreset_mode=mode), np.random.default_rng(0)
+    assert ours.metadata["autoreset_mode"].value == mode
+    assert np.array_equal(ours.reset(seed=0)[0], theirs.reset(seed=0)[0])
+    endings = 0
+    for _ in range(25):
+        actions = [rng.choice(np.flatnonzero(mask)) for mask in ours.action_masks()]
+        (*found, info), (*expected, their_info) = ours.step(actions), theirs.step(actions)
+        assert all(map(np.array_equal, found, expected))
+        assert np.array_equal(info["action_mask"], their_info["action_mask"])
+        ended = found[2] | found[3]
+        endings += ended.sum()
+        if ended.any() and mode == "SameStep":
+            assert all(map(np.array_equal, info["final_obs"][ended], their_info["final_obs"][ended]))
+            assert np.array_equal(info["final_info"]["score"], their_info["final_info"]["score"])
+        elif ended.any():
+            with pytest.raises(gymnasium.error.ResetNeeded):
+                ours.step(actions)
+            assert np.array_equal(*(env.reset(options={"reset_mask": ended})[0] for env in (ours, theirs)))
+    assert endings > 5

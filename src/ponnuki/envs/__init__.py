@@ -14,7 +14,9 @@ from ponnuki.envs._game import RENDER_MODES, game_for
 from ponnuki.rules import DEFAULT, Rules
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import ArrayLike, Move, Size
+    from gymnasium.vector import AutoresetMode
+
+    from ponnuki._support.types import ArrayLike, Move, RenderMode, RulesName, Size
     from ponnuki.batch import Timestep
     from ponnuki.board import Board
     from ponnuki.envs._gymnasium import GoEnv
@@ -25,7 +27,11 @@ __all__ = ["gymnasium_env", "pettingzoo_env", "vector_env"]
 
 
 def pettingzoo_env(
-    size: Size = 19, rules: Rules | str = DEFAULT, *, render_mode: str | None = None, **options: Any
+    size: Size = 19,
+    rules: Rules | RulesName = DEFAULT,
+    *,
+    render_mode: RenderMode | None = None,
+    **options: Any,
 ) -> GoAECEnv:
     """Return an AEC environment for the agents "black_0" and "white_0".
 
@@ -41,11 +47,11 @@ def pettingzoo_env(
 def gymnasium_env(
     size: Size = 19,
     opponent: Callable[[Board], Move] | None = None,
-    rules: Rules | str = DEFAULT,
+    rules: Rules | RulesName = DEFAULT,
     *,
     player: int = BLACK,
     illegal: Literal["raise", "lose"] = "raise",
-    render_mode: str | None = None,
+    render_mode: RenderMode | None = None,
     last_pass: bool = False,
     **options: Any,
 ) -> GoEnv:
@@ -64,28 +70,29 @@ def vector_env(
     count: int,
     size: Size = 19,
     opponent: Callable[[Board], Move] | None = None,
-    rules: Rules | str = DEFAULT,
+    rules: Rules | RulesName = DEFAULT,
     *,
     batch_opponent: Callable[[Timestep], ArrayLike] | None = None,
     player: int = BLACK,
     illegal: Literal["raise", "lose"] = "raise",
     threads: int = 1,
-    render_mode: str | None = None,
+    render_mode: RenderMode | None = None,
     max_episode_steps: int | None = None,
+    autoreset_mode: AutoresetMode | Literal["NextStep", "SameStep", "Disabled"] = "NextStep",
     **options: Any,
 ) -> GoVectorEnv:
     """Return a Gymnasium VectorEnv of `count` games like `gymnasium_env`'s, on one `Batch`.
 
-    `batch_opponent(timestep)` answers in every row at once, in place of `opponent`. The step after a game's
-    end ignores that row's action and starts a new game; until then its mask allows only the pass. After
+    `batch_opponent(timestep)` answers in every row at once, in place of `opponent`. After
     `max_episode_steps` of the agent's moves a game is truncated with no score, as by Gymnasium's `TimeLimit`.
+    `autoreset_mode` is Gymnasium's. By default, the step after a game's end ignores that row's action and
+    starts a new game; until then its mask allows only the pass.
     """
     with _needing("gymnasium"):
         from ponnuki.envs._vector import GoVectorEnv
     game = game_for(size, rules, options)
-    return GoVectorEnv(
-        count, game, opponent, batch_opponent, player, illegal, threads, render_mode, max_episode_steps
-    )
+    settings = player, illegal, threads, render_mode, max_episode_steps, autoreset_mode
+    return GoVectorEnv(count, game, opponent, batch_opponent, *settings)
 
 
 def _make(**options: Any) -> GoEnv:

@@ -13,7 +13,7 @@ from ponnuki.envs._picture import draw
 from ponnuki.planes import encoder_for, encoder_options
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Array, DTypeLike, EncodingName, MaxMoves, Seed, Size
+    from ponnuki._support.types import Array, DTypeLike, EncodingName, MaxMoves, RulesName, Seed, Size
     from ponnuki.rules import Rules
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -24,7 +24,7 @@ class EnvGame:
     def __init__(
         self,
         size: Size,
-        rules: Rules | str,
+        rules: Rules | RulesName,
         *,
         komi: float | None = None,
         handicap: Any = 0,
@@ -123,7 +123,7 @@ class EnvGame:
             self._use_planes(*fields["_plane_options"])
 
 
-def game_for(size: Size, rules: Rules | str, options: dict[str, Any]) -> EnvGame:
+def game_for(size: Size, rules: Rules | RulesName, options: dict[str, Any]) -> EnvGame:
     """Return the game for an environment's options, or raise for one that is unknown."""
     known = EnvGame.__init__.__kwdefaults__ or {}
     if unknown := options.keys() - known.keys():

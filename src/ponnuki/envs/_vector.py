@@ -42,7 +42,9 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         threads: int,
         render_mode: str | None,
         max_steps: int | None,
+        autoreset_mode: AutoresetMode | str,
     ) -> None:
+        self.metadata = self.metadata | {"autoreset_mode": AutoresetMode(autoreset_mode)}
         if max_steps is not None:
             self._max_steps = checks.integer("max_episode_steps", max_steps, 1)
         for name, function in ("opponent", opponent), ("batch_opponent", batch_opponent):
@@ -61,7 +63,7 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self._is_running, self._opponent_view = False, self._batch.reset([])
         self._masks = self._opponent_view.legal_mask.copy()
-        self._ended: dict[int, Board] = {}  # the games that the next step replaces, by row
+        self._ended: dict[int, Board] = {}  # the games that are waiting to be replaced, by row
 
     def board(self, i: int) -> Board:
         """Return a copy of the game in row `i`."""
@@ -75,11 +77,13 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        if options and "reset_mask" in options:
-            raise ValueError("reset_mask is not supported: each row restarts by itself, a step after its end")
+        rows = self._rows_in(options["reset_mask"]) if options and "reset_mask" in options else None
         super().reset(
             seed=None if seed is None else checks.index("seed", seed, "one integer for all the rows")
         )
+        if rows is not None and len(rows) < self.num_envs:
+            seen = self._reset_rows(rows)
+            return seen.observation, self._info(seen)
         self._is_running, self._ended, self._steps = False, {}, np.zeros(self.num_envs, np.int64)
         self._batch = self._game.batch(self.num_envs, self._threads, self.np_random)
         self._restart(range(self.num_envs))
@@ -89,9 +93,53 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._is_running = True
         return seen.observation, self._info(seen)
 
+    def _rows_in(self, mask: Any) -> list[int]:
+        if not (isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == (self.num_envs,)):
+            raise ValueError(f"reset_mask must be an array of {self.num_envs} bools, not {checks.show(mask)}")
+        if not (self._is_running or mask.all()):
+            raise gymnasium.error.ResetNeeded("call reset() for all the rows before resetting some")
+        rows: list[int] = np.flatnonzero(mask).tolist()
+        return rows
+
+    def _reset_rows(self, rows: list[int]) -> Timestep:
+        """Start new games in some rows, with any opening move of the opponent's, and show all the rows."""
+        self._is_running = False  # if the opponent fails, those games are left halfway
+        self._restart(rows)
+        if self._game.start.player != self._player:
+            others = sorted(set(range(self.num_envs)).difference(rows))
+            answers = np.asarray(self._answers(self._batch.reset([]), others))
+            for row in rows:
+                opened = self._game.start.copy()
+                opened.play(answers[row])
+                self._batch.set_board(row, opened)
+        self._is_running, self._steps[rows] = True, 0
+        self._ended = {row: self._ended[row] for row in set(self._ended).difference(rows)}
+        seen = self._batch.reset([])
+        for row, board in self._ended.items():
+            self._show_end(seen, row, board)
+        return seen
+
+    def _replace_ended_games(
+        self, last_observations: Array, last_info: dict[str, Any]
+    ) -> tuple[Array, dict[str, Any]]:
+        """Reset within the step. Return the new observations, and an info that has the final ones."""
+        rows = list(self._ended)
+        seen = self._reset_rows(rows)
+        info = self._info(seen)
+        for row in rows:
+            names = [name for name in last_info if not name.startswith("_") and last_info[f"_{name}"][row]]
+            final_info = {name: last_info[name][row] for name in names}
+            self._add_info(info, {"final_obs": last_observations[row], "final_info": final_info}, row)
+        return seen.observation, info
+
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Mask, Mask, dict[str, Any]]:
         if not self._is_running:
             raise gymnasium.error.ResetNeeded("call reset() to start the games")
+        mode = self.metadata["autoreset_mode"]
+        if mode == AutoresetMode.DISABLED and self._ended:
+            raise gymnasium.error.ResetNeeded(
+                f"the game in row {min(self._ended)} is over; reset it with reset_mask"
+            )
         moves, forfeits = self._read(actions)
         seen, batch = self._play_round(moves, list(forfeits)), self._batch
         if self._max_steps is not None:
@@ -117,9 +165,12 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             info["score"], info["_score"] = np.where(is_scored, seen.score, 0.0), is_scored
         for row, (_, reason) in forfeits.items():
             self._add_info(info, {"illegal": reason}, row)
+        observations = seen.observation
+        if mode == AutoresetMode.SAME_STEP and self._ended:
+            observations, info = self._replace_ended_games(observations, info)
         if self.render_mode == "human":
             self.render()
-        return seen.observation, rewards, seen.terminated, seen.truncated, info
+        return observations, rewards, seen.terminated, seen.truncated, info
 
     def _play_round(self, moves: Array, forfeited: list[int]) -> Timestep:
         """Play the agent's moves and the answers. A new game starts where its first mover has the turn."""
