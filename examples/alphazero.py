@@ -1,29 +1,34 @@
-"""AlphaZero on a small board: self-play, a replay buffer and training, from nothing.
+"""Learns Go on a small board from nothing, by the self-play recipe of the KataGo paper. It needs torch.
 
-Run it with:  python examples/alphazero.py --size 7 --minutes 8
-It needs torch. Now and then the network plays the same search without one, and the result is printed.
+Run it with:  python examples/alphazero.py run/
+It saves a checkpoint after each generation, and the same command resumes from the last one. With --plain it
+is AlphaZero: a full search for every move, no forced playouts, and no extra targets. To measure a run, see
+alphazero_strength.py.
 """
 
 import argparse
 import itertools
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
+from torch.nn import functional
 
 import ponnuki
-from ponnuki import dataset
-from ponnuki.search import Leaves, Search
+from ponnuki import dataset, search
 
-Evaluator = Callable[[Leaves], tuple[Any, Any]]
-HISTORY, WIDTH, BLOCKS = 2, 32, 3
-GAMES, SIMULATIONS = 128, 16
-MOVES_A_ROUND, STEPS_A_ROUND, BATCH_SIZE = 8, 16, 256
-WINDOW = 40_000  # the newest positions, which are the ones to learn from
+PLANES: dict[str, Any] = {
+    "encoding": ["own", "opponent", "ones", "black_to_move", "liberties", "legal"],
+    "history": 1,
+    "dtype": np.uint8,
+}
+CHANNELS, WIDTH, BLOCKS = 9, 32, 3
+SIMULATIONS, FAST_SIMULATIONS, FULL_SHARE = 64, 12, 0.25
+GAMES_AT_ONCE, BATCH_SIZE = 128, 128
+ROUNDS, STEPS_A_ROUND = 10, 40  # in each generation
+WINDOW = 3  # the newest generations, which are the ones to learn from
 
 
 def layer(inputs: int) -> Any:
@@ -33,102 +38,97 @@ def layer(inputs: int) -> Any:
 class Network(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        self.stem = layer((2 * HISTORY) + 1)
-        self.blocks = nn.ModuleList(layer(WIDTH) for _ in range(BLOCKS))
-        self.points, self.whole = nn.Conv2d(WIDTH, 1, 1), nn.Linear(WIDTH, 2)
+        self.stem, self.blocks = layer(CHANNELS), nn.ModuleList(layer(WIDTH) for _ in range(BLOCKS))
+        self.points, self.whole = nn.Conv2d(WIDTH, 3, 1), nn.Linear(WIDTH, 3)
+        self.evaluations = 0
 
-    def forward(self, planes: Any) -> tuple[Any, Any]:
-        features = self.stem(planes.contiguous(memory_format=torch.channels_last))
+    def forward(self, planes: Any) -> tuple[Any, Any, Any, Any]:
+        """Return the logits of the move and of the reply, the value, and the ownership."""
+        features = self.stem(torch.from_numpy(planes).to(torch.float32, memory_format=torch.channels_last))
         for block in self.blocks:
             features = features + block(features)
-        passing, value = self.whole(features.mean((2, 3))).unbind(1)
-        return torch.cat([self.points(features).flatten(1), passing[:, None]], 1), value.tanh()
+        points, whole = self.points(features), self.whole(features.mean((2, 3)))
+        move, reply = torch.cat([points[:, :2].flatten(2), whole[:, :2, None]], 2).unbind(1)
+        return move, reply, whole[:, 2].tanh(), points[:, 2].tanh()
 
-    def evaluate(self, leaves: Leaves) -> tuple[Any, Any]:
+    def evaluate(self, leaves: search.Leaves) -> tuple[Any, Any]:
+        self.evaluations += len(leaves)
         with torch.inference_mode():
-            logits, values = self(torch.from_numpy(leaves.planes))
+            logits, _, values, _ = self(leaves.planes)
         return logits.numpy(), values.numpy()
 
 
-def no_network(leaves: Leaves) -> tuple[Any, Any]:
-    """Know nothing, so that only the games which end within the tree guide the search."""
-    return np.zeros(leaves.legal_mask.shape), np.zeros(len(leaves))
-
-
-def new_search(boards: list[ponnuki.Board], seed: int) -> Search:
-    return Search(boards, history=HISTORY, root="gumbel", symmetries=True, seed=seed)
-
-
-def win_rate(evaluate: Evaluator, blank: ponnuki.Board, games: int = 32) -> float:
-    """Play the same search without a network, this many times with each colour."""
-    wins = 0
-    for color in (ponnuki.BLACK, ponnuki.WHITE):
-        ours, theirs = new_search([blank] * games, 1), new_search([blank] * games, 2)
-        player, is_over = ponnuki.BLACK, False
-        while not is_over:
-            search, judge = (ours, evaluate) if player == color else (theirs, no_network)
-            actions = search.run(judge, SIMULATIONS).action
-            theirs.advance(actions)
-            player, is_over = -player, bool(ours.advance(actions).all())
-        wins += sum(ours.board(row).winner == color for row in range(games))
-    return wins / (2 * games)
-
-
-def self_play(evaluate: Evaluator, blank: ponnuki.Board, writer: dataset.Writer) -> Iterator[None]:
-    """Make a move in every game at each step, and write down those that end."""
-    search = new_search([blank] * GAMES, 0)
-    policies: list[list[Any]] = [[] for _ in range(GAMES)]
-    while True:
-        result = search.run(evaluate, SIMULATIONS)
-        for row, is_over in enumerate(search.advance(result.action)):
-            policies[row].append(result.policy[row])
-            if is_over:
-                writer.append(search.board(row), policies[row])
-                search.set_board(row, blank)
-                policies[row] = []
-        yield
-
-
-def learn(network: Network, optimizer: Any, batch: dict[str, Any]) -> None:
-    planes, policy, outcome = (torch.from_numpy(batch[name]) for name in ("planes", "policy", "outcome"))
-    logits, values = network.train()(planes)
-    loss = nn.functional.cross_entropy(logits, policy) + nn.functional.mse_loss(values, outcome.float())
+def learn(network: Network, optimizer: Any, batch: dict[str, Any], is_plain: bool) -> None:
+    logits, replies, values, ownership = network.train()(batch["planes"])
+    targets = {name: torch.from_numpy(array) for name, array in batch.items()}
+    loss = functional.cross_entropy(logits, targets["policy"])
+    loss += functional.mse_loss(values, targets["outcome"].float())
+    if not is_plain:
+        loss += 1.5 * functional.mse_loss(ownership, targets["ownership"].float())
+        loss += 0.15 * functional.cross_entropy(replies, targets["next_action"].long(), ignore_index=-1)
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
     network.eval()
 
 
-def train(blank: ponnuki.Board, folder: str, minutes: float, tests: int) -> None:
+def train(run: Path, blank: ponnuki.Board, generations: int, evaluations: int, is_plain: bool) -> None:
     torch.manual_seed(0)
-    network, rng, started = Network().eval(), np.random.default_rng(0), time.monotonic()
+    network, checkpoints = Network().eval(), sorted(run.glob("network-*.pt"))
     optimizer = torch.optim.AdamW(network.parameters(), 3e-3)
-    with dataset.Writer(folder) as writer:
-        moves = self_play(network.evaluate, blank, writer)
-        for test in range(tests + 1):
-            while time.monotonic() - started < 60 * minutes * (test / tests):
-                for _ in range(MOVES_A_ROUND):
-                    next(moves)
-                replay = dataset.open(folder, history=HISTORY, dtype=np.float32, size=blank.shape)
-                epoch = replay.batches(BATCH_SIZE, seed=rng, newest=WINDOW)
-                for batch in itertools.islice(epoch, STEPS_A_ROUND):
-                    learn(network, optimizer, batch)
-            games = dataset.open(folder, size=blank.shape).games
-            spent, share = (time.monotonic() - started) / 60, win_rate(network.evaluate, blank)
-            print(f"{spent:4.1f} minutes, {games:5} games: the network wins {share:.0%}", flush=True)
+    if checkpoints:
+        saved = torch.load(checkpoints[-1])
+        network.load_state_dict(saved["network"])
+        optimizer.load_state_dict(saved["optimizer"])
+        network.evaluations = saved["evaluations"]
+    recipe: dict[str, Any] = {
+        "fast_simulations": FAST_SIMULATIONS,
+        "full_share": FULL_SHARE,
+        "forced_playouts": 2,
+    }
+    rng = np.random.default_rng(len(checkpoints))
+    games = search.self_play(
+        network.evaluate,
+        blank.copy,
+        games=GAMES_AT_ONCE,
+        simulations=SIMULATIONS,
+        symmetries=True,
+        seed=rng,
+        **PLANES,
+        **({} if is_plain else recipe),
+    )
+    for generation in range(len(checkpoints) + 1, generations + 1):
+        window = [run / f"games-{number:03}" for number in range(1, generation + 1)][-WINDOW:]
+        for _ in range(ROUNDS):
+            goal = network.evaluations + (evaluations // ROUNDS)
+            with dataset.Writer(window[-1]) as writer:
+                while network.evaluations < goal:
+                    writer.append(next(games))
+            data = dataset.open(window, size=blank.shape, **PLANES)
+            for batch in itertools.islice(
+                data.batches(BATCH_SIZE, seed=rng, where=data.policy_mask()), STEPS_A_ROUND
+            ):
+                learn(network, optimizer, batch, is_plain)
+        state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
+        torch.save(state | {"evaluations": network.evaluations, "start": blank.to_string()}, run / "draft.pt")
+        (run / "draft.pt").replace(run / f"network-{generation:03}.pt")
+        print(
+            f"generation {generation}: {network.evaluations:,} evaluations, {data.games:,} recent games",
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Learn Go by self-play.")
+    parser.add_argument("run", type=Path, help="the folder for the games and the checkpoints")
     parser.add_argument("--size", type=int, default=7)
-    parser.add_argument("--komi", type=float, default=7.5)
-    parser.add_argument("--minutes", type=float, default=8)
-    parser.add_argument("--tests", type=int, default=8, help="how many times to measure the network")
-    parser.add_argument("--games", metavar="FOLDER", help="where to keep the games (default: nowhere)")
+    parser.add_argument("--komi", type=float, default=8.5)
+    parser.add_argument("--generations", type=int, default=6)
+    parser.add_argument("--evaluations", type=int, default=800_000, help="of the network, in a generation")
+    parser.add_argument("--plain", action="store_true", help="leave out KataGo's improvements")
     arguments = parser.parse_args()
     blank = ponnuki.Board(arguments.size, komi=arguments.komi, max_moves="auto")
-    with tempfile.TemporaryDirectory() as scratch:
-        train(blank, arguments.games or scratch, arguments.minutes, max(arguments.tests, 1))
+    train(arguments.run, blank, arguments.generations, arguments.evaluations, arguments.plain)
 
 
 if __name__ == "__main__":
