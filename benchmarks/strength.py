@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ponnuki import Board, search, sgf
+from ponnuki import Board, Rules, search, sgf
 
 TRIALS: dict[str, dict[str, Any]] = {
     "lower confidence bound": {"lcb": True},
@@ -27,7 +27,7 @@ def balanced_openings(evaluate: Evaluate, count: int, rules: str, seed: int) -> 
     openings: dict[int, Board] = {}
     rng = np.random.default_rng(seed)
     while len(openings) < count:
-        games = search.Search([Board(9, rules)] * 64, encoding="katago", seed=rng)
+        games = search.Search([Board(9, Rules.named(rules))] * 64, encoding="katago", seed=rng)
         for _ in range(OPENING_MOVES):
             games.advance(games.run(evaluate, 0).sample(OPENING_TEMPERATURE))
         for row in np.flatnonzero(np.abs(games.run(evaluate, 0).value) < MAX_IMBALANCE):

@@ -120,7 +120,7 @@ def test_a_server_reports_until_the_next_command(go):
             )
             yield [best, go.gtp.Candidate(action=1, visits=1, win_rate=0)]
 
-    script = "7 kata-analyze w 100 maxmoves 1 ownership true; lz-analyze interval 500; name; lz-analyze"
+    script = "7 kata-analyze w 100 maxmoves 1 pvVisits true; lz-analyze interval 500; name; lz-analyze"
     katago, leela, name, at_the_end = (answer.split("\n")[:2] for answer in answers(go, script, analyze))
     assert katago == [
         "=7",
@@ -140,9 +140,9 @@ def test_a_server_reports_until_the_next_command(go):
 
 
 def test_a_server_outlives_a_bad_request_and_a_failing_search(go, capsys):
-    script = "lz-analyze b interval x; lz-analyze maxmoves; lz-analyze avoid b A1 1; kata-analyze; name"
+    script = "lz-analyze b interval x; lz-analyze maxmoves; lz-analyze avoid b A1; kata-analyze; name"
     replies = answers(go, script, lambda board: [["a move"]])
-    assert [reply[:8] for reply in replies] == ["? syntax", "? syntax", "? avoid ", "=", "= ponnuk"]
+    assert [reply[:8] for reply in replies] == ["? syntax", "? syntax", "? syntax", "=", "= ponnuk"]
     assert "gtp.Candidate" in capsys.readouterr().err
     assert answers(go, "known_command lz-analyze", None) == ["= false"]
 

@@ -25,7 +25,8 @@ def test_the_wire_format(go):
 def test_every_command_is_listed_and_known(go):
     names = """protocol_version name version known_command list_commands quit boardsize clear_board komi play
         genmove undo fixed_handicap place_free_handicap set_free_handicap time_settings time_left final_score
-        final_status_list loadsgf showboard kata-set-rules"""
+        final_status_list loadsgf showboard kata-set-rules kata-get-rules kgs-rules kgs-time_settings
+        kata-time_settings kata-list_time_settings kgs-genmove_cleanup"""
     assert sorted(converse(go, "list_commands")[0][2:].split("\n")) == sorted(names.split())
     assert converse(go, "known_command undo; known_command board") == ["= true", "= false"]
 

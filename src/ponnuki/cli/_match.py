@@ -145,9 +145,7 @@ def run(arguments: argparse.Namespace) -> int:
     result = MatchResult(boards, points)
     low, high = result.interval
     if result.repeats:
-        say(
-            f"{result.repeats} of the {games} games repeat another, and do not narrow the interval; try --openings"
-        )
+        say(f"{result.repeats} of the {games} games are repeats, which narrow no interval; try --openings")
     say(
         f"{first.name} win rate {result.score:.1%}, 95% interval {low:.1%} to {high:.1%}; {disputes} disputed"
     )

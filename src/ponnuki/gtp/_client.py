@@ -108,7 +108,7 @@ class Engine:
                 self.send(command)
 
     def analyze(self, board: Board, seconds: float | None = None, *, visits: int | None = None) -> Analysis:
-        """Have the engine search a board, and return its candidates, best first, and its view of the position.
+        """Have the engine search a board, and return its candidates, best first, as an `Analysis`.
 
         It searches for `seconds` or for `visits`, whichever ends first, or for one second if given neither.
         Given only `visits`, KataGo starts afresh and makes just that many. All numbers are for the player to

@@ -64,7 +64,7 @@ def ready_for(board: Board, player: int) -> Board:
 
 
 class GameCommands:
-    """The game on an engine's board. Each method that `METHODS` names takes a command's arguments as words."""
+    """The game on an engine's board. Each method in `METHODS` takes a command's arguments as words."""
 
     def __init__(self, genmove: GenMove, dead: Dead | None, rules: Rules) -> None:
         self._genmove, self._dead, self._rules = genmove, dead, rules

@@ -10,7 +10,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TextIO, TypeAlias
+from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 from ponnuki._support import checks
 from ponnuki._version import __version__
@@ -20,6 +20,9 @@ from ponnuki.gtp._analyze import Analyze, LongAnswer
 from ponnuki.gtp._commands import METHODS, Dead, GameCommands, GenMove
 from ponnuki.gtp._protocol import LONGEST_LINE, GtpError, format_response, parse_command
 from ponnuki.rules import DEFAULT, Rules, as_rules
+
+if TYPE_CHECKING:
+    from ponnuki._support.types import RulesName
 
 Handler: TypeAlias = Callable[..., object]
 
@@ -31,7 +34,7 @@ def serve(
     genmove: GenMove,
     *,
     name: str = "ponnuki",
-    rules: Rules | str = DEFAULT,
+    rules: Rules | RulesName = DEFAULT,
     dead: Dead | None = None,
     analyze: Analyze | None = None,
     commands: Mapping[str, Callable[[Board, list[str]], object]] | None = None,

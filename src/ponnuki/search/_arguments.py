@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,17 +19,8 @@ _MAX_BATCH_SIZE = 2**20
 _UNCHECKED_BYTES = 2**26  # asking how much memory there is takes longer than a small batch
 
 
-def number(name: str, value: Any, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise TypeError(f"{name} must be a number, not {checks.show(value)}")
-    given: Any = value
-    if not low <= given <= high:
-        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {checks.show(value)}")
-    return float(min(given, 1e300))
-
-
 def weight(name: str, value: Any, low: float = 0) -> float:
-    return number(name, value, low, MAX_WEIGHT)
+    return checks.number(name, value, low, MAX_WEIGHT)
 
 
 def noise(value: Any) -> tuple[float, float]:
@@ -39,7 +29,9 @@ def noise(value: Any) -> tuple[float, float]:
         return 1.0, 0.0
     if not isinstance(value, tuple | list) or len(value) != 2:
         raise TypeError(f"noise must be (alpha, weight) or None, not {checks.show(value)}")
-    return number("noise's alpha", value[0], 1e-6, MAX_WEIGHT), number("noise's weight", value[1], 0, 1)
+    return checks.number("noise's alpha", value[0], 1e-6, MAX_WEIGHT), checks.number(
+        "noise's weight", value[1], 0, 1
+    )
 
 
 def batch_size(value: object, encoding: Encoding, shape: Shape) -> int:

@@ -11,7 +11,6 @@ import numpy as np
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import EMPTY, MAX_COUNT
 from ponnuki.board import Board
-from ponnuki.search import _arguments as arguments
 from ponnuki.search._search import Search
 
 if TYPE_CHECKING:
@@ -48,9 +47,9 @@ class Bot:
         **options: Any,
     ) -> None:
         self._evaluate, self._visits = evaluate, checks.integer("visits", visits, 1)
-        self._seconds = math.inf if seconds is None else arguments.number("seconds", seconds, 0, math.inf)
+        self._seconds = math.inf if seconds is None else checks.number("seconds", seconds, 0, math.inf)
         self._batch_size = checks.integer("batch_size", batch_size, 1)
-        self._resign = -math.inf if resign is None else arguments.number("resign", resign, -1, 0)
+        self._resign = -math.inf if resign is None else checks.number("resign", resign, -1, 0)
         for_play = {"gumbel_scale": 0.0} if options.get("root") == "gumbel" else {"lcb": True}
         self._options = {**for_play, "seed": np.random.default_rng(seeds.key_for(seed)), **options}
         self._search = self._new_search(Board(19))  # a bad option is refused now, and not at the first move

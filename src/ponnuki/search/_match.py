@@ -12,7 +12,6 @@ import numpy as np
 from ponnuki._support import checks, seeds
 from ponnuki.board import Board
 from ponnuki.planes import same_shaped
-from ponnuki.search import _arguments as arguments
 from ponnuki.search._search import Search
 from ponnuki.search._self_play import move_limit
 
@@ -85,7 +84,7 @@ def match(
     openings = same_shaped([boards] if isinstance(boards, Board) else boards)
     count, rng = checks.integer("simulations", simulations), np.random.default_rng(seeds.key_for(seed))
     a, b = (evaluate_a, options | dict(options_a or {})), (evaluate_b, options | dict(options_b or {}))
-    threshold = -math.inf if resign is None else arguments.number("resign", resign, -1, 0)
+    threshold = -math.inf if resign is None else checks.number("resign", resign, -1, 0)
     finished, points = [], []
     for sides, sign in (((a, b), 1), ((b, a), -1)):
         players = [(evaluate, Search(openings, seed=rng, **chosen)) for evaluate, chosen in sides]

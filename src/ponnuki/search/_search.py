@@ -133,7 +133,7 @@ class Search:
         """
         if not callable(evaluate):
             raise TypeError(f"evaluate must be a function, not {checks.show(evaluate)}")
-        time_limit = math.inf if seconds is None else arguments.number("seconds", seconds, 0, math.inf)
+        time_limit = math.inf if seconds is None else checks.number("seconds", seconds, 0, math.inf)
         limits, started = self._batch_limits(batch_size, pad, out), time.monotonic()
         runner = os.getpid(), threading.get_ident()
         try:

@@ -71,7 +71,7 @@ def self_play(
     for name, function in (("evaluate", evaluate), ("new_board", new_board)):
         if not callable(function):
             raise TypeError(f"{name} must be a function, not {checks.show(function)}")
-    if arguments.number("full_share", full_share, 0, 1) < 1 and fast_simulations is None:
+    if checks.number("full_share", full_share, 0, 1) < 1 and fast_simulations is None:
         raise ValueError("a full_share below 1 needs fast_simulations")
     settings = _Settings(
         simulations=checks.integer("simulations", simulations, 1),
@@ -79,8 +79,8 @@ def self_play(
             "fast_simulations", 1 if fast_simulations is None else fast_simulations
         ),
         full_share=full_share,
-        resign=-math.inf if resign is None else arguments.number("resign", resign, -1, 0),
-        no_resign_share=arguments.number("no_resign_share", no_resign_share, 0, 1),
+        resign=-math.inf if resign is None else checks.number("resign", resign, -1, 0),
+        no_resign_share=checks.number("no_resign_share", no_resign_share, 0, 1),
     )
     boards = [_starting_board(new_board) for _ in range(checks.integer("games", games, 1))]
     area, uses_gumbel = boards[0].pass_action, options.get("root") == "gumbel"
