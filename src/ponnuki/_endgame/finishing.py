@@ -74,7 +74,7 @@ class _Finisher:
                     self._play(point, -player)
 
     def secure_eyes(self) -> None:
-        """Add a move to each small group that needs one to live, or to avoid a seki, now that it is shut in."""
+        """Add a move to each small group that now needs one to live, or to avoid a seki."""
         for point, player in EnclosedGroups(self._board).needed_moves(sorted(self.dead)):
             self._play(point, player)
 

@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 
 # A chain's *life* is the mean of its points' owners over the playouts, from -1 (taken) to 1 (kept).
 _ROUNDS = (16, 16, 32, 64)  # of playouts; another is run while any chain's life could still change its sign
-_STANDARD_ERRORS = 3.5
+_STANDARD_ERRORS = 2.8
 _FULL_AREA = 19 * 19  # a larger board gets fewer playouts, in proportion
 _CLEAR_LIFE = 0.7
 _DOUBTFUL_LIFE = 0.5
 _SMALLEST_SUSPECT = 4  # stones in a chain that is read even though the playouts are sure that it is dead
-# Playouts kill a large living group more often than they save a dead one, so it gets the benefit of the doubt.
+# Playouts kill a large living group more often than they save a dead one, so a large one is favoured.
 _SMALLEST_LARGE, _LEAST_LARGE_LIFE = 7, -0.3
 # The open points that it takes to overrule the playouts on a doubtful chain, and on a merely unclear one.
 _SMALL_GAP, _LARGE_GAP = 2, 8

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ponnuki._encodings import LADDER_BUDGET
 from ponnuki._position.groups import group_at
@@ -20,7 +20,8 @@ Turn = Generator[None, Line, Line]
 def ladder(board: core.BoardCore, stone: int) -> Line:
     """Return `Board.ladder` for a private copy of a board. A stack of generators stands in for recursion."""
     board.resume()
-    owner, line = group_at(board, stone).color, None
+    owner = group_at(board, stone).color
+    line: Line = None
     turns = [(_defend if board.player == owner else _attack)(board, stone)]
     for _ in range(2 * LADDER_BUDGET):
         try:
@@ -29,7 +30,7 @@ def ladder(board: core.BoardCore, stone: int) -> Line:
             line = None
         except StopIteration as finished:
             turns.pop()
-            line = finished.value
+            line = cast("Line", finished.value)
             if not turns:
                 return line
     return None

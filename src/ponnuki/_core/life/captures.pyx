@@ -63,7 +63,8 @@ cdef class CaptureReader:
         self.room = <uint16_t*>malloc(3 * self.game.chains.points * sizeof(uint16_t))
         if self.room == NULL:
             raise MemoryError
-        self.chain, self.found = self.room + self.game.chains.points, self.room + (2 * self.game.chains.points)
+        self.chain = self.room + self.game.chains.points
+        self.found = self.chain + self.game.chains.points
 
     def __dealloc__(self):
         free(self.room)

@@ -54,7 +54,7 @@ cdef enum:
 # What the functions here look up for a board of one size.
 cdef struct Tables:
     int steps[16][4]  # for each set of sides, four steps that reach exactly those, with repeats; 0 for none
-    uint64_t stone_bits[3][3]  # for each colour, what a stone adds to three neighborhoods in each of three rows
+    uint64_t stone_bits[3][3]  # for each colour and each of three rows, what a stone adds to the codes there
 
 cdef struct PlayoutBoard:
     Chains chains
@@ -187,13 +187,14 @@ cdef inline void unite_rings(PlayoutBoard* board, Py_ssize_t first, Py_ssize_t s
 
 cdef inline int other_chain(const uint16_t* here, const int* steps) noexcept nogil:
     """Return the root at one of the last three steps that is not the root `here`, or 0. It has no branch."""
-    cdef int first = here[steps[1]] ^ here[0], second = here[steps[2]] ^ here[0], third = here[steps[3]] ^ here[0]
+    cdef int first = here[steps[1]] ^ here[0], second = here[steps[2]] ^ here[0]
+    cdef int third = here[steps[3]] ^ here[0]
     cdef int difference = max(first, second, third)
     return only_if(difference != 0, difference ^ here[0])
 
 
 cdef inline bint is_plainly_suicide(const PlayoutBoard* board, Py_ssize_t point, int color) noexcept nogil:
-    """Tell whether a point has only edges and enemies around it, each with more than four pseudo-liberties."""
+    """Tell whether a point has only edges and enemies around it, each with over four pseudo-liberties."""
     cdef int side, fewest = PSEUDO_LIBERTY_BITS
     for side in range(4):
         fewest = min(fewest, pseudo_liberties_of(&board.chains, point + step_to(board.chains.stride, side)))

@@ -104,7 +104,7 @@ cdef inline void answer_ataris(const TacticalPolicy* policy, PointSet* choices) 
 
 
 cdef inline int vital_point_of_space(const TacticalPolicy* policy, int start) noexcept nogil:
-    """Return the vital point of the empty region at `start`, if it is a nakade in the opponent's stones, or 0."""
+    """Return the vital point of the region at `start`, if it is a nakade in the opponent's stones, or 0."""
     cdef uint16_t queue[LARGEST_KILLING_SHAPE + 4]
     cdef PointSet shape
     cdef int point, sides, head = 0
@@ -126,9 +126,10 @@ cdef inline int vital_point_of_space(const TacticalPolicy* policy, int start) no
 
 cdef inline void take_vital_points(const TacticalPolicy* policy, PointSet* choices) noexcept nogil:
     """Offer the vital point of each small eye space of the opponent's beside the last stone."""
-    cdef int point, side, sides = 0
+    cdef int point, side, step, sides = 0
     for side in range(4):
-        sides |= has_flag(policy, policy.last + step_to(policy.board.chains.stride, side), NAKADE_SHIFT) << side
+        step = step_to(policy.board.chains.stride, side)
+        sides |= has_flag(policy, policy.last + step, NAKADE_SHIFT) << side
     while sides:
         point = neighbor_on(policy.board, policy.last, sides)
         sides &= sides - 1
