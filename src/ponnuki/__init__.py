@@ -14,7 +14,7 @@ from ponnuki._version import __version__
 from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step
 from ponnuki.batch import Batch, Timestep
 from ponnuki.board import Board
-from ponnuki.coordinates import from_vertex, to_vertex
+from ponnuki.coordinates import from_row_col, from_sgf, from_vertex, to_row_col, to_sgf, to_vertex
 from ponnuki.errors import IllegalMoveError
 from ponnuki.outcome import Outcome
 from ponnuki.planes import observe, observe_globals
@@ -40,6 +40,8 @@ __all__ = [
     "__version__",
     "area_score",
     "captured_stones",
+    "from_row_col",
+    "from_sgf",
     "from_vertex",
     "ko_point",
     "legal_mask",
@@ -47,6 +49,8 @@ __all__ = [
     "observe_globals",
     "step",
     "symmetry",
+    "to_row_col",
+    "to_sgf",
     "to_vertex",
 ]
 

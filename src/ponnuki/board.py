@@ -18,7 +18,7 @@ from ponnuki._backend import core
 from ponnuki._diagrams import figures, svg, text
 from ponnuki._endgame import count
 from ponnuki._judged_board import JudgedBoard
-from ponnuki._position import events
+from ponnuki._position import events, one_line
 from ponnuki._position.groups import Group, group_at, no_stone_at
 from ponnuki._position.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles
@@ -36,13 +36,16 @@ if TYPE_CHECKING:
         DTypeLike,
         EncodingName,
         Events,
+        MarkName,
         MaxMoves,
         Move,
+        RulesName,
         Size,
         Stones,
     )
 
 _PICKLE_FORMAT = 3  # 1 had only the first five fields of the rules, and 2 the first eight
+_INT32 = np.dtype(np.int32)
 
 
 class Board(JudgedBoard):
@@ -58,7 +61,7 @@ class Board(JudgedBoard):
     def __init__(
         self,
         size: Size = 19,
-        rules: Rules | str = DEFAULT,
+        rules: Rules | RulesName = DEFAULT,
         *,
         komi: float | None = None,
         handicap: SupportsIndex | Iterable[Move] = 0,
@@ -77,7 +80,7 @@ class Board(JudgedBoard):
         cls,
         stones: ArrayLike,
         player: SupportsIndex = BLACK,
-        rules: Rules | str = DEFAULT,
+        rules: Rules | RulesName = DEFAULT,
         *,
         komi: float | None = None,
         ko_point: Move | None = None,
@@ -110,22 +113,62 @@ class Board(JudgedBoard):
         cls,
         diagram: str,
         player: SupportsIndex = BLACK,
-        rules: Rules | str = DEFAULT,
+        rules: Rules | RulesName = DEFAULT,
         *,
         komi: float | None = None,
         ko_point: Move | None = None,
         max_moves: MaxMoves = None,
     ) -> Self:
-        """Like `from_array`, for what `str(board)` prints, or bare rows of `X O .` or `B W .`."""
+        """Like `from_array`, for what `str(board)` prints, or bare rows of `X O .` or `B W .`.
+
+        A diagram has only the stones. `from_string` reads the turn and all the rest too.
+        """
         stones = text.parse(diagram)
         return cls.from_array(stones, player, rules, komi=komi, ko_point=ko_point, max_moves=max_moves)
+
+    @classmethod
+    def from_string(cls, text: str) -> Self:
+        """Return the position that `to_string` wrote. A bad one raises a ValueError that names the field."""
+        position = one_line.read(text)
+        shape, area, player = position.stones.shape, position.stones.size, position.player
+        # This checks the stones and the ko point.
+        history = Board.from_array(position.stones, player, ko_point=position.ko_point).events.tolist()
+        for side, taken in zip((BLACK, WHITE), position.prisoners, strict=True):
+            history += events.prisoners(side, taken, area)
+        passers = [position.button] * bool(position.button) + [player, -player][2 - position.passes :]
+        history += [events.pack(events.MOVE, passer, area) for passer in passers]
+        if passers:
+            history.append(events.pack(events.TURN, player))
+            history += [] if position.ko_point is None else [events.pack(events.KO, action=position.ko_point)]
+        return cls.from_events(history, shape, position.rules, komi=position.komi, handicap=position.handicap)
+
+    def to_string(self) -> str:
+        """Return the position as one line, such as "3x3 3/1X1/3 w - 0 0/0 6.5 japanese".
+
+        It has the size, stones, turn, ko point, passes, prisoners, komi and rules.
+        Like FEN, it has no earlier positions, so superko starts afresh from it.
+        """
+        board = self.copy()
+        passers = (player for player, action in board.moves if action == board.pass_action)
+        position = one_line.Fields(
+            stones=board.stones,
+            player=board.player,
+            ko_point=board.ko_point,
+            passes=board.consecutive_passes,
+            prisoners=(board.captures(BLACK), board.captures(WHITE)),
+            komi=board.komi,
+            rules=board.rules,
+            handicap=board.handicap,
+            button=next(passers, 0) if board.rules.button else 0,
+        )
+        return one_line.write(position)
 
     @classmethod
     def from_events(
         cls,
         events: ArrayLike,
         size: Size = 19,
-        rules: Rules | str = DEFAULT,
+        rules: Rules | RulesName = DEFAULT,
         *,
         komi: float | None = None,
         handicap: SupportsIndex = 0,
@@ -136,7 +179,8 @@ class Board(JudgedBoard):
         `handicap` is only the number that the rules count, since its stones are among the events.
         """
         shape, rules, board = checks.shape(size), as_rules(rules), cls.__new__(cls)
-        stones, area = checks.integer("handicap", handicap, 0, shape[0] * shape[1]), shape[0] * shape[1]
+        area = shape[0] * shape[1]
+        stones = checks.integer("handicap", handicap, 0, area)
         komi = default_komi(rules, stones) if komi is None else checks.komi(komi)
         board._start(shape, rules, komi, stones, checks.move_cap(max_moves, area))
         board.apply_events(events)
@@ -149,11 +193,12 @@ class Board(JudgedBoard):
 
     def apply_events(self, events: ArrayLike) -> None:
         """Carry out `events` from a board of this size. A move is made even if the rules forbid it."""
-        is_packed = type(events) is np.ndarray and events.dtype == np.int32
-        packed = np.asarray(events if is_packed else checks.integers("events", events, 2**31 - 1), np.int32)
+        packed: Any = events
+        if not (type(packed) is np.ndarray and packed.dtype is _INT32 and packed.flags.carray):
+            packed = checks.integers("events", events, 2**31 - 1).astype(np.int32, order="C")
         if packed.ndim != 1:
             raise ValueError(f"events must be a list of integers, not an array of shape {packed.shape}")
-        self._apply(np.ascontiguousarray(packed))
+        self._apply(packed)
 
     def set_up(
         self, black: Iterable[Move] = (), white: Iterable[Move] = (), empty: Iterable[Move] = ()
@@ -178,14 +223,11 @@ class Board(JudgedBoard):
         """Return the same game as if it had been played under the symmetry `k` of `ponnuki.symmetry`."""
         played, number = self._events(), int(symmetry.read_symmetries(checks.index("k", k), self.shape, ()))
         board = self._blank(self.rules, self.handicap)
-        board._apply(
-            events.with_actions(
-                played, symmetry.images_for(self.shape)[number][played >> events.ACTION_SHIFT]
-            )
-        )
+        images = symmetry.images_for(self.shape)[number]
+        board._apply(events.with_actions(played, images[played >> events.ACTION_SHIFT]))
         return board
 
-    def with_rules(self, rules: Rules | str) -> Self:
+    def with_rules(self, rules: Rules | RulesName) -> Self:
         """Return the same game under other rules.
 
         It keeps its komi, and its moves even if they break them.
@@ -217,6 +259,19 @@ class Board(JudgedBoard):
     def moves(self) -> list[tuple[int, int]]:
         """The `(player, action)` of each move so far."""
         return events.moves(self._events())
+
+    def __getitem__(self, point: Move) -> int:
+        """Return BLACK, WHITE or EMPTY for `board["E5"]`, `board[row, col]` or `board[action]`."""
+        action = to_action(point, self.shape, "point")
+        if action == self.pass_action:
+            raise ValueError("point must be on the board, not the pass")
+        return int(self.stones.item(action))
+
+    __iter__ = None  # or Python would iterate by indexing
+
+    def vertex(self, action: Move) -> str:
+        """Return the name of an action on this board, such as "D4" or "pass"."""
+        return to_vertex(to_action(action, self.shape), self.shape)
 
     def group(self, action: Move) -> Group:
         """Return the chain that has a stone on this point. Raises ValueError if there is none."""
@@ -254,8 +309,10 @@ class Board(JudgedBoard):
         policy: ArrayLike | None = None,
         dead: Iterable[Move] = (),
         numbers: bool | range | tuple[int, int] = False,
+        first_number: SupportsIndex | None = None,
         labels: Mapping[Any, object] | None = None,
-        marks: Mapping[Any, str] | None = None,
+        marks: Mapping[Any, MarkName] | None = None,
+        caption: str = "",
         crop: tuple[Move, Move] | None = None,
     ) -> str:
         """Return a picture, with the last move marked.
@@ -265,13 +322,14 @@ class Board(JudgedBoard):
         "circle", "cross" or "selected". `crop` is two opposite corners of the part to draw.
 
         `numbers` is True for all the moves, or `(first, last)`. They are drawn as in a book: numbered, on the
-        position before the first, with no stone lifted, and with notes such as "12 at 5" below.
+        position before the first, with no stone lifted, and with notes such as "12 at 5" below. With
+        `first_number=1` the first of them is shown as 1, as in a variation. `caption` goes below the board.
         """
         board = self.copy()
         faded = set(count.named_chains(board, dead, "dead"))
         last_move = board.last_move if numbers is False else None
-        overlays = svg.Overlays(last_move, ownership, policy, faded, labels, marks)
-        return svg.render(figures.figure_of(board, numbers), overlays, crop)
+        overlays = svg.Overlays(last_move, ownership, policy, faded, labels, marks, caption)
+        return svg.render(figures.figure_of(board, numbers, first_number), overlays, crop)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

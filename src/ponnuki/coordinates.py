@@ -1,18 +1,18 @@
-"""The three names of a point. On a 19x19 board:
+"""The names of a point. On a 19x19 board:
 
-| point        | action | (row, col) | vertex |
-|--------------|--------|------------|--------|
-| top left     | 0      | (0, 0)     | A19    |
-| top right    | 18     | (0, 18)    | T19    |
-| bottom left  | 342    | (18, 0)    | A1     |
-| a pass       | 361    |            | pass   |
+| point        | action | (row, col) | vertex | SGF |
+|--------------|--------|------------|--------|-----|
+| top left     | 0      | (0, 0)     | A19    | aa  |
+| top right    | 18     | (0, 18)    | T19    | sa  |
+| bottom left  | 342    | (18, 0)    | A1     | as  |
+| a pass       | 361    |            | pass   |     |
 """
 
 from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Shape, Size
 
 _LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
+SGF_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _VERTEX = r"([A-HJ-Za-hj-z]{1,2})([0-9]{1,3})"
 
 
@@ -39,6 +40,48 @@ def to_vertex(action: SupportsIndex, size: Size) -> str:
     rows, cols = checks.shape(size)
     row, col = divmod(checks.integer("action", action, 0, rows * cols), cols)
     return "pass" if row == rows else f"{column_name(col)}{rows - row}"
+
+
+def to_row_col(action: SupportsIndex, size: Size) -> tuple[int, int] | None:
+    """Return the `(row, col)` of an action, counted from the top left, or None for a pass."""
+    rows, cols = checks.shape(size)
+    row, col = divmod(checks.integer("action", action, 0, rows * cols), cols)
+    return None if row == rows else (row, col)
+
+
+def from_row_col(point: Sequence[SupportsIndex] | None, size: Size) -> int:
+    """Return the action for a `(row, col)` pair, or the pass for None."""
+    rows, cols = checks.shape(size)
+    if not isinstance(point, tuple | list | np.ndarray | None):
+        raise TypeError(f"point must be a (row, col) pair or None, not {checks.show(point)}")
+    return rows * cols if point is None else to_action(tuple(point), (rows, cols), "point")
+
+
+def to_sgf(action: SupportsIndex, size: Size) -> str:
+    """Return SGF's letters for an action, such as "dp", or "" for a pass."""
+    point = to_row_col(action, _sgf_shape(size))
+    return "" if point is None else SGF_LETTERS[point[1]] + SGF_LETTERS[point[0]]
+
+
+def from_sgf(letters: str, size: Size) -> int:
+    """Return the action for SGF's letters. A pass is "", or "tt" on a board of up to 19x19."""
+    rows, cols = _sgf_shape(size)
+    if not isinstance(letters, str):
+        raise TypeError(f"letters must be a string such as 'dp', not {checks.show(letters)}")
+    if letters == "" or (letters == "tt" and max(rows, cols) <= 19):
+        return rows * cols
+    if len(letters) != 2 or letters[0] not in SGF_LETTERS[:cols] or letters[1] not in SGF_LETTERS[:rows]:
+        last = SGF_LETTERS[cols - 1] + SGF_LETTERS[rows - 1]
+        raise ValueError(f"letters must be '' or a point from 'aa' to {last!r}, not {checks.show(letters)}")
+    return (SGF_LETTERS.index(letters[1]) * cols) + SGF_LETTERS.index(letters[0])
+
+
+def _sgf_shape(size: Size) -> Shape:
+    if max(shape := checks.shape(size)) > len(SGF_LETTERS):
+        raise ValueError(
+            f"SGF has letters for sides of up to {len(SGF_LETTERS)}, not for {shape[0]}x{shape[1]}"
+        )
+    return shape
 
 
 def repr_with_vertices(record: Any, shape: Shape | None, action_fields: Collection[str]) -> str:

@@ -277,7 +277,8 @@ def test_a_match_with_a_handicap_and_a_clock(go, cli):
     options = ["--handicap", "2", "--time", "100", "--overtime", "30", "--overtime-stones", "5"]
     assert cli("match", *engines, *options)[0] == 0
     heard = Path("log.txt").read_text().splitlines()
-    assert heard[3:9] == [
+    assert heard[3:10] == [
+        "kata-set-rules koPOSITIONALscoreAREAtaxNONEsui0whbNfpok1",
         "komi 0.5",
         "set_free_handicap G7 C3",
         "time_settings 100 30 5",

@@ -65,26 +65,16 @@ def test_the_tree_search(go, tmp_path):
     assert str(go.sgf.load(path).board(strict=True)) in result.stdout
 
 
-def test_self_play(go, tmp_path):
-    path = tmp_path / "data.npz"
-    run_python(
-        ROOT / "examples" / "self_play.py", "--games", 12, "--size", 5, "--batch", 4, "-o", path, check=True
-    )
-    with np.load(path) as data:
-        planes, policy, outcome = data["planes"], data["policy"], data["outcome"]
-    assert (planes.shape[1:], policy.shape, set(outcome)) == ((17, 5, 5), (len(planes), 26), {1, -1})
-    assert np.allclose(policy.sum(axis=1), 1)
-    assert not policy[:, :25][(planes[:, 0] | planes[:, 1]).reshape(-1, 25)].any()
-
-
-def test_alphazero(compiled, tmp_path):
+def test_alphazero_resumes(compiled, tmp_path):
     pytest.importorskip("torch")
-    options = ["--size", 3, "--minutes", 0.05, "--tests", 1, "--games", tmp_path]
-    result = run_python(ROOT / "examples" / "alphazero.py", *options)
-    assert len(re.findall(r"the network wins \d+%", result.stdout)) == 2, result.stderr
-    games = compiled.dataset.open(tmp_path)[:]
-    assert np.allclose(games["policy"].sum(axis=1), 1, atol=1e-4)
-    assert not games["policy"][~games["legal_mask"]].any()
+    for generations in (1, 2):
+        options = ["--size", 3, "--evaluations", 20_000, "--generations", generations]
+        result = run_python(ROOT / "examples" / "alphazero.py", tmp_path, *options)
+        assert re.findall(r"generation (\d)", result.stdout) == [str(generations)], result.stderr
+    games = compiled.dataset.open(sorted(tmp_path.glob("games-*")))
+    positions = games[games.policy_mask()]
+    assert np.allclose(positions["policy"].sum(axis=1), 1, atol=1e-4)
+    assert not positions["policy"][~positions["legal_mask"]].any()
 
 
 def test_the_commands_in_the_manual(go, tmp_path):

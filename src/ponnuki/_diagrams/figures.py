@@ -32,15 +32,16 @@ def figure(before: Stones, moves: list[tuple[int, int]], first_number: int) -> F
     return drawn
 
 
-def figure_of(board: core.BoardCore, numbers: object) -> Figure:
+def figure_of(board: core.BoardCore, numbers: object, first_number: object = None) -> Figure:
     """Return the figure for the `numbers` argument of `Board.to_svg`."""
     if numbers is False:
         return figure(board.stones, [], 1)
     before = board.copy()
     moves, (first, last) = events.moves(before._events()), span_of(numbers, before.move_count)
+    shown = first if first_number is None else checks.integer("first_number", first_number)
     while before.move_count >= first:
         before.undo()
-    return figure(before.stones, moves[first - 1 : last], first)
+    return figure(before.stones, moves[first - 1 : last], shown)
 
 
 def span_of(numbers: object, move_count: int) -> tuple[int, int]:

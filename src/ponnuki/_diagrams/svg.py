@@ -1,4 +1,4 @@
-"""Boards as SVG pictures. The only text from outside is that of labels, which `_label` makes harmless."""
+"""Boards as SVG pictures. The only text from outside is that of labels and captions, which is escaped."""
 
 from __future__ import annotations
 
@@ -46,6 +46,7 @@ class Overlays(NamedTuple):
     dead: Collection[int]
     labels: Mapping[Any, object] | None
     marks: Mapping[Any, str] | None
+    caption: str
 
 
 class _View:
@@ -84,7 +85,9 @@ def render(figure: Figure, overlays: Overlays, crop: tuple[Move, Move] | None) -
     in_view = {stones.size, *view.shown(figure.notes.values())}
     # Underscores keep each note on one line.
     unbroken = [note.replace(" ", "_") for note, action in figure.notes.items() if action in in_view]
-    notes = textwrap.wrap(", ".join(unbroken), int(width / _NOTE_CHARACTER))
+    columns = int(width / _NOTE_CHARACTER)
+    notes = [line.replace("_", " ") for line in textwrap.wrap(", ".join(unbroken), columns)]
+    notes += textwrap.wrap(printable(overlays.caption), columns)
     height = board_height + (_NOTE_HEIGHT * len(notes)) + (6 * bool(notes))
     scale = min(1, _WIDEST / max(width, board_height))
     parts = [
@@ -108,7 +111,7 @@ def render(figure: Figure, overlays: Overlays, crop: tuple[Move, Move] | None) -
     parts += [_label(labels[point], point, stones.item(point), view) for point in view.shown(labels)]
     for index, line in enumerate(notes, 1):
         place = f'x="{width / 2:g}" y="{(board_height + (index * _NOTE_HEIGHT)) - 4}"'
-        parts.append(f'<text class="note" {place} font-size="11">{line.replace("_", " ")}</text>')
+        parts.append(f'<text class="note" {place} font-size="11">{line.translate(_ENTITIES)}</text>')
     return "\n".join([*parts, "</svg>"])
 
 

@@ -19,6 +19,7 @@ STONE: Final = 1  # set-up, which captures nothing; EMPTY clears the point
 TURN: Final = 2  # says who is to move
 RESUME: Final = 3  # forgets the passes
 KO: Final = 4  # makes a point the ko point
+PRISONERS: Final = 5  # adds to a colour's captures one more than its action
 
 ACTION_SHIFT: Final = 5
 KIND_SHIFT: Final = 2
@@ -49,6 +50,11 @@ def set_up(stones: Stones) -> Events:
     return events
 
 
+def prisoners(player: int, count: int, area: int) -> list[int]:
+    """Return the events that add to a player's captures. Each can add as many as the board has points."""
+    return [pack(PRISONERS, player, min(area, count - given) - 1) for given in range(0, count, area)]
+
+
 def kinds_of(events: Events) -> Array:
     return (events >> KIND_SHIFT) & KIND_BITS
 
@@ -62,7 +68,7 @@ def with_actions(events: Events, actions: Array) -> Events:
     """Return the events with new actions, for those that have one."""
     kinds = kinds_of(events)
     moved = (actions << ACTION_SHIFT) | (events & ((1 << ACTION_SHIFT) - 1))
-    return np.where((kinds == TURN) | (kinds == RESUME), events, moved).astype(np.int32)
+    return np.where((kinds <= STONE) | (kinds == KO), moved, events).astype(np.int32)
 
 
 def moves(events: Events) -> list[tuple[int, int]]:

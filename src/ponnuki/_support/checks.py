@@ -47,6 +47,15 @@ def integer(name: str, value: object, low: int = 0, high: int = MAX_COUNT) -> in
     return number
 
 
+def number(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {show(value)}")
+    given: Any = value
+    if not low <= given <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {show(value)}")
+    return float(min(given, 1e300))
+
+
 def hides_a_bool(values: object) -> bool:
     """Tell whether a list holds a bool, which NumPy would turn into a number like those beside it."""
     if not isinstance(values, list | tuple):

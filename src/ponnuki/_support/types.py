@@ -18,7 +18,19 @@ Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Move: TypeAlias = SupportsIndex | str | Sequence[SupportsIndex]
 MaxMoves: TypeAlias = SupportsIndex | Literal["auto"] | None
 Seed: TypeAlias = SupportsIndex | np.random.Generator | None
-EncodingName: TypeAlias = str | Sequence[str]
+RulesName: TypeAlias = Literal[
+    "tromp-taylor", "chinese", "chinese-ogs", "chinese-kgs", "japanese", "korean", "aga", "bga", "french",
+    "aga-button", "new-zealand", "ing", "stone-scoring", "ancient-territory",
+]  # fmt: skip
+FeatureName: TypeAlias = Literal[
+    "own", "opponent", "empty", "ones", "black_to_move", "liberties", "last_moves", "ko", "legal",
+    "would_capture", "ladders", "pass_alive",
+]  # fmt: skip
+EncodingName: TypeAlias = Literal["alphazero", "pgx", "leela", "openspiel", "katago"] | Sequence[FeatureName]
+MarkName: TypeAlias = Literal["triangle", "square", "circle", "cross", "selected"]
+RenderMode: TypeAlias = Literal["ansi", "human", "rgb_array"]
+Integer: TypeAlias = int | np.integer[Any]
+Integers: TypeAlias = Array | Sequence[Integer | None]
 FilePath: TypeAlias = str | PathLike[str]
 StackResult: TypeAlias = tuple[Array, Stones, NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], Mask]
 StepResult: TypeAlias = tuple[Array, int, int, int, int, bool]

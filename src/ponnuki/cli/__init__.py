@@ -9,7 +9,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from ponnuki import BACKEND, __version__
+from ponnuki import BACKEND, SIMD, __version__
 from ponnuki.cli import _convert, _dataset, _gtp, _match, _replay, _score, _show
 from ponnuki.cli._common import complain, describe
 from ponnuki.gtp import GtpError
@@ -33,7 +33,8 @@ def _parser() -> argparse.ArgumentParser:
         description="Replay, count, show and convert Go records, and run engines.",
         epilog="Each command has examples under --help, as in: ponnuki replay --help",
     )
-    parser.add_argument("--version", action="version", version=f"ponnuki {__version__} ({BACKEND} backend)")
+    version = f"ponnuki {__version__} ({BACKEND} backend), SIMD {SIMD}"
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, module in _COMMANDS.items():
         command = commands.add_parser(

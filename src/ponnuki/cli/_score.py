@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import itertools
+import collections
 import re
 from pathlib import Path
 
 from ponnuki import Board, Outcome, sgf, to_vertex
 from ponnuki._support import files
 from ponnuki.cli import _records
-from ponnuki.cli._common import named_rules, number, picture_path
+from ponnuki.cli._common import named_rules, number, picture_path, say
 from ponnuki.sgf._values import name_of_rules
 
 SUMMARY = "Count finished games, dead stones and all, beside their recorded results."
@@ -32,15 +32,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.svg and not arguments.svg.parent.is_dir():
         raise ValueError(f"--svg must be in a folder that exists, and {arguments.svg.parent} does not")
-    numbers = itertools.count(1)
+    totals: collections.Counter[str] = collections.Counter()
 
     def summarize(game: sgf.Game) -> _records.Summary:
         komi = game.komi if arguments.komi is None else arguments.komi
         rules = arguments.rules or game.rules
         board = game.board(rules=arguments.rules, komi=arguments.komi)
         outcome = board.outcome()
+        totals["games"] += 1
         if arguments.svg:
-            _draw(board, outcome, arguments.svg, next(numbers))
+            _draw(board, outcome, arguments.svg, totals["games"])
+        if game.margin is not None:
+            totals.update(counted=1, winner=outcome.winner == game.winner, exact=outcome.score == game.margin)
         was_cut_short = re.match(r"[BW]\+[RTF]", (game.result or "").upper()) is not None
         return {
             "score": outcome.score,
@@ -56,12 +59,25 @@ def run(arguments: argparse.Namespace) -> int:
             },
         }
 
-    return _records.report_on_each(arguments, summarize, _as_line)
+    status = _records.report_on_each(arguments, summarize, _as_line)
+    if totals["games"] > 1 and not arguments.json:
+        line = f"{totals['games']} games, {totals['counted']} with a recorded score"
+        if totals["counted"]:
+            line += f": the same winner in {totals['winner']} and the same score in {totals['exact']}"
+        say(line)
+    return status
 
 
 def _draw(board: Board, outcome: Outcome, path: Path, serial: int) -> None:
+    caption = str(outcome) if outcome.is_finished else f"Unfinished, about {outcome}"
+    picture = board.to_svg(
+        ownership=outcome.ownership,
+        dead=outcome.dead,
+        labels=dict.fromkeys(outcome.doubtful, "?"),
+        caption=caption + "; ? marks a doubtful stone" * bool(outcome.doubtful),
+    )
     with files.written_atomically(path if serial == 1 else path.with_stem(f"{path.stem}-{serial}")) as file:
-        file.write(board.to_svg(ownership=outcome.ownership, dead=outcome.dead).encode())
+        file.write(picture.encode())
 
 
 def _as_line(summary: _records.Summary) -> str:

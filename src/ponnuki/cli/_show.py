@@ -67,8 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.svg:
         with files.written_atomically(arguments.svg) as file:
             file.write(board.to_svg(numbers=arguments.moves or False).encode())
-    for player, symbol, name in [(BLACK, "X", "PB"), (WHITE, "O", "PW")]:
-        who = f"{game.root.properties[name][0]}, " if any(game.root.properties.get(name, ())) else ""
+    for player, symbol, name in [(BLACK, "X", game.black), (WHITE, "O", game.white)]:
+        who = f"{name}, " if name else ""
         say(f"{COLOR_NAMES[player]} ({symbol}): {who}{board.captures(player)} captured")
     if span:
         figure = figure_of(board, tuple(arguments.moves))

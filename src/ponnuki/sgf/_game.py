@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -17,14 +18,16 @@ from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError, IllegalRecordError, SgfError, SgfWarning
 from ponnuki.outcome import Outcome
 from ponnuki.rules import DEFAULT, Rules
-from ponnuki.sgf import _history, _tree, _values
-from ponnuki.sgf._information import Information, read_information
+from ponnuki.sgf import _history, _scanner, _tree, _values
+from ponnuki.sgf._information import Information, read_game_info, read_information
 from ponnuki.sgf._main_line import OPENING_MOVES, MainLine, Nodes
 from ponnuki.sgf._parser import Parsed, parsed, repaired
 from ponnuki.sgf._tree import Node
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Move, Shape, Size
+    import datetime
+
+    from ponnuki._support.types import Move, RulesName, Shape, Size
 
 NO_FILE = "<sgf>"
 _PICKLE_FORMAT = 1
@@ -41,7 +44,7 @@ class Game:
     def __init__(
         self,
         size: Size = 19,
-        rules: Rules | str | None = None,
+        rules: Rules | RulesName | None = None,
         *,
         komi: float | None = None,
         handicap: SupportsIndex | Iterable[Move] = 0,
@@ -58,6 +61,7 @@ class Game:
         self._known_opening: MainLine | None = game.line
         self._known_information: Information | None = game.line.information
         self._opening_nodes: set[Node] = set()
+        self._info_as_read: dict[str, str] | None = None
 
     @classmethod
     def from_board(cls, board: Board) -> Self:
@@ -142,6 +146,36 @@ class Game:
         return self._information().winner
 
     @property
+    def margin(self) -> float | None:
+        """Black's lead in points by the result, or None if the game was not counted."""
+        score = _values.read_score(self.result, self.winner)
+        return None if math.isnan(score) else score
+
+    @property
+    def info(self) -> dict[str, str]:
+        """A new dict of all the game information, by SGF's names: `PB`, `BR`, `DT`, `EV`, `RE` and so on."""
+        if self._root is not None:
+            return read_game_info(map(_tree.properties_of, self.main_line()))
+        if self._info_as_read is None:
+            self._info_as_read = read_game_info(_scanner.main_line_of(self._read_items()))
+        return self._info_as_read.copy()
+
+    @property
+    def black(self) -> str | None:
+        """The name of Black's player, or None."""
+        return self.info.get("PB")
+
+    @property
+    def white(self) -> str | None:
+        """The name of White's player, or None."""
+        return self.info.get("PW")
+
+    @property
+    def date(self) -> datetime.date | None:
+        """The day on which the game began, or None if `DT` does not give a year, a month and a day."""
+        return _values.read_date(self.info.get("DT", ""))
+
+    @property
     def source(self) -> str:
         """Where the game was read from, such as "games.zip/a.sgf, game 2"."""
         return self._source
@@ -168,6 +202,15 @@ class Game:
         _tree.adopt(root, None, self)
         self._root = root
         self._main_line_changed(root, has_information=True)
+
+    def main_line(self) -> Iterator[Node]:
+        """Yield the nodes of the main line, from the root."""
+        return _tree.line_from(self.root)
+
+    def end(self) -> Node:
+        """Return the last node of the main line."""
+        *_, last = self.main_line()
+        return last
 
     def walk(self) -> Iterator[Node]:
         """Yield every node, depth first, the main line first."""
@@ -203,6 +246,8 @@ class Game:
     def _territories(self, outcome: Outcome) -> dict[str, list[str]]:
         if outcome.ownership.shape != self.shape:
             raise ValueError(f"result must be of a {self.shape} board, not of {outcome.ownership.shape}")
+        if outcome.resigned:
+            return {}
         if not outcome.is_finished:
             raise ValueError(
                 "result is only an estimate, since borders are open; to write it, give str(result)"
@@ -224,7 +269,7 @@ class Game:
         move: SupportsIndex | None = None,
         strict: bool = False,
         *,
-        rules: Rules | str | None = None,
+        rules: Rules | RulesName | None = None,
         komi: float | None = None,
     ) -> Board:
         """Return the position after this many moves, or at the end.
@@ -245,7 +290,7 @@ class Game:
         return board
 
     def replay(
-        self, strict: bool = False, *, rules: Rules | str | None = None, komi: float | None = None
+        self, strict: bool = False, *, rules: Rules | RulesName | None = None, komi: float | None = None
     ) -> Iterator[tuple[Board, int, int]]:
         """Yield `(board, player, action)` before each move. Each board is yours, with `player` to move."""
         for number, (board, player, action) in enumerate(_positions(self._line(), rules, komi), 1):
@@ -283,7 +328,7 @@ class Game:
 
 
 def _positions(
-    line: MainLine, rules: Rules | str | None, komi: float | None
+    line: MainLine, rules: Rules | RulesName | None, komi: float | None
 ) -> Iterator[tuple[Board, int, int]]:
     board, done = line.board_after(events.NONE, rules, komi), 0
     indices = np.flatnonzero(events.are_moves(line.events)).tolist()

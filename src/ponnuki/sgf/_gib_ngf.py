@@ -6,6 +6,7 @@ import re
 
 from ponnuki._position import handicap
 from ponnuki._support import checks
+from ponnuki.coordinates import SGF_LETTERS
 from ponnuki.errors import SgfError
 from ponnuki.sgf import _values
 from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties
@@ -69,7 +70,7 @@ def _root(size: int, stones: int, information: dict[str, str]) -> Properties:
 def _move(color: str, col: int, row: int, size: int, line_number: int) -> Properties:
     if not (0 <= col < size and 0 <= row < size):
         raise SgfError(f"line {line_number}: the move is not a point of the {size}x{size} board")
-    return {color: [_values.LETTERS[col] + _values.LETTERS[row]]}
+    return {color: [SGF_LETTERS[col] + SGF_LETTERS[row]]}
 
 
 def _read_gib(lines: list[str], warnings: list[str]) -> list[Item]:

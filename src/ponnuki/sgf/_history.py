@@ -24,7 +24,7 @@ _SET_UP_NAMES = {color: name for name, color in SET_UP.items()}
 def parts_of(board: Board) -> list[Properties | list[int]]:
     """Return the root, and then the runs of moves, as their events, with the set-up nodes between them."""
     root = {**fixed_properties(board.shape), "AP": [APPLICATION], "RU": [_values.write_rules(board.rules)]}
-    root["KM"] = [write_number(board.komi)]
+    root["KM"] = [write_number(board.komi - _lead_in_earlier_prisoners(board))]
     if board.rules.cleanup:
         del root["AP"]  # beside our name, KataGo's spelling of the rules does not stand for its count
     if board.handicap:
@@ -45,6 +45,15 @@ def parts_of(board: Board) -> list[Properties | list[int]]:
                 parts.append(set_up)
         start = end
     return parts
+
+
+def _lead_in_earlier_prisoners(board: Board) -> int:
+    """SGF has no place for prisoners from before the first move, so where they count, the komi has them."""
+    if board.rules.scoring != "territory":
+        return 0
+    history = board.events
+    given = map(events.unpack, history[events.kinds_of(history) == events.PRISONERS].tolist())
+    return sum(player * (action + 1) for _, player, action in given)
 
 
 def nodes_of(board: Board) -> list[Properties]:

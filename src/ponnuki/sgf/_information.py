@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from ponnuki.sgf._scanner import Properties
 
 INFORMATION = frozenset(["AP", "GM", "HA", "KM", "KO", "RE", "RU", "SZ"])
+_GAME_INFO = frozenset(
+    "AN BR BT CP DT EV GC GN HA KM ON OT PB PC PW RE RO RU SO TM US WR WT".split()  # noqa: SIM905
+)
 _OTHER_GAMES = {str(number) for number in range(2, 41)}
 _LONGEST_TEXT = 100
 _LONGEST_RULES = 400
@@ -40,6 +43,16 @@ class Information(NamedTuple):
     winner: int | None
     needs_komi: bool  # there is none, though the result shows that the game had one
     warnings: tuple[str, ...]
+
+
+def read_game_info(nodes: Iterable[Properties]) -> dict[str, str]:
+    """Return the first text of each of SGF's game-info properties that these nodes have."""
+    info: dict[str, str] = {}
+    for node in nodes:
+        for name, values in node.items():
+            if name in _GAME_INFO and (text := next(filter(None, map(str.strip, values)), None)):
+                info.setdefault(name, text)
+    return info
 
 
 def read_information(nodes: Iterable[Properties | bytes]) -> Information:

@@ -7,7 +7,7 @@ import io
 import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias, cast
 
 from ponnuki._diagrams.text import printable
 from ponnuki._support import checks, files
@@ -45,12 +45,31 @@ def load(path: FilePath | IO[bytes], *, encoding: str | None = None) -> Game:
 def load_all(
     path: FilePath | IO[bytes], *, encoding: str | None = None, on_error: OnError | None = None
 ) -> Iterator[Game]:
-    """Yield each game in a file, or in each member of an archive.
+    """Yield each game in a file, in an archive, or in all the records below a folder.
 
     A game that cannot be read raises SgfError. Give `on_error`, such as a list's `append`, to be handed
     each such error instead, and to go on with the next game.
     """
-    return _games(entries(path, encoding=encoding), on_error)
+    is_folder = isinstance(path, str | os.PathLike) and os.path.isdir(path)
+    found = (
+        _entries_below(cast("FilePath", path), encoding) if is_folder else entries(path, encoding=encoding)
+    )
+    return _games(found, on_error)
+
+
+def _entries_below(folder: FilePath, encoding: str | None) -> Iterator[Entry]:
+    """A file that cannot be opened counts as a bad game, and an archive of other things is passed over."""
+    records = files.find_records(folder)
+    if not records:
+        raise SgfError(
+            f"{printable(os.fspath(folder))}: there are no .sgf files, or other records, in this folder"
+        )
+    for path in records:
+        for entry in entries(path, allows_pipe=False, encoding=encoding):
+            if isinstance(entry.found, OSError):
+                yield entry._replace(found=SgfError(f"{printable(path)}: {entry.found.strerror}"))
+            elif not isinstance(entry.found, NoRecordsError):
+                yield entry
 
 
 def loads(data: bytes | str, /, *, encoding: str | None = None) -> Game:

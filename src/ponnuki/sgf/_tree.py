@@ -9,21 +9,20 @@ import warnings
 from collections.abc import Iterable, Iterator, Sized
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, cast, get_args, overload
 
-import numpy as np
-
 from ponnuki._position import events
 from ponnuki._support import checks, pickles
-from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._support.constants import BLACK
 from ponnuki.coordinates import to_action
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _values
+from ponnuki.sgf._drawing import svg_options
 from ponnuki.sgf._information import INFORMATION
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, Play, off_the_board, read_points
 from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties, copied
 from ponnuki.sgf._watched import WatchedDict, WatchedList
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
+    from ponnuki._support.types import RulesName, Shape
     from ponnuki.board import Board
     from ponnuki.rules import Rules
     from ponnuki.sgf._game import Game
@@ -38,8 +37,6 @@ _PICKLE_FORMAT = 1
 _LIST_NAMES = frozenset(get_args(ListName))
 _NODES_BETWEEN_BOARDS = 16  # one node in so many keeps its board, so that no call replays more
 _STORED_RUN = re.compile(r"(?:;[BW]\[[a-z][a-z]\]\s*+)++")
-_MARKS = {"SL": "selected", "CR": "circle", "MA": "cross", "SQ": "square", "TR": "triangle"}
-_TERRITORIES = {"TB": BLACK, "TW": WHITE}
 
 
 class Node:
@@ -207,7 +204,7 @@ class Node:
         else:
             self._properties.pop("C", None)
 
-    def board(self, *, rules: Rules | str | None = None, komi: float | None = None) -> Board:
+    def board(self, *, rules: Rules | RulesName | None = None, komi: float | None = None) -> Board:
         """Return the position once this node is played, with its history. Illegal moves are carried out.
 
         `rules` and `komi` take the place of the record's.
@@ -256,11 +253,22 @@ class Node:
         board = self.board()
         # A view holds until a later node sets or clears it.
         view = next((node._properties["VW"] for node in reversed(line_to(self)) if "VW" in node), [])
-        markup = _svg_options({**self._properties, "VW": view}, board.shape)
+        markup = svg_options({**self._properties, "VW": view}, board.shape)
         return board.to_svg(**{**markup, **options})
 
     def _repr_svg_(self) -> str | None:
         return None if self._game is None else self.to_svg()
+
+    def child(self, move: NewMove) -> Node | None:
+        """Return the variation from here that has this move, or None.
+
+        `move` is an action or a vertex, for either player, or `(player, action)`.
+        """
+        player, action = _read_move(move, self._own_game().shape)
+        for child in self._children:
+            if (made := child.move) and made[1] == action and player in (None, made[0]):
+                return child
+        return None
 
     def add_move(self, move: NewMove) -> Node:
         """Add a move as the last variation from here, and return its node.
@@ -319,16 +327,21 @@ class Node:
             child.parent = self
 
 
-def _played(board: Board, move: Any) -> Properties:
-    """Play a move, and return its node's properties."""
-    player = board.player
+def _read_move(move: Any, shape: Shape) -> tuple[int | None, int]:
+    """Return a move's player, if it names one, and its action."""
     is_pair = isinstance(move, tuple | list)
     if not (len(move) == 2 if is_pair else isinstance(move, str | SupportsIndex)):
         error = ValueError if is_pair else TypeError
         raise error(f"move must be an action, a vertex or (player, action), not {checks.show(move)}")
     if is_pair:
-        player, move = checks.player(move[0], "the player in (player, action)"), move[1]
-    action = to_action(move, board.shape)
+        return checks.player(move[0], "the player in (player, action)"), to_action(move[1], shape)
+    return None, to_action(move, shape)
+
+
+def _played(board: Board, move: NewMove) -> Properties:
+    """Play a move, and return its node's properties."""
+    named, action = _read_move(move, board.shape)
+    player = named or board.player
     board.resume()
     board.play(action, player)
     return {_values.PLAYER_LETTERS[player]: [_values.write_point(action, board.shape)]}
@@ -444,24 +457,3 @@ def line_to(node: Node) -> list[Node]:
     while (parent := line[-1].parent) is not None:
         line.append(parent)
     return line[::-1]
-
-
-def _svg_options(node: Properties, shape: Shape) -> dict[str, Any]:
-    """Return a node's markup as options for `Board.to_svg`. What is off the board is not drawn."""
-
-    def points_in(values: list[str]) -> set[int]:
-        rectangles = {rectangle for value in values for rectangle in _values.split_points(value)}
-        return {point for rectangle in rectangles for point in _values.read_rectangle(rectangle, shape) or ()}
-
-    labels = [value.partition(":") for value in node.get("LB", ())]
-    options: dict[str, Any] = {
-        "labels": {point: text for place, _, text in labels for point in points_in([place])},
-        "marks": {point: kind for name, kind in _MARKS.items() for point in points_in(node.get(name, []))},
-        "ownership": np.zeros(shape),
-    }
-    for name, color in _TERRITORIES.items():
-        options["ownership"].put(list(points_in(node.get(name, []))), color)
-    if view := points_in(node.get("VW", [])):
-        rows, cols = np.divmod(list(view), shape[1])
-        options["crop"] = (rows.min(), cols.min()), (rows.max(), cols.max())
-    return options

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import datetime
 import functools
 import math
 import numbers
 import re
-import string
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki._version import __version__
+from ponnuki.coordinates import SGF_LETTERS
 from ponnuki.errors import SgfError
 from ponnuki.rules import NAMED, Rules, to_json
 from ponnuki.sgf._scanner import MAX_ITEMS, Properties
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Shape
 
 APPLICATION = f"ponnuki:{__version__}"
-LETTERS = string.ascii_lowercase + string.ascii_uppercase
 PLAYERS = {"B": BLACK, "W": WHITE}
 PLAYER_LETTERS = {BLACK: "B", WHITE: "W"}
 
@@ -39,6 +39,11 @@ _RULE_TITLES = {"aga": "AGA", "new-zealand": "NZ", "chinese-ogs": "Chinese-OGS",
 _MOVE_COUNT = r"(?:\D{0,9}[0-9]+\s*(?:手|수|moves)\D{0,9}?)?"
 _MARGIN = re.compile(
     r"[BW]\s*\+\s*([0-9]{1,5}(?:[.,][0-9]{1,9})?)(?:\s*(?:points?|pts?|目|집))?", re.IGNORECASE
+)
+_LONGEST_DATE = 200
+_DATE = re.compile(
+    r"(?<![0-9])([0-9]{4})"
+    r"(?:\s*[-/.年년]\s*([0-9]{1,2})\s*[-/.月월]\s*([0-9]{1,2})|([0-9]{2})([0-9]{2}))(?![0-9])"
 )
 _WINNERS = {
     BLACK: re.compile(rf"{_MOVE_COUNT}(?<![a-z])(?:b|black)\s*(?:\+|wins|won)|.*[黒黑흑][^白백]*[勝胜승]"),
@@ -57,8 +62,8 @@ def read_shape(value: str) -> Shape:
 
 
 def checked_shape(shape: Shape) -> Shape:
-    if min(shape) < 1 or max(shape) > len(LETTERS):
-        raise SgfError(f"SGF allows board sides from 1 to {len(LETTERS)}, not {shape[0]}x{shape[1]}")
+    if min(shape) < 1 or max(shape) > len(SGF_LETTERS):
+        raise SgfError(f"SGF allows board sides from 1 to {len(SGF_LETTERS)}, not {shape[0]}x{shape[1]}")
     return shape
 
 
@@ -94,7 +99,7 @@ def as_values(name: str, given: object) -> list[str]:
 
 def write_point(action: int, shape: Shape) -> str:
     row, col = divmod(action, shape[1])
-    return "" if row == shape[0] else LETTERS[col] + LETTERS[row]
+    return "" if row == shape[0] else SGF_LETTERS[col] + SGF_LETTERS[row]
 
 
 @functools.lru_cache(maxsize=16)
@@ -106,7 +111,7 @@ def actions_by_value(shape: Shape) -> dict[str, int]:
 
 def past_the_corner(shape: Shape) -> str:
     """Return what one program writes for a pass, as SGF does only on 19x19."""
-    return "".join(f"{LETTERS} "[side] for side in reversed(shape))
+    return "".join(f"{SGF_LETTERS} "[side] for side in reversed(shape))
 
 
 def read_action(value: str, shape: Shape) -> int | None:
@@ -172,6 +177,15 @@ def read_score(result: str | None, winner: int | None) -> float:
     margin = float(match[1].replace(",", ".")) if match else 0.0
     is_in_stones = margin % 0.5 == 0.25  # no game is won by a quarter of a point
     return math.nan if winner and not margin else winner * margin * (2 if is_in_stones else 1)
+
+
+def read_date(value: str) -> datetime.date | None:
+    """Return the first day that `DT` names, or None if it names no whole date."""
+    match = _DATE.search(value[:_LONGEST_DATE])
+    try:
+        return datetime.date(*(int(number) for number in match.groups() if number)) if match else None
+    except ValueError:
+        return None
 
 
 def read_winner(result: str) -> int | None:

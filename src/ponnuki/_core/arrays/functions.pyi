@@ -1,20 +1,57 @@
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, overload
 
-from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves
+import numpy as np
+from numpy.typing import NDArray
 
-# A result is a number for one board and an array for a stack, which no type of the arguments tells apart.
+from ponnuki._support.types import (
+    Array,
+    ArrayLike,
+    Integer,
+    Integers,
+    Mask,
+    MaxMoves,
+    StackResult,
+    StepResult,
+)
+
+# One player and one action stand for one board, and an array of either for a stack.
+@overload
 def step(
     board: ArrayLike,
-    player: SupportsIndex | ArrayLike,
-    action: SupportsIndex | ArrayLike,
-    consecutive_passes: SupportsIndex | ArrayLike = 0,
-    move_count: SupportsIndex | ArrayLike = 0,
+    player: Integer,
+    action: Integer,
+    consecutive_passes: Integer = 0,
+    move_count: Integer = 0,
     *,
     max_moves: MaxMoves = "auto",
     suicide: bool = False,
     out: Array | None = None,
-) -> tuple[Array, Any, Any, Any, Any, Any]: ...
+) -> StepResult: ...
+@overload
+def step(
+    board: ArrayLike,
+    player: Integer | Integers,
+    action: Integers,
+    consecutive_passes: Integer | Integers = 0,
+    move_count: Integer | Integers = 0,
+    *,
+    max_moves: MaxMoves = "auto",
+    suicide: bool = False,
+    out: Array | None = None,
+) -> StackResult: ...
+@overload
+def step(
+    board: ArrayLike,
+    player: Integers,
+    action: Integer,
+    consecutive_passes: Integer | Integers = 0,
+    move_count: Integer | Integers = 0,
+    *,
+    max_moves: MaxMoves = "auto",
+    suicide: bool = False,
+    out: Array | None = None,
+) -> StackResult: ...
 def captured_stones(
     board: ArrayLike | Sequence[Sequence[str]],
     row: SupportsIndex,
@@ -30,7 +67,19 @@ def legal_mask(
     suicide: bool = False,
     out: Mask | None = None,
 ) -> Mask: ...
-def ko_point(
-    board: ArrayLike, action: SupportsIndex | ArrayLike, captured: SupportsIndex | ArrayLike
-) -> Any: ...
-def area_score(board: ArrayLike, komi: float | ArrayLike = 0.0) -> Any: ...
+@overload
+def ko_point(board: ArrayLike, action: Integer, captured: Integer) -> int | None: ...
+@overload
+def ko_point(board: ArrayLike, action: Integer | Integers, captured: Integers) -> NDArray[np.int64]: ...
+@overload
+def ko_point(board: ArrayLike, action: Integers, captured: Integer) -> NDArray[np.int64]: ...
+
+# Only the array's shape tells a board from a stack here. If its type has none, the result is Any.
+@overload
+def area_score(board: np.ndarray[tuple[int, int], Any], komi: float = 0.0) -> float: ...
+@overload
+def area_score(
+    board: np.ndarray[tuple[int, int, int], Any], komi: ArrayLike = 0.0
+) -> NDArray[np.float64]: ...
+@overload
+def area_score(board: ArrayLike, komi: ArrayLike = 0.0) -> Any: ...

@@ -13,6 +13,7 @@ from ponnuki._core.rules.history cimport (
     COLOR_BITS,
     EVENT_KO,
     EVENT_MOVE,
+    EVENT_PRISONERS,
     EVENT_RESUME,
     EVENT_STONE,
     EVENT_TURN,
@@ -213,6 +214,8 @@ cdef inline bint is_valid_event(const Game* game, Event event) noexcept nogil:
         return names_a_player and event.action == 0
     if event.kind == EVENT_RESUME:
         return event.color == 0 and event.action == 0
+    if event.kind == EVENT_PRISONERS:
+        return names_a_player and is_on_the_board
     return event.kind == EVENT_KO and is_on_the_board and event.color == 0
 
 

@@ -10,6 +10,7 @@ from ponnuki._core.rules.history cimport (
     COLOR_BITS,
     EVENT_KO,
     EVENT_MOVE,
+    EVENT_PRISONERS,
     EVENT_RESUME,
     EVENT_STONE,
     EVENT_TURN,
@@ -19,6 +20,7 @@ from ponnuki._core.rules.history cimport (
     color_in,
     cursor_at_newest,
     is_move,
+    kind_in,
     next_older_move,
     passes_before,
     pop_entry,
@@ -153,6 +155,9 @@ cdef void apply_event(Game* game, Event event) noexcept nogil:
         give_turn(game, event.color)
     elif event.kind == EVENT_RESUME:
         resume(game)
+    elif event.kind == EVENT_PRISONERS:
+        add_entry(game, EVENT_PRISONERS, point, event.color)
+        prisoners(game, opponent(event.color))[0] += event.action + 1
     else:
         add_entry(game, EVENT_KO, point, 0)
         game.ko = point
@@ -173,6 +178,8 @@ cdef int undo_move(Game* game) noexcept nogil:
             if entry.cell & STONE:
                 set_cell(&game.chains, entry.point, entry.cell & STONE)
             game.chains.cells[entry.point] = entry.cell  # for its `ever_held_by` bits
+        elif kind_in(entry) == EVENT_PRISONERS:
+            prisoners(game, opponent(color))[0] -= action_or_pass(game, entry.point) + 1
         if is_move(entry):
             game.color, game.passes, game.ko = turn_before(entry), passes_before(entry), entry.ko
             game.move_count -= 1

@@ -16,7 +16,7 @@ from ponnuki._core.support.atomics cimport atomic_add
 
 # The kinds of event, as in _position/events.py.
 cdef enum:
-    EVENT_MOVE, EVENT_STONE, EVENT_TURN, EVENT_RESUME, EVENT_KO
+    EVENT_MOVE, EVENT_STONE, EVENT_TURN, EVENT_RESUME, EVENT_KO, EVENT_PRISONERS
 
 cdef enum:
     COLOR_BITS = 2  # a number that shares a byte with a colour is shifted by this
@@ -73,7 +73,7 @@ cdef inline bint is_move(const Entry* entry) noexcept nogil:
 
 
 cdef inline bint changes_stones(const Entry* entry) noexcept nogil:
-    return entry.point != 0 and kind_in(entry) != EVENT_KO
+    return entry.point != 0 and kind_in(entry) <= EVENT_STONE
 
 
 cdef inline void retain_chunk(Chunk* chunk) noexcept nogil:

@@ -135,9 +135,10 @@ class Game:
 
     def is_valid(self, event: int) -> bool:
         kind, color, action = events.unpack(event)
-        actions = {events.MOVE: self.area + 1, events.STONE: self.area, events.KO: self.area}.get(kind, 1)
-        color_fits = kind == events.STONE or bool(color) == (kind in (events.MOVE, events.TURN))
-        return kind <= events.KO and (event & 3) != 3 and color_fits and 0 <= action < actions
+        actions = {events.MOVE: self.area + 1, events.TURN: 1, events.RESUME: 1}.get(kind, self.area)
+        needs_color = kind in (events.MOVE, events.TURN, events.PRISONERS)
+        color_fits = kind == events.STONE or bool(color) == needs_color
+        return kind <= events.PRISONERS and (event & 3) != 3 and color_fits and 0 <= action < actions
 
     def apply(self, event: int) -> None:
         """Carry out a valid event, legal or not."""
@@ -164,6 +165,9 @@ class Game:
                 self.state = self.state._replace(ko=None, player=color)
         elif kind == events.RESUME:
             self.state = self.state._replace(passes=0)
+        elif kind == events.PRISONERS:
+            name = "black_captures" if color == BLACK else "white_captures"
+            self.state = self.state._replace(**{name: getattr(self.state, name) + action + 1})
         else:
             self.state = self.state._replace(ko=action)
 
