@@ -60,7 +60,8 @@ def expected_of(go, games, **options):
 
 
 def assert_same(found, expected, rows=slice(None)):
-    assert found.keys() - {"score"} == expected.keys() - {"score"}
+    assert found.keys() >= expected.keys()
+    assert all((name in found) == (name in expected) for name in ("policy", "globals"))
     for name, array in expected.items():
         assert found[name].dtype == array.dtype, name
         assert np.array_equal(found[name], array[rows], equal_nan=True), name
@@ -163,11 +164,14 @@ def test_an_epoch_turns_everything_together(go, tmp_path, shape, encoding):
     written(go, tmp_path, shape, 8)
     data = go.dataset.open(tmp_path, encoding=encoding)
     plain, count, used = data[:], 8 if shape[0] == shape[1] else 4, set()
+    replies = plain["next_action"]
     turned = [
         {
             **plain,
             "planes": go.symmetry.planes(plain["planes"], k),
             "action": go.symmetry.actions(plain["action"], k, shape),
+            "next_action": np.where(replies < 0, -1, go.symmetry.actions(replies.clip(0), k, shape)),
+            "ownership": go.symmetry.planes(plain["ownership"], k),
             **{name: go.symmetry.policy(plain[name], k, shape) for name in ("legal_mask", "policy")},
         }
         for k in range(count)
@@ -179,10 +183,10 @@ def test_an_epoch_turns_everything_together(go, tmp_path, shape, encoding):
                 for k in range(count)
                 if all(
                     np.array_equal(batch[name][row], turned[k][name][number], equal_nan=True)
-                    for name in batch
+                    for name in batch.keys() - {"symmetry"}
                 )
             ]
-            assert fitting
+            assert batch["symmetry"][row] in fitting
             used.add(fitting[0])
     assert len(used) == count
     batch = next(data.batches(32, seed=1, symmetries=False))

@@ -82,7 +82,8 @@ def test_genmove_analyze_reports_and_then_plays(go, is_bot):
         if is_bot
         else {"analyze": lambda board: [[go.gtp.Candidate(action=4, visits=1, win_rate=1)]]}
     )
-    script = "boardsize 3; kata-genmove_analyze b 1 allow b B2 1; showboard; lz-genmove_analyze w; undo; undo; undo"
+    script = "boardsize 3; kata-genmove_analyze b 1 allow b B2 1; showboard; lz-genmove_analyze w"
+    script += "; undo" * 3
     _, katago, shown, leela, *undone = converse(go, script, **engine)
     assert (katago.split("\n")[-2][:12], katago.split("\n")[-1]) == ("info move B2", "play B2")
     assert "X" in shown

@@ -107,8 +107,9 @@ def test_it_finds_forced_wins(go, root, batch_size):
 
 
 def test_finished_games_are_scored_by_their_own_rules(go):
-    boards = [go.Board.from_text(". X X X O .", -1, rules, komi=1.5) for rules in ("chinese", "japanese")]
-    boards.append(go.Board.from_text(". X X X O .", -1, "chinese", komi=2))
+    two_eyes_each = ". X . X X O . O .\nX X X X X O O O O"
+    boards = [go.Board.from_text(two_eyes_each, -1, rules, komi=1.5) for rules in ("chinese", "japanese")]
+    boards.append(go.Board.from_text(two_eyes_each, -1, "chinese", komi=2))
     for board in boards:
         board.play("pass")
     assert go.search.Search(boards).run(indifferent, 60).q[:, -1].tolist() == [1, -1, 0]

@@ -23,9 +23,11 @@ def test_lead_and_ownership_are_means_over_the_leaves(go, symmetries):
             board = leaves.board(index)
             assert (leaves.keys[index], leaves.is_root[index]) == (board.key, board.move_count == 7)
             seen.append(board.transformed(go.symmetry.inverse(k)))
-        return with_lead_and_ownership(leaves)
+        logits, *others = with_lead_and_ownership(leaves)
+        logits[:, -1] = -np.inf  # with no passes no game ends, so each simulation has a leaf of its own
+        return logits, *others
 
-    search = go.search.Search(root, symmetries=symmetries, endings="evaluate", seed=0)
+    search = go.search.Search(root, symmetries=symmetries, seed=0)
     result = search.run(evaluate, 40, batch_size=3)
     assert np.allclose(
         result.ownership[0], root.player * np.mean([board.stones for board in seen], axis=0), atol=1e-5
@@ -107,7 +109,7 @@ def test_forced_playouts_are_made_and_then_pruned(go):
 def test_noise_and_temperature_change_the_prior_but_not_the_network_s(go):
     boards = [go.Board(3)] * 2
     plain = go.search.Search(boards).run(by_position, 0)
-    noisy = go.search.Search(boards, noise=(0.3, 0.25), seed=0).run(by_position, 0, noise=[True, False])
+    noisy = go.search.Search(boards, noise=(0.3, 0.25), seed=0).run(by_position, 1, noise=[True, False])
     warm = go.search.Search(boards, root_temperature=2).run(by_position, 3)
     assert [np.allclose(noisy.prior[row], plain.prior[row]) for row in range(2)] == [False, True]
     assert np.allclose(warm.prior[0], np.sqrt(plain.prior[0]) / np.sqrt(plain.prior[0]).sum(), atol=1e-5)
@@ -136,7 +138,7 @@ def test_rows_move_without_disturbing_each_other(go):
     for step in range(100):
         if not (leaves := search.select()):
             break
-        if step == 4:
+        if step == 3:
             assert search.remaining[1:].tolist() == [0, 0]
             search.advance([4], rows=[1])
             search.set_board(2, play(go.Board(3), "bA1"))

@@ -94,7 +94,8 @@ class TreeSearch(Bot):
         if board.is_over or (may_pass and _is_decided(board, self._verdict(board, seconds * _VERDICT_SHARE))):
             return board.pass_action
         wanted, time_left = _wanted_at_root(board, allowed), max(seconds - (time.monotonic() - started), 0)
-        result = self._think(board, self._visits if wanted.sum() > 1 else 1, time_left, wanted, report)
+        visits = self._visits if wanted.sum() > 1 else 2  # a forced move gets one simulation, to report on
+        result = self._think(board, visits, time_left, wanted, report)
         return "resign" if self._gives_up(board, result) else int(result.action[0])
 
     def _batch_size_for(self, board: Board) -> int:
