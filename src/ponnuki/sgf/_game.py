@@ -22,6 +22,7 @@ from ponnuki.sgf import _history, _scanner, _tree, _values
 from ponnuki.sgf._information import Information, read_game_info, read_information
 from ponnuki.sgf._main_line import OPENING_MOVES, MainLine, Nodes
 from ponnuki.sgf._parser import Parsed, parsed, repaired
+from ponnuki.sgf._pickled import items_from_pickle
 from ponnuki.sgf._tree import Node
 
 if TYPE_CHECKING:
@@ -321,7 +322,7 @@ class Game:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
-            items = repaired(_tree.items_from_pickle(fields["items"]), [])
+            items = repaired(items_from_pickle(fields["items"]), [])
             self._start(parsed(items, []), fields["source"], fields.get("location"))
             if fields["root"] is not None:
                 self.root = fields["root"]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import functools
 import itertools
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, cast, get_args, overload
 
 from ponnuki._position import events
@@ -18,6 +17,7 @@ from ponnuki.sgf import _values
 from ponnuki.sgf._drawing import svg_options
 from ponnuki.sgf._information import INFORMATION
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, Play, off_the_board, read_points
+from ponnuki.sgf._pickled import items_from_pickle
 from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties, copied
 from ponnuki.sgf._watched import WatchedDict, WatchedList
 
@@ -36,7 +36,6 @@ ListName: TypeAlias = Literal[
 _PICKLE_FORMAT = 1
 _LIST_NAMES = frozenset(get_args(ListName))
 _NODES_BETWEEN_BOARDS = 16  # one node in so many keeps its board, so that no call replays more
-_STORED_RUN = re.compile(r"(?:;[BW]\[[a-z][a-z]\]\s*+)++")
 
 
 class Node:
@@ -373,30 +372,6 @@ def build(items: list[Item], game: Game | None) -> Node:
     root = above_root._children[0]
     root.parent = None
     return root
-
-
-def items_from_pickle(stored: Any) -> list[Item]:
-    """Return the items in a pickle, if they spell one whole tree.
-
-    Runs of moves may be stored as their text.
-    """
-    items: list[Item] = []
-    depth = 0
-    for number, item in enumerate(stored, 1):
-        if item == "(" or item == ")":
-            depth += 1 if item == "(" else -1
-            items.append(item)
-        elif isinstance(item, dict):
-            if not all(isinstance(name, str) and isinstance(values, Sized) for name, values in item.items()):
-                raise ValueError(f"item {number} is not a node")
-            items.append({name: _values.as_values(name, values) for name, values in item.items()})
-        elif _STORED_RUN.fullmatch(item):
-            items += [{move[0]: [move[2:4]]} for move in item.split(";")[1:]]
-        else:
-            raise ValueError(f"item {number} is not a run of moves")
-        if (depth > 0) != (number < len(stored)):
-            raise ValueError("the parentheses do not match")
-    return items
 
 
 def walk(root: Node) -> Iterator[Node]:
