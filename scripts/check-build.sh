@@ -2,9 +2,8 @@
 # Runs the tests on a special build of the core, made in a scratch copy. Further arguments go to pytest.
 #   sanitize  AddressSanitizer, UndefinedBehaviorSanitizer and Cython's bounds checks (needs GCC)
 #   coverage  line coverage of the Cython and Python sources (needs the coverage package)
-#   plain     only the C that MSVC sees: no vector types, intrinsics or builtins
 set -euo pipefail
-mode=${1:?usage: scripts/check-build.sh sanitize|coverage|plain [pytest arguments]}
+mode=${1:?usage: scripts/check-build.sh sanitize|coverage [pytest arguments]}
 shift
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -21,7 +20,7 @@ sanitize)
     LD_PRELOAD=$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         PYTHONMALLOC=malloc PONNUKI_TEST_BACKENDS=cython,128,none \
         python -m pytest -n auto --capture=sys \
-        -k 'not (numba or match_pgx or match_openspiel or mctx or torch or the_example_s or dask or doctests or forked)' "$@"
+        -k 'not (numba or match_pgx or match_openspiel or mctx or torch or the_example_s or dask or doctests or a_guide or forked)' "$@"
     ;;
 coverage)
     # Tracing makes the core a thousand times slower, so the long tests are left out.
@@ -30,8 +29,5 @@ coverage)
     long+=' or any_order or 250 or nesting or limits or gnugo or mutations or edges_of_vectors or any_threads'
     python -m coverage run -m pytest -k "not ($long)" "$@"
     python -m coverage report --show-missing --skip-covered
-    ;;
-plain)
-    PONNUKI_TEST_BACKENDS=cython python -m pytest -n auto "$@"
     ;;
 esac

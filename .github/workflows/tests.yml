@@ -22,6 +22,7 @@ jobs:
           - { os: ubuntu-24.04-arm, python: "3.13", numpy: numpy }
           - { os: macos-latest, python: "3.13", numpy: numpy }
           - { os: windows-latest, python: "3.13", numpy: numpy }
+          - { os: windows-11-arm, python: "3.13", numpy: numpy }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v6
@@ -40,7 +41,6 @@ jobs:
           - scripts/lint.sh
           - python -m pytest -n auto --thorough
           - scripts/check-build.sh sanitize
-          - scripts/check-build.sh plain
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
