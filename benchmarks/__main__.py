@@ -14,10 +14,13 @@ from benchmarks import (
     environments,
     games,
     katago,
+    kernels,
     memory,
+    outcomes,
     records,
     report,
     search,
+    self_play,
 )
 
 SUITES = {
@@ -26,7 +29,9 @@ SUITES = {
     "boards": boards,
     "batches": batches,
     "analysis": analysis,
+    "outcomes": outcomes,
     "search": search,
+    "self_play": self_play,
     "katago": katago,
     "records": records,
     "datasets": datasets,
@@ -39,7 +44,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path, help="real records (default: seeded random games)")
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--only", action="append", choices=[*SUITES, "memory"], help="may be repeated")
+    choice.add_argument(
+        "--only", action="append", choices=[*SUITES, "kernels", "memory"], help="may be repeated"
+    )
     choice.add_argument("--publish", action="store_true", help="rewrite the tables and the chart in docs/")
     arguments = parser.parse_args()
     if ponnuki.BACKEND != "cython":
@@ -47,26 +54,27 @@ def main() -> None:
     if missing := [str(folder) for folder in arguments.folders if not folder.is_dir()]:
         parser.error(f"not a folder: {', '.join(missing)}")
 
-    lines, results = [], []
-
-    def emit(text: str) -> None:
-        lines.append(text)
-        print(text, flush=True)
-
+    wanted, results = arguments.only or [*SUITES, "kernels", "memory"], []
     real = {size: games.collect(arguments.folders, size) for size in (19, 9)}
     chosen = {size: found or games.generate(size) for size, found in real.items()}
     kinds = [f"{len(chosen[n])} {'real' if real[n] else 'random'} {n}x{n}" for n in chosen]
-    emit(f"{report.machine()}\nGames: {' and '.join(kinds)}.\n\n{report.HEADING}")
+    setting = f"{report.machine()}\nGames: {' and '.join(kinds)}.\n"
+    print(setting, report.HEADING, sep="\n")
     for name, suite in SUITES.items():
-        for result in suite.run(chosen) if name in (arguments.only or SUITES) else ():
-            results.append(result)
-            emit(report.rows(result))
-    if "memory" in (arguments.only or ["memory"]):
-        emit("\n| memory | resident |\n|---|---|")
-        for title, amount in memory.run(chosen[19]):
-            emit(f"| {title} | {amount} |")
+        if name in wanted:
+            for result in suite.run(chosen):
+                results.append(result)
+                print(report.rows(result), flush=True)
+    sections = {}
+    if "kernels" in wanted:
+        sections["kernels"] = report.kernel_rows(list(kernels.run(chosen)), ponnuki.SIMD)
+    if "memory" in wanted:
+        sections["memory"] = report.side_by_side({"resident": dict(memory.run(chosen[19]))})
+    print("", *sections.values(), sep="\n\n")
     if arguments.publish:
-        report.replace_section(DOCS / "performance.md", "\n".join(lines))
+        sections["results"] = f"{setting}\n{report.published_rows(results)}"
+        for name, text in sections.items():
+            report.replace_section(DOCS / "performance.md", name, text)
         report.draw_chart(results, DOCS / "performance.png")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import ponnuki
+from benchmarks.batches import stepping
 from benchmarks.games import Game
 from benchmarks.harness import OURS, Contestant, Result, fallback, race
 
@@ -41,7 +42,7 @@ _CALLS = {
     "`Board.key`": "board.key",
     "`Board.canonical_key`": "board.canonical_key()",
 }
-_STACK_CALLS = {
+STACK_CALLS = {
     "step": "step(stones, player, action)",
     "legal_mask": "legal_mask(stones, player, history=previous)",
     "ko_point": "ko_point(stones, last_move, captured)",
@@ -96,8 +97,8 @@ def calling(source: str, ours: list[dict[str, Any]], theirs: list[dict[str, Any]
     return Contestant(OURS, _compiled(ponnuki, source, ours, False), len(ours), check)
 
 
-def calling_on_a_stack(source: str, positions: list[dict[str, Any]]) -> Contestant:
-    rows = list(itertools.islice(itertools.cycle(positions), _STACK))
+def calling_on_a_stack(source: str, positions: list[dict[str, Any]], count: int = _STACK) -> Contestant:
+    rows = list(itertools.islice(itertools.cycle(positions), count))
     names = ("stones", "previous", "player", "action", "last_move", "captured")
     stack = {name: np.array([row[name] for row in rows]) for name in names}
     singles = _compiled(ponnuki, source, rows, True)()
@@ -106,7 +107,9 @@ def calling_on_a_stack(source: str, positions: list[dict[str, Any]]) -> Contesta
         by_row = list(zip(*results[0], strict=True)) if isinstance(results[0], tuple) else list(results[0])
         return bool(_plain(by_row) == _plain([-1 if single is None else single for single in singles]))
 
-    return Contestant(OURS, _compiled(ponnuki, source, [stack], True), _STACK, check)
+    calls = _STACK // count
+    run = _compiled(ponnuki, source, [stack] * calls, False)
+    return Contestant(OURS, run, calls * count, lambda _: check(_compiled(ponnuki, source, [stack], True)()))
 
 
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
@@ -115,10 +118,15 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     floor = dataclasses.replace(calling("stones.copy()", ours, theirs), name="`board.copy()`", is_floor=True)
     for title, source in _CALLS.items():
         yield race(f"{title}, mid-game", "call", [calling(source, ours, theirs), floor], _SECONDS_A_ROUND)
-    for name, source in _STACK_CALLS.items():
+    for name, source in STACK_CALLS.items():
         yield race(
             f"`{name}`, a stack of {_STACK:,}",
             "board",
             [calling_on_a_stack(source, ours), floor],
             _SECONDS_A_ROUND,
         )
+    for count in (1, 8, 256):
+        stacked = calling_on_a_stack(STACK_CALLS["step"], ours, count)
+        yield race(f"`step`, a stack of {count}", "board", [stacked, floor], _SECONDS_A_ROUND)
+    alone = stepping(OURS, games[19], 1)
+    yield race("`Batch.step` with `out=`, one game", "game step", [alone, floor], _SECONDS_A_ROUND)

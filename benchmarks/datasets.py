@@ -6,7 +6,7 @@ import itertools
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from benchmarks.games import Game
 from benchmarks.harness import OURS, Contestant, Result, race
 
 BATCH_SIZE, LARGE = 256, 10_000_000
-_BATCHES = 200
+_BATCHES, _WINDOW = 200, 50
 
 
 def write_records(games: list[Game], folder: Path, copies: int = 1) -> int:
@@ -51,7 +51,9 @@ def replaying(records: Path, moves: int) -> Contestant:
     )
 
 
-def drawing(name: str, folder: Path, encoding: str = "alphazero") -> Contestant:
+def drawing(
+    name: str, folder: Path | list[Path], encoding: Literal["alphazero", "katago"] = "alphazero"
+) -> Contestant:
     data, seeds = ponnuki.dataset.open(folder, encoding=encoding), itertools.count()
     batches = min(_BATCHES, len(data) // BATCH_SIZE)
 
@@ -71,7 +73,7 @@ def drawing(name: str, folder: Path, encoding: str = "alphazero") -> Contestant:
     return Contestant(name, run, batches * BATCH_SIZE, check)
 
 
-def observing(games: list[Game], encoding: str = "alphazero") -> Contestant:
+def observing(games: list[Game], encoding: Literal["alphazero", "katago"] = "alphazero") -> Contestant:
     rng = np.random.default_rng(0)
     chosen = [games[number] for number in rng.integers(len(games), size=8 * BATCH_SIZE)]
     boards = [game.board(moves=rng.integers(len(game.actions))) for game in chosen]
@@ -91,7 +93,21 @@ def observing(games: list[Game], encoding: str = "alphazero") -> Contestant:
     return Contestant("`observe(boards)`", run, len(boards), check, is_floor=True, differs=differs)
 
 
-def opening(name: str, folder: Path) -> Contestant:
+def write_self_play(games: list[Game], folder: Path) -> Path:
+    """Store the games as self-play would: with their ownership, and with 16 moves in each policy."""
+    rng = np.random.default_rng(0)
+    with ponnuki.dataset.Writer(folder) as writer:
+        for game in games:
+            board = game.board()
+            board.play("pass")
+            board.play("pass")
+            policies = np.zeros((board.move_count, board.pass_action + 1), np.float32)
+            np.put_along_axis(policies, rng.integers(board.pass_action, size=(len(policies), 16)), 1 / 16, 1)
+            writer.append(board, policies)
+    return folder
+
+
+def opening(name: str, folder: Path | list[Path]) -> Contestant:
     return Contestant(name, lambda: ponnuki.dataset.open(folder), 1, len)
 
 
@@ -110,3 +126,10 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
         yield race("a shuffled epoch of ten million", "position", [drawing(OURS, large), observing(full)])
         openers = [opening(OURS, large), opening(f"itself on {moves // 10:,}", small)]
         yield race("`dataset.open`, ten million positions", "call", openers)
+        with_targets = drawing(OURS, write_self_play(full, Path(scratch, "played")))
+        plain = drawing("itself without them", small)
+        yield race("a shuffled epoch, with policies and ownership", "position", [with_targets, plain])
+        window = [pack_copies(full, Path(scratch, f"part-{n}"), LARGE // _WINDOW) for n in range(_WINDOW)]
+        work, whole = f"ten million in {_WINDOW} folders", "itself in one folder"
+        yield race(f"`dataset.open`, {work}", "call", [opening(OURS, window), opening(whole, large)])
+        yield race(f"a shuffled epoch of {work}", "position", [drawing(OURS, window), drawing(whole, large)])

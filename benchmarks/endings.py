@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ponnuki
-from benchmarks.report import duration
+from benchmarks.report import duration, side_by_side, tally
 from ponnuki.rules import bonus_for
 
 
@@ -77,11 +77,12 @@ def measure(endings: list[dict[str, Any]], ask: Callable[[ponnuki.Board], Answer
             mistakes = answer.dead.symmetric_difference(ending["dead"]).difference(ending.get("either", ()))
             hits["dead stones exactly as marked"].append(not mistakes)
         if ending["score"] is not None:
+            hits["all games: exact score"].append(answer.score == ending["score"])
             hits[f"{ending['kind']} games: exact score"].append(answer.score == ending["score"])
             hits[f"{ending['kind']} games: winner"].append(np.sign(answer.score) == np.sign(ending["score"]))
         if ending["rows"] == 19:
             seconds.append(answer.seconds)
-    rows = {name: f"{np.mean(found):.1%} ({sum(found)} of {len(found)})" for name, found in hits.items()}
+    rows = {name: tally(found) for name, found in hits.items()}
     return {**rows, "mean time for a 19x19 game": duration(statistics.mean(seconds))}
 
 
@@ -96,9 +97,7 @@ def main() -> None:
     columns = {"ponnuki": measure(endings, ours)}
     if not arguments.alone and (program := shutil.which("gnugo") or shutil.which("gnugo", path="/usr/games")):
         columns["GNU Go"] = measure(endings, gnugo(program))
-    print(f"| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for name in columns["ponnuki"]:
-        print(f"| {name} | {' | '.join(column[name] for column in columns.values())} |")
+    print(side_by_side(columns))
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ def race(
                     raise AssertionError(f"{contestant.name} gave a wrong result for: {work}")
                 del outcome
     seconds = {contestant.name: min(times[contestant.name]) / contestant.units for contestant in present}
-    floors = [contestant.name for contestant in present if contestant.is_floor]
+    slower_than_ours = {name for name in seconds if seconds[name] > seconds[OURS]}
+    floors = [c.name for c in present if c.is_floor and c.name not in slower_than_ours]
     return Result(
         work, unit, seconds, floors, {contestant.name: contestant.differs for contestant in present}
     )

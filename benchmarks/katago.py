@@ -1,4 +1,4 @@
-"""KataGo's inputs, beside the yardstick by which its own encoder was timed."""
+"""KataGo's inputs, beside a move in OpenSpiel as a yardstick."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def yardstick(games: list[Game]) -> Contestant | None:
             state.legal_actions()
         return state
 
-    differs = "a yardstick: KataGo's own encoder takes about 2.5 times this"
+    differs = "other work, as a yardstick"
     return replayer("OpenSpiel's move and `legal_actions`", games, play, spiel_stones, True, differs)
 
 

@@ -112,6 +112,13 @@ def packed_size(games: list[Game]) -> str:
     return f"{size / moves:.1f} bytes a position"
 
 
+def named_games(games: list[Game]) -> str:
+    kept, before = [ponnuki.sgf.loads(game.sgf) for game in games * (5000 // len(games))], resident()
+    for game in kept:
+        game.info.get("PB")
+    return f"{(resident() - before) / len(kept) / 1000:+.1f} kB a game"
+
+
 def long_epoch(games: list[Game]) -> str:
     """The mapped files are the system's cache, which it takes back as it needs."""
     with tempfile.TemporaryDirectory() as folder:
@@ -136,6 +143,7 @@ def run(games: list[Game]) -> Iterator[tuple[str, str]]:
         "a 19x19 `Search`": (search_nodes,),
         "growth over 3,000 games of one `Search`": (many_searched_games,),
         **{f"`dataset.build`, {times * len(games):,} games": (dataset_peak, times) for times in (1, 10)},
+        "growth from reading `game.info`": (named_games,),
         "a packed data set, on disk": (packed_size,),
         "growth over an epoch of ten million positions": (long_epoch,),
     }

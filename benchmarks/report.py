@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
+import dataclasses
 import importlib.metadata
 import os
 import platform
@@ -26,6 +28,42 @@ _CHARTED = [
     "playouts, 19x19",
     "SGF read and replay",
 ]
+
+
+# The rows that the manual shows: each work, with the start of the name of what it is compared with.
+_PUBLISHED = {
+    "`step`, int8": ("`board.copy()`", "a plain NumPy", FALLBACK),
+    "`step`, a stack of 1": ("`board.copy()`",),
+    "`step`, a stack of 256": ("`board.copy()`",),
+    "`step` in place, from Cython": ("`step`",),
+    "`step` in place, from Numba": ("`step`",),
+    "`legal_mask`, ko point, mid-game": ("`board.copy()`",),
+    "`Board.from_array`, mid-game": ("`board.copy()`",),
+    "`Board.play`": ("OpenSpiel", "spooky-go"),
+    "`play` and `legal_actions()`": ("OpenSpiel",),
+    "`play` and `legal_actions().tolist()`": ("OpenSpiel", "spooky-go"),
+    "`copy` at move 1": ("spooky-go",),
+    "`copy` at move 200": ("OpenSpiel", "spooky-go"),
+    "`Batch.step`, 19x19": ("OpenSpiel", "envpool", "pgx"),
+    "`Batch.step` with `out=`, 19x19": ("`fill`",),
+    "`Batch.step` with `out=`, 9x9": ("`fill`", "OpenSpiel"),
+    "`Batch.step` with `out=`, one game": ("`board.copy()`",),
+    "`Batch.step` with `out=`, two threads": ("itself",),
+    "`Batch.step`, KataGo's inputs": ("OpenSpiel",),
+    "playouts, 19x19": ("OpenSpiel",),
+    "tactical playouts, 19x19": ("uniform",),
+    "`outcome()` of a 19x19 game, Japanese rules": ("a uniform",),
+    "`Batch.step`, 9x9, judged endings, games played out": ("itself",),
+    "`Batch.step`, 9x9, judged endings, games with random passes": ("itself",),
+    "`Search`, 9x9, judged endings, after a final pass": ("itself",),
+    "`Search`, 19x19": ("a Python loop", "mctx"),
+    "`Search`, 19x19, with leads and ownership": ("itself",),
+    "`self_play`, 9x9": ("`Search.run`",),
+    "SGF read and replay": ("sgfmill",),
+    "a shuffled epoch": ("`observe",),
+    "a shuffled epoch, with policies and ownership": ("itself",),
+    "`dataset.open`, ten million in 50 folders": ("itself",),
+}
 
 
 def three_digits(number: float) -> str:
@@ -56,16 +94,48 @@ def rows(result: Result) -> str:
         if name == OURS:
             continue
         verdict = f"takes {ours / seconds:.2f}x as long"
-        if name not in result.floors and ours < seconds:
+        if ours < seconds:
             verdict = f"is {three_digits(seconds / ours)}x as fast"
         lines.append(f"{lead}| {name} | {duration(seconds)} | {verdict} | {result.differences[name]} |")
         lead = "| | "
     return "\n".join(lines or [f"{lead}| | | | |"])
 
 
-def replace_section(path: Path, text: str) -> None:
-    before, start, rest = path.read_text("utf-8").partition("<!-- results -->\n")
-    path.write_text(before + start + text + rest[rest.index("\n<!-- end of results -->") :], "utf-8")
+def published_rows(results: list[Result]) -> str:
+    by_work, lines = {result.work: result for result in results}, [HEADING]
+    for work, others in _PUBLISHED.items():
+        result = by_work[work]
+        seconds = {
+            name: time for name, time in result.seconds.items() if name == OURS or name.startswith(others)
+        }
+        lines.append(rows(dataclasses.replace(result, seconds=seconds)))
+    return "\n".join(lines)
+
+
+def kernel_rows(results: list[Result], best: str) -> str:
+    """Return a table with a column for each set of kernels, of which `best` is in use."""
+    columns: dict[str, dict[str, str]] = collections.defaultdict(dict)
+    for result in results:
+        for name, seconds in result.seconds.items():
+            ratio = "" if name == OURS else f" ({seconds / result.seconds[OURS]:.2f}x)"
+            columns[f'`"{best if name == OURS else name}"`'][result.work] = duration(seconds) + ratio
+    return side_by_side(columns)
+
+
+def side_by_side(columns: dict[str, dict[str, str]]) -> str:
+    lines = [f"| | {' | '.join(columns)} |", f"|---|{'--:|' * len(columns)}"]
+    for name in next(iter(columns.values())):
+        lines.append(f"| {name} | {' | '.join(column[name] for column in columns.values())} |")
+    return "\n".join(lines)
+
+
+def tally(hits: list[bool]) -> str:
+    return f"{sum(hits) / len(hits):.1%} ({sum(hits)} of {len(hits)})"
+
+
+def replace_section(path: Path, name: str, text: str) -> None:
+    before, start, rest = path.read_text("utf-8").partition(f"<!-- {name} -->\n")
+    path.write_text(before + start + text + rest[rest.index(f"\n<!-- end of {name} -->") :], "utf-8")
 
 
 def draw_chart(results: list[Result], path: Path) -> None:

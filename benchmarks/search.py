@@ -142,6 +142,8 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
         slow = searching(FALLBACK, mid_games(games[size], 4, fallback()), 100, package=fallback())
         loop = building_leaves(boards, 100)
         yield race(work, "simulation", [searching(OURS, boards, 100), loop, mctx(games[size], 100), slow])
+        flat = [searching(OURS, boards, 30, 0.01), building_leaves(boards, 30, 0.01)]
+        yield race(f"{work}, flat priors", "simulation", flat)
         many = searching(f"itself with {_COUNT} games", boards, 100)
         alone = searching(OURS, boards[:1], 3200, batch_size=32)
         yield race(f"{work}, one game in batches of 32", "simulation", [alone, many, loop])
