@@ -3,6 +3,7 @@
 import functools
 import gzip
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -115,3 +116,8 @@ def naive_planes(past, player, encoding, history=8):
         "openspiel": [past[-1] == 1, past[-1] == -1, past[-1] == 0, white],
     }
     return np.array(planes[encoding])
+
+
+def copy_examples(folder):
+    # The default, copy2, calls a function that Wine lacks.
+    shutil.copytree(ROOT / "examples", folder / "examples", copy_function=shutil.copyfile)

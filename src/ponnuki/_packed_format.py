@@ -1,4 +1,4 @@
-"""The head of a stored game in a packed data set. docs/datasets.md has the format."""
+"""The head of a stored game in a packed data set. docs/formats.md has the format."""
 
 from __future__ import annotations
 

@@ -2,18 +2,12 @@
 
 import doctest
 import re
-import shutil
 
 import numpy as np
 import pytest
-from helpers import ROOT, run_python
+from helpers import ROOT, copy_examples, run_python
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def copy_examples(folder):
-    # The default, copy2, calls a function that Wine lacks.
-    shutil.copytree(ROOT / "examples", folder / "examples", copy_function=shutil.copyfile)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -24,6 +18,15 @@ def test_links_lead_somewhere(page):
         t for t in targets if not (page.parent / t).exists() and not t.endswith(outside_the_wheel_tests)
     ]
     assert missing == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        if path.exists():
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
 
 
 def sessions_of(page):
@@ -80,7 +83,7 @@ def test_alphazero_resumes(compiled, tmp_path):
 def test_the_commands_in_the_manual(go, tmp_path):
     copy_examples(tmp_path)
     sessions = re.findall(r"\$ ponnuki (.*)\n([^`]*)", (ROOT / "docs" / "cli.md").read_text("utf-8"))
-    assert len(sessions) == 5
+    assert len(sessions) >= 5
     for arguments, expected in sessions:
         output = run_python("-m", "ponnuki", *arguments.split(), cwd=tmp_path).stdout.replace("\\", "/")
         assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), output

@@ -53,9 +53,16 @@ def public_names(go):
 
 
 def test_every_public_name_is_documented(go):
-    reference = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("api.md", "search.md"))
+    """A name counts only where it is code: at the start of a code span or a line, or after a dot."""
+    pages = [page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md")]
+
+    def has(page, word):
+        return re.search(rf"(?m)(?:(?:^|[ (])`|\w\.){word}[`(]|^{word}\(", page)
+
     for name, value in public_names(go):
-        assert re.search(rf"\b{name.rpartition('.')[2]}\b", reference), name
+        owner, _, member = name.rpartition(".")
+        is_in_module = owner.startswith("ponnuki")
+        assert any(has(page, member) and (is_in_module or has(page, owner)) for page in pages), name
         if callable(value) or inspect.isdatadescriptor(value):
             assert inspect.getdoc(value), name
 

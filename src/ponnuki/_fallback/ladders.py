@@ -1,4 +1,4 @@
-"""Ladder reading. docs/rules.md gives rules D1-D3 and A1-A4."""
+"""Ladder reading. docs/life.md gives rules D1-D3 and A1-A4."""
 
 from __future__ import annotations
 

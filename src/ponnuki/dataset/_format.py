@@ -1,4 +1,4 @@
-"""Games and their policies as the records of a packed data set. docs/datasets.md has the format."""
+"""Games and their policies as the records of a packed data set. docs/formats.md has the format."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The files that hold the packed games of one board size. docs/datasets.md has the format.
+"""The files that hold the packed games of one board size. docs/formats.md has the format.
 
 They only ever grow, and the index's header is written last. So a reader needs no lock, and what a killed
 writer leaves past the header's counts is never read.

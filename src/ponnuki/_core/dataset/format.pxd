@@ -1,4 +1,4 @@
-# The stored games of a packed data set. docs/datasets.md has the format, and dataset/_format.py writes it.
+# The stored games of a packed data set. docs/formats.md has the format, and dataset/_format.py writes it.
 #
 # The words come from a file, so none of them is trusted. The checksums find damage, but it is the checks of
 # each count and offset that keep a read within bounds.

@@ -1,4 +1,4 @@
-# Reads ladders, by a depth-first search on an explicit stack. docs/rules.md has rules D1-D3 and A1-A4.
+# Reads ladders, by a depth-first search on an explicit stack. docs/life.md has rules D1-D3 and A1-A4.
 #
 # Moves are tried in the same order as in the fallback, so that both run out of budget at the same place.
 

@@ -1,4 +1,4 @@
-# The tactical policy for playouts, as docs/rules.md defines it.
+# The tactical policy for playouts, as docs/life.md defines it.
 #
 # The fallback draws the same random numbers for the same choices, so any change here needs its twin there.
 

@@ -1,4 +1,4 @@
-# The uniform policy for playouts, as docs/rules.md defines it.
+# The uniform policy for playouts, as docs/life.md defines it.
 
 from libc.stdint cimport uint16_t, uint64_t
 

@@ -64,6 +64,6 @@ cdef inline bint has_false_eye_diagonals(const uint8_t* cell, Py_ssize_t stride,
 
 
 cdef inline bint is_eye(const uint8_t* cell, Py_ssize_t stride, int color) noexcept nogil:
-    """Tell whether an empty cell is an own eye, as docs/rules.md defines it."""
+    """Tell whether an empty cell is an own eye, as docs/life.md defines it."""
     cdef bint is_enclosed = sides_with(cell, stride, color | WALL) == ALL_SIDES
     return is_enclosed & (not has_false_eye_diagonals(cell, stride, color))

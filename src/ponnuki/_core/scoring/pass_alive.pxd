@@ -1,5 +1,5 @@
 # Benson's algorithm for pass-alive chains. It takes linear time, because each chain and each region is
-# discarded at most once. docs/rules.md defines *region* and *vital*.
+# discarded at most once. docs/life.md defines *region* and *vital*.
 #
 # A `Benson` is scratch memory for any board of one size.
 
