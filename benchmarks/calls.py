@@ -16,7 +16,7 @@ from benchmarks.harness import OURS, Contestant, Result, fallback, race
 
 _STACK = 1024
 _LONG_HISTORY = 33
-_SECONDS_A_ROUND = 0.05
+_SECONDS_PER_ROUND = 0.05
 _CHECKED = 12  # positions, against the fallback
 
 # The source of each call. It is compiled into its loop, so that no wrapper is timed with it.
@@ -117,16 +117,16 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     theirs = [position(fallback(), game) for game in games[19][:_CHECKED]]
     floor = dataclasses.replace(calling("stones.copy()", ours, theirs), name="`board.copy()`", is_floor=True)
     for title, source in _CALLS.items():
-        yield race(f"{title}, mid-game", "call", [calling(source, ours, theirs), floor], _SECONDS_A_ROUND)
+        yield race(f"{title}, mid-game", "call", [calling(source, ours, theirs), floor], _SECONDS_PER_ROUND)
     for name, source in STACK_CALLS.items():
         yield race(
             f"`{name}`, a stack of {_STACK:,}",
             "board",
             [calling_on_a_stack(source, ours), floor],
-            _SECONDS_A_ROUND,
+            _SECONDS_PER_ROUND,
         )
     for count in (1, 8, 256):
         stacked = calling_on_a_stack(STACK_CALLS["step"], ours, count)
-        yield race(f"`step`, a stack of {count}", "board", [stacked, floor], _SECONDS_A_ROUND)
+        yield race(f"`step`, a stack of {count}", "board", [stacked, floor], _SECONDS_PER_ROUND)
     alone = stepping(OURS, games[19], 1)
-    yield race("`Batch.step` with `out=`, one game", "game step", [alone, floor], _SECONDS_A_ROUND)
+    yield race("`Batch.step` with `out=`, one game", "game step", [alone, floor], _SECONDS_PER_ROUND)

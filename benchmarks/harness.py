@@ -42,7 +42,7 @@ class Result:
 
 
 def race(
-    work: str, unit: str, contestants: Sequence[Contestant | None], seconds_a_round: float = 0.2
+    work: str, unit: str, contestants: Sequence[Contestant | None], seconds_per_round: float = 0.2
 ) -> Result:
     """Return each contestant's best time. Taking turns spreads the machine's moods over them all."""
     present = [contestant for contestant in contestants if contestant is not None]
@@ -50,7 +50,7 @@ def race(
     for _ in range(_ROUNDS):
         for contestant in present:
             taken = times[contestant.name]
-            goal = min(sum(taken) + seconds_a_round, _MAX_SECONDS)
+            goal = min(sum(taken) + seconds_per_round, _MAX_SECONDS)
             while sum(taken) < goal or len(taken) < 2:
                 started = time.perf_counter()
                 outcome = contestant.run()

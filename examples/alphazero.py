@@ -27,7 +27,7 @@ PLANES: dict[str, Any] = {
 CHANNELS, WIDTH, BLOCKS = 9, 32, 3
 SIMULATIONS, FAST_SIMULATIONS, FULL_SHARE = 64, 12, 0.25
 GAMES_AT_ONCE, BATCH_SIZE = 128, 128
-ROUNDS, STEPS_A_ROUND = 10, 40  # in each generation
+ROUNDS, STEPS_PER_ROUND = 10, 40  # in each generation
 WINDOW = 3  # the newest generations, which are the ones to learn from
 
 
@@ -106,7 +106,7 @@ def train(run: Path, blank: ponnuki.Board, generations: int, evaluations: int, i
                     writer.append(next(games))
             data = dataset.open(window, size=blank.shape, **PLANES)
             for batch in itertools.islice(
-                data.batches(BATCH_SIZE, seed=rng, where=data.policy_mask()), STEPS_A_ROUND
+                data.batches(BATCH_SIZE, seed=rng, where=data.policy_mask()), STEPS_PER_ROUND
             ):
                 learn(network, optimizer, batch, is_plain)
         state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}

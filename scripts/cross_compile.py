@@ -24,7 +24,7 @@ def main() -> None:
         target = arguments.output / source.relative_to(GENERATED).with_suffix(arguments.suffix)
         target.parent.mkdir(parents=True, exist_ok=True)
         kernels = sorted((CORE / "kernels").glob("*.c")) if source.stem == "dispatch" else []
-        flags = ["-shared", "-g0", "-DNPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION", "-I", CORE]
+        flags = ["-shared", "-g0", "-DNPY_NO_DEPRECATED_API=NPY_1_7_API_VERSION", f"-I{CORE}"]
         compiler = shlex.split(arguments.compiler)
         subprocess.run([*compiler, *flags, source, *kernels, *arguments.library, "-o", target], check=True)
 

@@ -12,10 +12,11 @@ from ponnuki._backend import core
 from ponnuki._endgame import count
 from ponnuki._endgame.enclosed import pass_alive
 from ponnuki._endgame.estimate import Estimate, Estimator, outcome_of
+from ponnuki._groups import stone_at
 from ponnuki._life.ladder import ladder
 from ponnuki._life.solution import Solution, solve
-from ponnuki._position.groups import stone_at
 from ponnuki._support import checks, seeds
+from ponnuki._support.constants import NO_CAP
 from ponnuki.coordinates import to_points
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class JudgedBoard(core.BoardCore):
         """The core's `score` calls this for all but the plain count by area."""
         board = self.copy()
         black, white, _ = count.exact_count(board, *count.dead_and_seki(board, dead, seki))
-        return count.lead_of(black, white)
+        return count.score_of(black, white)
 
     def ownership(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> Stones:
         """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
@@ -124,7 +125,7 @@ class JudgedBoard(core.BoardCore):
 
         The player to move starts, and the owner resists for as long as possible.
         """
-        board = self.copy()
+        board = self._uncapped_copy()
         return ladder(board, stone_at(board, stone))
 
     def solve(
@@ -133,12 +134,19 @@ class JudgedBoard(core.BoardCore):
         """Read out the life or death of the group at `stone`, with `player` to move.
 
         `region` lists the points that may be played; by default they are those that the surrounding stones
-        enclose. The status is "unknown" if the group is not enclosed, or if `max_nodes` positions do not
+        enclose. The status is "unknown" if it depends on the open board, or if `max_nodes` positions do not
         settle it. The GIL is released.
         """
-        board, budget = self.copy(), checks.integer("max_nodes", max_nodes, 1)
+        board, budget = self._uncapped_copy(), checks.integer("max_nodes", max_nodes, 1)
         points = None if region is None else to_points(region, self.shape, "region")
         return solve(board, pass_alive(board).ravel().tolist(), stone_at(board, stone), points, budget)
+
+    def _uncapped_copy(self) -> core.BoardCore:
+        """Return the same game with no `max_moves`, so that reading does not run into the end of the game."""
+        board = core.BoardCore()
+        board._start(self.shape, self._rules, 0, self.handicap, NO_CAP)
+        board._apply(self._events())
+        return board
 
     def _ladders(self, budget: int) -> Mask:
         caught = np.zeros(self.shape, bool)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 CHECKSUM = struct.Struct("<Q")
 HEAD = struct.Struct("<IIIHHdf")
 CHECKSUM_WORDS, EVENTS_WORD, FLAGS_WORD, HEAD_WORDS = 2, 2, 4, 9  # the head's length counts the checksum
-EVENT_BITS = (1 << 21) - 1  # the stone lifetimes are above them
+EVENT_MASK = (1 << 21) - 1  # the stone lifetimes are above them
 NO_RESULT = 3  # as a winner; the others are stored as an event's colour is
 HAS_POLICIES = 1 << 10
 _HAS_CLEANUP = 1 << 11

@@ -17,9 +17,9 @@ from ponnuki import symmetry
 from ponnuki._backend import core
 from ponnuki._diagrams import figures, svg, text
 from ponnuki._endgame import count
+from ponnuki._groups import Group, group_at, no_stone_at
 from ponnuki._judged_board import JudgedBoard
 from ponnuki._position import events, one_line
-from ponnuki._position.groups import Group, group_at, no_stone_at
 from ponnuki._position.handicap import handicap_points
 from ponnuki._support import attributes, checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
@@ -135,9 +135,13 @@ class Board(JudgedBoard):
         history = Board.from_array(position.stones, player, ko_point=position.ko_point).events.tolist()
         for side, taken in zip((BLACK, WHITE), position.prisoners, strict=True):
             history += events.prisoners(side, taken, area)
+        if position.is_cleaning_up:
+            two_passes = [events.pack(events.MOVE, passer, area) for passer in (player, -player)]
+            history += [*two_passes, events.pack(events.RESUME)] * count.CLEANUP_PASS_PAIRS
         passers = [position.button] * bool(position.button) + [player, -player][2 - position.passes :]
-        history += [events.pack(events.MOVE, passer, area) for passer in passers]
-        if passers:
+        for passer in passers:
+            history += [events.pack(events.TURN, passer), events.pack(events.MOVE, passer, area)]
+        if passers or position.is_cleaning_up:
             history.append(events.pack(events.TURN, player))
             history += [] if position.ko_point is None else [events.pack(events.KO, action=position.ko_point)]
         return cls.from_events(history, shape, position.rules, komi=position.komi, handicap=position.handicap)
@@ -150,16 +154,20 @@ class Board(JudgedBoard):
         """
         board = self.copy()
         passers = (player for player, action in board.moves if action == board.pass_action)
+        is_cleaning_up = count.cleanup_moves(board) is not None
+        # A stone that cost no point is worth as much as a prisoner.
+        free_black, free_white = count.free_stones(board, board.outcome().dead) if is_cleaning_up else (0, 0)
         position = one_line.Fields(
             stones=board.stones,
             player=board.player,
             ko_point=board.ko_point,
             passes=board.consecutive_passes,
-            prisoners=(board.captures(BLACK), board.captures(WHITE)),
+            prisoners=(board.captures(BLACK) + free_black, board.captures(WHITE) + free_white),
             komi=board.komi,
             rules=board.rules,
             handicap=board.handicap,
             button=next(passers, 0) if board.rules.button else 0,
+            is_cleaning_up=is_cleaning_up,
         )
         return one_line.write(position)
 
@@ -230,7 +238,7 @@ class Board(JudgedBoard):
     def with_rules(self, rules: Rules | RulesName) -> Self:
         """Return the same game under other rules.
 
-        It keeps its komi, and its moves even if they break them.
+        The komi stays, and so do any moves that the new rules forbid.
         """
         played, board = self._events(), self._blank(as_rules(rules), self.handicap)
         board._apply(played)
@@ -292,8 +300,9 @@ class Board(JudgedBoard):
     ) -> Array:
         """Return input planes for a network: `(channels, rows, cols)` unless `channels_last`.
 
-        `encoding` is "alphazero", "pgx", "leela", "openspiel" or "katago", `history` the number of positions
-        shown, `dtype` bool, uint8 or float32, and `symmetry` a `k` of `ponnuki.symmetry`.
+        `encoding` is "alphazero", "pgx", "leela", "openspiel", "katago", or a list of feature names such as
+        "own" and "liberties". `history` is the number of positions shown, `dtype` is bool, uint8 or float32,
+        and `symmetry` is a `k` of `ponnuki.symmetry`.
         """
         return observe_one(self, encoder_for(encoding, history, dtype, channels_last), symmetry, out)
 

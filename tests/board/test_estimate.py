@@ -89,6 +89,30 @@ def test_a_forced_connection_costs_a_point_of_territory(go, player):
     assert board.move_count == 0
 
 
+@pytest.mark.parametrize("player", [1, -1])
+def test_the_last_ko_is_connected(go, player):
+    board, _ = marked(go, ". . X . X O . .\n. . X X O O . .\n. . . X O . . .\n. . . X O . . .")
+    board.player = player
+    assert (board.score(), board.final_score()) == (1, 0)
+
+
+def test_a_dead_stone_is_not_joined_to_a_living_group(go):
+    text = ". . X O . . .\n. . X O O . .\n. X O . O . .\n. . X O O . .\n. . X X O . ."
+    outcome = go.Board.from_text(text, go.WHITE, "japanese", komi=0).outcome()
+    assert (outcome.ownership[:, -1].tolist(), abs(outcome.score) < 4) == ([go.WHITE] * 5, True)
+
+
+def test_the_count_never_gives_away_a_stone_that_it_calls_alive(compiled):
+    rng = np.random.default_rng(0)
+    for _ in range(400):
+        board = random_board(compiled, rng, 7, rng.integers(35, 55), "japanese")
+        outcome, living = board.outcome(), board.stones
+        living.put(outcome.dead, 0)
+        if outcome.is_finished:
+            assert min(outcome.black.territory, outcome.white.territory) >= 0
+            assert not (outcome.ownership * living < 0).any()
+
+
 def test_prisoners_komi_and_the_handicap_bonus_count(go):
     board = play(
         marked(go, ENDINGS["stones left inside"][0])[0],
@@ -108,8 +132,13 @@ def test_a_seki_is_alive_and_named(go, rules):
 
 
 def test_a_double_ko_is_a_seki(go):
-    board, _ = marked(go, "X X X . X O O O\n. X X X O O O .\n. X X X X O O O\nX X X X O . O O")
+    board, _ = marked(go, "X X X . X O O O\n. X X X O O O .\nX X X X X O O O\nX X X X O . O O")
     assert (board.estimate().seki, board.final_score()) == (np.flatnonzero(board.stones).tolist(), 0)
+
+
+def test_a_group_is_not_killed_by_a_wall_that_is_as_weak(go):
+    board, _ = marked(go, "X X X . X O O O\n. X X X O O O .\n. X X X X O O O\nX X X X O . O O")
+    assert board.dead_stones() == []
 
 
 def test_mid_game(go):
@@ -138,9 +167,23 @@ def test_a_record_s_stones_with_no_liberty_are_dead(go):
     assert (board.dead_stones(), board.final_score()) == ([0], 20 + 1)
 
 
-def test_the_work_is_bounded_on_the_largest_board(compiled):
-    board = random_board(compiled, np.random.default_rng(0), 250, 3000, "japanese")
-    assert board.estimate().ownership.shape == (250, 250)
+def test_the_largest_board_gets_few_playouts(compiled, monkeypatch):
+    core, counts = compiled._backend.core, []
+    run_playouts = core.run_playouts
+
+    def counting(board, key, is_tactical, scores, *outputs):
+        counts.append(len(scores))
+        run_playouts(board, key, is_tactical, scores, *outputs)
+
+    monkeypatch.setattr(core, "run_playouts", counting)
+    random_board(compiled, np.random.default_rng(0), 250, 3000, "japanese").estimate()
+    assert 1 <= sum(counts) <= 4
+
+
+def test_reading_stops_when_its_budget_is_spent(go, monkeypatch):
+    board, _ = marked(go, CONNECTION)
+    monkeypatch.setattr("ponnuki._endgame.finishing._MAX_WORK", 19 * 19)  # which allows one move
+    assert board.final_score() == board.score()
 
 
 def test_the_backends_give_the_same_answers(use_backend):

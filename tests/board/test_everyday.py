@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import play, random_board, snapshot
+from helpers import SAMPLES, play, random_board, snapshot
 
 
 def test_indexing(go):
@@ -116,3 +116,13 @@ def test_a_variation_is_numbered_from_one_and_a_caption_stays_text(go):
         "2</text",
     ]
     assert "&lt;b&gt;_&amp;\\x1b" in picture
+
+
+def test_a_line_keeps_the_result(compiled):
+    boards = [game.board() for game in compiled.sgf.load_all(SAMPLES / "katago-games.sgfs")]
+    boards += [play(compiled.Board(5, "chinese"), moves) for moves in ("bC3 wpass", "bC3 wB2 bpass")]
+    lines = [board.to_string() for board in boards]
+    assert any(line.endswith("cleanup=begun") for line in lines)
+    for board, line in zip(boards, lines, strict=True):
+        again = compiled.Board.from_string(line)
+        assert (again.result(), again.to_string()) == (board.result(), line)

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import ROOT, json_lines, play, random_board
+from helpers import ROOT, SAMPLES, json_lines, play, random_board
 
 RULES = [
     "tromp-taylor",
@@ -30,8 +30,18 @@ def wander(go, rng, size, rules, moves, passing=0.1):
 
 @pytest.mark.parametrize("part", range(2))
 def test_katago_s_own_vectors(go_with_kernels, data, part):
-    go = go_with_kernels
-    for game in json_lines(data / "katago" / "inputs.jsonl.gz")[part :: 16 if go.BACKEND == "python" else 2]:
+    step = 16 if go_with_kernels.BACKEND == "python" else 2
+    assert_same_inputs(go_with_kernels, json_lines(data / "katago" / "inputs.jsonl.gz")[part::step])
+
+
+def test_a_sample_of_katago_s_inputs(go_with_kernels):
+    """The games are random ones of ours, and `katago evalsgf -dump-npz-input-to` gave their inputs."""
+    assert_same_inputs(go_with_kernels, json_lines(SAMPLES / "katago-inputs.jsonl.gz"))
+
+
+def assert_same_inputs(go, games):
+    assert games
+    for game in games:
         rules = go.Rules(**game["rules"])
         board = go.Board((game["rows"], game["cols"]), rules, komi=rules.komi, handicap=game["handicap"])
         for position in game["positions"]:
@@ -112,7 +122,7 @@ def test_a_batch_and_a_search_give_the_globals(go):
 
 
 def test_environments_and_data_sets_give_the_globals(go, tmp_path):
-    go.dataset.build(ROOT / "examples", tmp_path, encoding="katago")
+    go.dataset.build(ROOT / "examples" / "sample.sgf", tmp_path, encoding="katago")
     (shard,) = go.dataset.read(tmp_path)
     boards = [board for board, _, _ in go.sgf.load(ROOT / "examples" / "sample.sgf").replay()]
     assert np.array_equal(shard["planes"], go.observe(boards, "katago")[0])

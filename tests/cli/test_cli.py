@@ -41,7 +41,7 @@ def cli(go, capsys, tmp_path, monkeypatch):
 def test_version_and_help(go, cli):
     assert (
         run_python("-m", "ponnuki", "--version").stdout
-        == f"ponnuki {go.__version__} ({go.BACKEND} backend)\n"
+        == f"ponnuki {go.__version__} ({go.BACKEND} backend), SIMD {go.SIMD}\n"
     )
     for command in ("replay", "score", "show", "dataset", "gtp", "match"):
         status, out, _ = cli(command, "--help")

@@ -150,3 +150,28 @@ def test_format_2_opens_alone_and_with_format_1(go, tmp_path, monkeypatch):
     both = go.dataset.open([SAMPLES / "packed-format-1" / "self-play", "self-play"])[:]
     assert both["targets_known"].tolist() == [False] * len(old) + [True] * 3
     assert np.array_equal(both["planes"][: len(old)], old[:]["planes"])
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_target_with_its_channels_last_turns_too(go, tmp_path, channels):
+    board, planes = go.Board(3), {"encoding": "openspiel", "channels_last": True}
+    rows = []
+    for move in ("A1", "B1", "C2", "B3", "A2"):
+        rows.append(board.observe(**planes)[..., :channels])
+        board.play(move)
+    with go.dataset.Writer(tmp_path) as writer:
+        writer.append(board, winner=1, targets={"stones": rows})
+    for seed in range(4):
+        batch = next(go.dataset.open(tmp_path, **planes).batches(5, seed=seed))
+        assert np.array_equal(batch["stones"], batch["planes"][..., :channels])
+
+
+def test_a_game_keeps_its_side_however_it_is_stored(go, tmp_path):
+    for name, winner in (("won", 1), ("lost", -1)):
+        with go.dataset.Writer(tmp_path / name) as writer:
+            for point in range(25):
+                board = go.Board(5)
+                board.play(point)
+                writer.append(board, winner=winner)
+    won, lost = (go.dataset.open(tmp_path / name).games_mask(0.5) for name in ("won", "lost"))
+    assert (won.tolist(), 5 < won.sum() < 20) == (lost.tolist(), True)

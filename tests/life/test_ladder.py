@@ -55,3 +55,12 @@ def test_lines_capture_and_agree_with_ladders(go):
             caught += line is not None
     assert caught > 30
     assert differing <= caught // 20  # they treat some kos differently
+
+
+def test_the_end_of_the_game_does_not_stop_reading(go):
+    boards = [go.Board(9, max_moves=cap) for cap in (None, 0, 3)]
+    for board in boards:
+        board.set_up(black=["D5", "E6", "F6", "D4"], white=["E5"])
+    assert boards[0].ladder("E5") == boards[1].ladder("E5") == boards[2].ladder("E5") is not None
+    after_a_pass = go.Board.from_string("5x5 5/5/XX3/1X3/OX3 w - 1 0/0 6.5 japanese")
+    assert after_a_pass.ladder("A1") == [25, 15]

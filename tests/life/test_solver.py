@@ -222,3 +222,32 @@ def test_published_problems(compiled, data):
     ]
     solved = [line and line[0] in problem["moves"] for line, problem in zip(lines, problems, strict=True)]
     assert sum(map(bool, solved)) >= 0.6 * len(problems)
+
+
+@pytest.mark.parametrize(
+    ("stones", "statuses"), [(4, "dead dead"), (6, "dead dead"), (7, "dead alive"), (8, "alive alive")]
+)
+def test_six_die_and_eight_live_on_the_second_line(go, stones, statuses):
+    if go.BACKEND == "python" and stones > 4:
+        pytest.skip("it takes minutes on the fallback")
+    for player, status in zip((go.BLACK, go.WHITE), statuses.split(), strict=True):
+        rows = f"19/19/3{'X' * (stones + 2)}{14 - stones}/3X{'O' * stones}X{14 - stones}/19"
+        board = go.Board.from_string(f"5x19 {rows} b - 0 0/0 6.5 japanese")
+        board.player = player
+        assert board.solve("E2").status == status
+
+
+def test_a_group_that_could_only_run_is_unknown(go):
+    board = go.Board.from_string("7x7 7/7/7/7/7/O6/7 w - 0 0/0 6.5 japanese")
+    assert board.solve("A2", region=["A1", "B1", "B2"]).status == "unknown"
+
+
+def test_the_move_cap_does_not_stop_reading(go):
+    board = go.Board(5, max_moves=0)
+    board.set_up(black=["A3", "B3", "C3", "D3", "E3", "E2", "E1"], white=["A2", "B2", "C2", "D2", "D1"])
+    assert board.vertex(board.solve("A2").line[0]) == "B1"
+
+
+def test_a_wall_that_loses_a_capturing_race_is_not_safe(go):
+    board = go.Board.from_string("4x10 10/XXXXXOOOO1/XOOOOXX1O1/XO2OXX1O1 w - 0 0/0 7.5 default")
+    assert board.solve("B2").status == "alive"

@@ -48,6 +48,17 @@ def test_it_takes_dead_stones_before_it_passes(go, search):
     assert go.to_vertex(search.choose(board), board.shape) in ("A2", "C2")
 
 
+def test_its_priors_favour_a_capture_over_the_edge(go):
+    from ponnuki.search import TreeSearch
+
+    board = go.Board.from_text(". . . . .\n. . X . .\n. X O X .\n. . . . .\n. . . . .")
+    for analysis in TreeSearch(seed=0).analyze(board):
+        if analysis:
+            break
+    favourite = max(analysis, key=lambda move: move.prior)
+    assert (board.vertex(favourite.action), favourite.prior > 0.2) == ("C2", True)
+
+
 def test_with_no_time_it_still_moves_at_once(go):
     from ponnuki.search import TreeSearch
 

@@ -130,6 +130,9 @@ def test_the_lower_bound_prefers_a_better_move_with_fewer_visits(go):
     )
     assert np.array_equal(by_visits.policy, by_bound.policy)
     assert (by_visits.action[0], by_bound.action[0]) == (0, 1)
+    search = go.search.Search(go.Board(5), lcb=True, c_puct=3)
+    search.run(evaluate, 30)
+    assert [move.action for move in search.candidates()] == [1, 0]
 
 
 def test_rows_move_without_disturbing_each_other(go):
@@ -189,3 +192,18 @@ def test_a_subclass_survives_a_symmetry_and_its_play_is_not_the_search_s(go):
     leaves = search.select()
     assert leaves.symmetry.any()
     assert {type(leaves.board(index)) for index in range(len(leaves))} == {Watched}
+
+
+def test_the_action_is_allowed_even_if_the_network_rules_it_out(go):
+    def only_passes(leaves):
+        return np.where(np.arange(10) == 9, 0, -np.inf)[None], np.zeros(1)
+
+    assert go.search.Search(go.Board(3)).run(only_passes, 5, allowed=np.arange(10) == 4).action == [4]
+
+
+def test_reports_do_not_disturb_a_bot_s_halving(go, monkeypatch):
+    monkeypatch.setattr("ponnuki.search._bot.REPORT_SECONDS", 1e-4)
+    reports, bot = [], go.search.Bot(by_position, visits=65, root="gumbel")
+    bot.genmove(go.Board(5), report=reports.append)
+    plain = go.search.Search(go.Board(5), root="gumbel", gumbel_scale=0).run(by_position, 64)
+    assert reports[-1][0].visits == plain.visits.max()

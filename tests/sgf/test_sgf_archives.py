@@ -52,6 +52,7 @@ ARCHIVES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*only a guess")
 @pytest.mark.parametrize("kind", ARCHIVES)
 def test_each_member_in_its_own_charset(go, tmp_path, kind):
     data, path = ARCHIVES[kind], tmp_path / "games"

@@ -89,7 +89,7 @@ def test_one_game_is_not_saved_over_its_collection(go, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (path := tmp_path / "all.sgf").write_text("(;SZ[9];B[ee])(;SZ[9];B[cc])")
     game = go.sgf.load("all.sgf")
-    for written in (game, game.root, game.__copy__()):
+    for written in (game, game.root, game.__copy__(), game.board()):
         with pytest.raises(go.sgf.SgfError, match="other games too"):
             go.sgf.dump(written, path)
     assert len(list(go.sgf.load_all(path))) == 2

@@ -59,3 +59,22 @@ def test_load_all_takes_a_folder(go, tmp_path):
     assert ["bad.sgf" in str(error) for error in errors] == [True]
     with pytest.raises(go.sgf.SgfError, match="bad.sgf"):
         list(go.sgf.load_all(str(tmp_path)))
+
+
+def test_earlier_prisoners_cause_no_warning(go):
+    board = go.Board.from_string("5x5 5/5/5/5/5 b - 0 3/0 6.5 japanese")
+    assert go.sgf.loads(go.sgf.dumps(board, RE="B+R")).komi == 3.5
+
+
+def test_a_node_that_gets_a_new_parent_leaves_the_old_one(go):
+    game = go.sgf.loads("(;SZ[5](;B[aa];W[bb])(;B[cc]))")
+    first, second = game.root.children
+    second.children.append(first.children[0])
+    assert (first.children, game.moves) == ([], [(1, 0)])
+    assert second.children[0].board().moves == [(1, 12), (-1, 6)]
+
+
+def test_black_keeps_the_turn_in_a_handicap_position(go):
+    board = go.Board(9, handicap=2)
+    board.player = go.BLACK
+    assert go.sgf.loads(go.sgf.dumps(board)).board().player == go.BLACK

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Move, Stones
 
 _READING_RULES = Rules(ko="simple")
-_CLEANUP_PASSES = 2  # pairs of them; KataGo's last phase starts after the second
+CLEANUP_PASS_PAIRS = 2  # after which KataGo's last phase starts
 
 
 def named_chains(board: core.BoardCore, moves: Iterable[Move], name: str) -> list[int]:
@@ -89,8 +89,8 @@ def points_of(
     by_territory, living = game._rules.scoring == "territory", final.stones
     dead_colors = living.take(dead).tolist()
     living.put(dead, EMPTY)
-    free_stones, sides = _free_stones(game, dead), []
-    for player, tax, komi, free in zip((BLACK, WHITE), taxes, _komis(game), free_stones, strict=True):
+    free_counts, sides = free_stones(game, dead), []
+    for player, tax, komi, free in zip((BLACK, WHITE), taxes, _komis(game), free_counts, strict=True):
         stones = int(np.count_nonzero(living == player))
         territory = int(np.count_nonzero(owners == player)) - stones - tax + free
         prisoners = game.captures(player) + dead_colors.count(-player)
@@ -101,7 +101,7 @@ def points_of(
     return sides[0], sides[1]
 
 
-def lead_of(black: Points, white: Points) -> float:
+def score_of(black: Points, white: Points) -> float:
     """Return Black's total less White's. The whole points go first, so that only the komi can round."""
     return (round(black.total - black.komi) - round(white.total - white.komi)) - (white.komi - black.komi)
 
@@ -123,13 +123,13 @@ def cleanup_moves(game: core.BoardCore) -> list[tuple[int, int]] | None:
         passes = passes + 1 if action == game.pass_action else 0
         if passes == 2:
             pairs, passes = pairs + 1, 0
-        if pairs == _CLEANUP_PASSES:
+        if pairs == CLEANUP_PASS_PAIRS:
             return moves[number:]
     return None
 
 
-def _free_stones(game: core.BoardCore, dead: list[int]) -> tuple[int, int]:
-    """Return how many of Black's and of White's stones cost no point: those of the clean-up, but in seki."""
+def free_stones(game: core.BoardCore, dead: list[int]) -> tuple[int, int]:
+    """Return how many stones each side played in KataGo's clean-up, outside sekis. They cost no point."""
     moves = cleanup_moves(game)
     if not moves:
         return 0, 0

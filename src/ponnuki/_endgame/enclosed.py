@@ -87,7 +87,10 @@ class EnclosedGroups:
                         yield move, surroundings.cells[group.target]
 
     def _owners_in_living_group(self, group: _Group, graph: Graph) -> dict[int, int]:
-        """The enemy stones inside are dead if the group can make two eyes, and in seki if it cannot."""
+        """Return the owners of a living group's stones, and of the enemy stones inside it.
+
+        Those are dead if the group can make two eyes, and in seki if it cannot.
+        """
         surroundings, eyes = self._surroundings, Problem(graph, _MAX_NODES, needs_two_eyes=True)
         cells, color = surroundings.cells, surroundings.cells[group.target]
         owners = dict.fromkeys(surroundings.chain(group.target)[0], color)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from ponnuki._support.types import Move, Stones
 
-_OPEN_BORDER = 4  # a group's stones beside points that are not even between the two colours
+_OPEN_BORDER = 4  # a group is not enclosed if this many of its stones touch a gap in the border
 _OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other
 _OWNED = 0.5  # the ownership from which a point of an unfinished game is shown as one side's
 
@@ -60,7 +60,7 @@ def outcome_of(game: core.BoardCore, dead: Iterable[Move] | None, seki: Iterable
     dead_stones, seki_stones = count.dead_and_seki(game, dead, seki)
     black, white, owners = count.exact_count(game, dead_stones, seki_stones)
     return Outcome(
-        score=count.lead_of(black, white),
+        score=count.score_of(black, white),
         black=black,
         white=white,
         dead=dead_stones,
@@ -111,8 +111,8 @@ class Estimator:
 
     def final_score(self) -> float:
         if count.cleanup_moves(self._game) is not None:
-            return count.lead_of(*count.exact_count(self._game, self.judgement.dead, [])[:2])
-        return count.lead_of(*self._final_count(self.judgement.dead, [])[:2])
+            return count.score_of(*count.exact_count(self._game, self.judgement.dead, [])[:2])
+        return count.score_of(*self._final_count(self.judgement.dead, [])[:2])
 
     def _expected_count(self, dead: list[int]) -> tuple[Points, Points, Stones]:
         """Give each side its mean area in the playouts, to the nearest point."""
@@ -132,7 +132,10 @@ class Estimator:
 
     @functools.cached_property
     def _seki_and_doubtful(self) -> tuple[list[int], list[int]]:
-        """A group with no territory is in seki, unless its players only left a border open."""
+        """The stones in seki, and the doubtful stones.
+
+        A group with no territory is in seki, unless its players only left a border open.
+        """
         if not self.judgement.is_finished:
             return [], self.judgement.doubtful
         board, dead = self._played_out
@@ -158,7 +161,7 @@ class Estimator:
         )
         seki, doubtful = self._seki_and_doubtful
         return Outcome(
-            score=count.lead_of(black, white),
+            score=count.score_of(black, white),
             black=black,
             white=white,
             dead=dead,

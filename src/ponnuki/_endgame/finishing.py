@@ -7,7 +7,7 @@ import numpy as np
 from ponnuki._backend import core
 from ponnuki._endgame.count import owners_of
 from ponnuki._endgame.enclosed import EnclosedGroups
-from ponnuki._position.groups import group_at
+from ponnuki._groups import group_at
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import EMPTY
 
@@ -24,7 +24,10 @@ def finish(position: core.BoardCore, dead: list[int]) -> list[int]:
 
 
 class _Finisher:
-    """The dead stay on the board, since their liberties can be what forces a move."""
+    """Fills the neutral points, and plays the answers that this forces.
+
+    The dead stay on the board, since their liberties can be what forces a move.
+    """
 
     def __init__(self, position: core.BoardCore, dead: list[int]) -> None:
         self._board, self._first_player, self.dead = position, position.player, set(dead)
@@ -32,7 +35,8 @@ class _Finisher:
             owners_of(position, dead, [], by_territory=False)[0].ravel(),
             position.stones.ravel(),
         )
-        self._owners = owners.tolist()
+        self._owners, self._colors = owners.tolist(), self._living.tolist()
+        self._neighbors = neighbor_table(*position.shape)
         self._neutral = np.flatnonzero((owners == EMPTY) & (self._living == EMPTY)).tolist()
         self._living[dead] = EMPTY
         self._reader = core.CaptureReader(
@@ -41,7 +45,7 @@ class _Finisher:
 
     def close_open_kos(self) -> None:
         """Save each living chain on a border that is in atari, unless that is how it stands in a seki."""
-        board, neighbors = self._board, neighbor_table(*self._board.shape)
+        board, neighbors = self._board, self._neighbors
         counted = owners_of(board, sorted(self.dead), [], by_territory=True)[0].ravel()
         in_atari = np.flatnonzero(board.liberty_counts() == 1).tolist()
         for player in (self._first_player, -self._first_player):
@@ -93,8 +97,7 @@ class _Finisher:
         """Tell whether a stone here makes a threat. Return None if the player cannot safely put one."""
         reader, is_forcing = self._reader, None
         if reader.living_near(point, player) and self._try(point, player):
-            takes_living = any(self._living[stone] for stone in self._board.last_captured)
-            if not takes_living and reader.threat([point], player) is None:
+            if reader.threat([point], player) is None:
                 is_forcing = reader.threat(reader.living_near(point, -player), -player) is not None
             self._take_back(point)
         return is_forcing
@@ -117,19 +120,27 @@ class _Finisher:
         return None
 
     def _try(self, point: int, player: int) -> bool:
-        """Make a move if it is legal. `_keep` or `_take_back` must follow."""
-        if is_made := self._reader.play(point, player):
-            self._living[point] = player
-        return is_made
+        """Make a move if it is legal, and tell whether it was made. `_keep` or `_take_back` must follow.
+
+        Life and death are already judged, so it must neither join a dead stone nor capture a living one.
+        """
+        joins_dead = any(
+            other in self.dead and self._colors[other] == player for other in self._neighbors[point]
+        )
+        if joins_dead or not self._reader.play(point, player):
+            return False
+        if any(self._living[stone] for stone in self._board.last_captured):
+            self._board.undo()
+            return False
+        self._living[point] = player
+        return True
 
     def _take_back(self, point: int) -> None:
         self._living[point] = EMPTY
         self._board.undo()
 
     def _keep(self, point: int) -> None:
-        for stone in self._board.last_captured:
-            self.dead.discard(stone)
-            self._living[stone] = EMPTY
+        self.dead.difference_update(self._board.last_captured)
         if point in self._neutral:
             self._neutral.remove(point)
 

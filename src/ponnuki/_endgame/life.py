@@ -13,7 +13,7 @@ import numpy as np
 from ponnuki._backend import core
 from ponnuki._endgame.count import owners_of
 from ponnuki._endgame.enclosed import EnclosedGroups
-from ponnuki._position.groups import Group, group_at
+from ponnuki._groups import Group, group_at
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
@@ -29,10 +29,10 @@ _CLEAR_LIFE = 0.7
 _DOUBTFUL_LIFE = 0.5
 _SMALLEST_SUSPECT = 4  # stones in a chain that is read even though the playouts are sure that it is dead
 # Playouts kill a large living group more often than they save a dead one, so a large one is favoured.
-_SMALLEST_LARGE, _LEAST_LARGE_LIFE = 7, -0.3
+_LARGE_CHAIN_STONES, _LARGE_CHAIN_MIN_LIFE = 7, -0.3
 # The open points that it takes to overrule the playouts on a doubtful chain, and on a merely unclear one.
 _SMALL_GAP, _LARGE_GAP = 2, 8
-_MAX_CLUSTERS = 24  # that are given another hearing
+_MAX_CLUSTERS = 24  # whose status is reconsidered
 _MAX_OPEN_SHARE = 0.1  # of the board, in a finished game
 
 
@@ -56,7 +56,7 @@ class Judgement:
             self.ownership = self._sample()
         life = self._life_in(self.ownership)
         is_doubtful = np.abs(life) < _DOUBTFUL_LIFE
-        is_dead = life < np.where(self._sizes >= _SMALLEST_LARGE, _LEAST_LARGE_LIFE, 0)
+        is_dead = life < np.where(self._sizes >= _LARGE_CHAIN_STONES, _LARGE_CHAIN_MIN_LIFE, 0)
         closed = self._close_borders(is_dead, is_doubtful, _SMALL_GAP)
         closed = self._close_borders(closed, np.abs(life) < _CLEAR_LIFE, _LARGE_GAP)
         # In mid-game most borders are open, and say nothing of life and death.
@@ -131,9 +131,12 @@ class Judgement:
         gaps: Mask = is_neutral & ~(_beside(living == BLACK) & _beside(living == WHITE))
         return gaps
 
-    def _close_borders(self, is_dead: Mask, is_heard: Mask, least_gap: int) -> Mask:
-        """Players leave no gaps, so give each fight among these chains the outcome that leaves fewest."""
-        for cluster in itertools.islice(self._clusters(np.flatnonzero(is_heard).tolist()), _MAX_CLUSTERS):
+    def _close_borders(self, is_dead: Mask, is_uncertain: Mask, least_gap: int) -> Mask:
+        """Return `is_dead`, with each cluster of uncertain chains judged so as to leave the fewest gaps.
+
+        Players leave no gaps in their borders, so that is the likeliest judgement.
+        """
+        for cluster in itertools.islice(self._clusters(np.flatnonzero(is_uncertain).tolist()), _MAX_CLUSTERS):
             if (open_points := self._open_points(is_dead)) < least_gap:
                 break
             is_in_cluster = np.isin(np.arange(len(is_dead)), cluster)

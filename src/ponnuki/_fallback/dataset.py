@@ -69,7 +69,7 @@ def _open_game(words: Array, moves: int, area: int, target_bytes: int) -> _Store
     checked_end = events_end + (head.moves if head.flags & packed.HAS_POLICIES else 0)
     _expect(head.moves == moves and checked_end <= len(words))
     _checked(words[:checked_end])
-    stored = (words[packed.HEAD_WORDS : events_end] & packed.EVENT_BITS).tolist()
+    stored = (words[packed.HEAD_WORDS : events_end] & packed.EVENT_MASK).tolist()
     policy_ends = words[events_end:checked_end].tolist()
     policy_words = policy_ends[-1] if policy_ends else 0
     ownership_words = packed.CHECKSUM_WORDS + ((area + 3) // 4) if head.flags & packed.HAS_OWNERSHIP else 0

@@ -15,15 +15,18 @@ if TYPE_CHECKING:
 MAX_POINTS = 63  # besides the target, which is one more point of the graph
 NO_POINT = -1  # of the graph: a pass, or no ko
 _MAX_CLOSED_SPACE = 24  # empty points; a larger space is searched only near the group
-_REACH = 2  # from the group's stones, where its wall has a gap
 _MAX_POCKET = 6  # points; a space that is no larger is not the open board
-_MAX_EXITS = 6
+_MAX_EXITS = 8
 
 
 class Surroundings:
-    """The chains of a position, and its pass-alive points, as they are needed to enclose its groups."""
+    """The chains of a position, and its pass-alive points, as they are needed to enclose its groups.
 
-    def __init__(self, board: core.BoardCore, pass_alive: list[int]) -> None:
+    A surrounding chain is taken as safe if it has at least `safe_liberties` outside the enclosure.
+    """
+
+    def __init__(self, board: core.BoardCore, pass_alive: list[int], safe_liberties: int = 3) -> None:
+        self._safe_liberties = safe_liberties
         self.cells: list[int] = board.stones.ravel().tolist()
         self.neighbors, self._board, self._pass_alive = neighbor_table(*board.shape), board, pass_alive
         self._chains: dict[int, tuple[list[int], list[int]]] = {}
@@ -37,6 +40,14 @@ class Surroundings:
 
     def is_pass_alive(self, stone: int) -> bool:
         return self._pass_alive[stone] == self.cells[stone] != EMPTY
+
+    def owner(self, point: int) -> int:
+        """Return the colour of the stone on a point, or of the pass-alive area that it is in, or EMPTY."""
+        return self._pass_alive[point] or self.cells[point]
+
+    def exits(self, region: set[int]) -> list[int]:
+        """Return the points just outside a region that lead to the open board."""
+        return sorted(point for point in self.border(region) if self.owner(point) == EMPTY)
 
     def border(self, points: set[int]) -> set[int]:
         return {other for point in points for other in self.neighbors[point]} - points
@@ -62,8 +73,8 @@ class Surroundings:
         region = self.completed(target, region)
         return region, len(region) <= limit
 
-    def nearby_region(self, target: int) -> set[int] | None:
-        """Return the points near a group whose wall has gaps, or None if it has too many to be enclosed."""
+    def nearby_region(self, target: int, reach: int) -> set[int] | None:
+        """Return the points within `reach` steps of a group with gaps in its wall, or None if it is open."""
         region, color = set(self.chain(target)[0]), self.cells[target]
         limit, distance = len(region) + MAX_POINTS, dict.fromkeys(region, 0)
         queue = sorted(region)
@@ -73,7 +84,7 @@ class Surroundings:
                     return None
                 for other in self.neighbors[point]:
                     steps = 0 if self.cells[other] == color else distance[point] + 1
-                    if steps < distance.get(other, _REACH + 1) and self._is_passable(other, color):
+                    if steps < distance.get(other, reach + 1) and self._is_passable(other, color):
                         distance[other] = steps
                         region.add(other)
                         queue.append(other)
@@ -84,11 +95,16 @@ class Surroundings:
             if point not in region and self._is_passable(point, color):
                 region |= self._pocket(point, region, color)
         region = self.completed(target, region | self._weak_walls(region, color))
-        exits = [point for point in self.border(region) if self.cells[point] == EMPTY]
-        return region if len(region) <= limit and len(exits) <= _MAX_EXITS else None
+        return region if len(region) <= limit and len(self.exits(region)) <= _MAX_EXITS else None
+
+    def with_dead_ends(self, target: int, region: set[int]) -> set[int]:
+        """Return a region together with those of its exits that lead only to a small closed space."""
+        pockets = [self._pocket(point, region, self.cells[target]) for point in self.exits(region)]
+        larger = region | self.completed(target, region.union(*pockets))
+        return larger if len(larger) <= len(self.chain(target)[0]) + MAX_POINTS else region
 
     def completed(self, target: int, points: Iterable[int]) -> set[int]:
-        """Return the empty `points` and the target's liberties, with each chain that has no others."""
+        """Return the empty `points`, the target's liberties, and each chain with all its liberties there."""
         stones, liberties = self.chain(target)
         empty = {point for point in points if self.cells[point] == EMPTY}.union(liberties)
         region = empty.union(stones)
@@ -118,11 +134,11 @@ class Surroundings:
         }
 
     def _weak_walls(self, region: set[int], color: int) -> set[int]:
-        """Return each enemy chain that has one outside liberty at most, or one small eye, with those."""
+        """Return the stones and outside liberties of each enemy chain with few of those, or one small eye."""
         weak: set[int] = set()
         for stones, outside in self._enemy_chains(region, color):
             eye = self._pocket(min(outside), region, color) if outside else set()
-            if len(outside) <= 1:
+            if len(outside) < self._safe_liberties:
                 weak.update(stones, outside)
             elif outside <= eye and self.border(eye).issubset(stones):
                 weak.update(stones, eye)
@@ -140,10 +156,18 @@ class Surroundings:
 
 
 class Graph:
-    """A region as the solver takes it: each set of points is an integer, and bit 0 is the whole target."""
+    """A region as the solver takes it: each set of points is an integer, and bit 0 is the whole target.
+
+    An attacking stone beside an exit cannot be captured. Nor can a defending one, if it `can_escape`.
+    """
 
     def __init__(
-        self, surroundings: Surroundings, target: int, region: set[int], ko: int | None = None
+        self,
+        surroundings: Surroundings,
+        target: int,
+        region: set[int],
+        ko: int | None = None,
+        can_escape: bool = True,
     ) -> None:
         cells, stones = surroundings.cells, surroundings.chain(target)[0]
         self.points = [target, *sorted(region.difference(stones))]
@@ -159,5 +183,6 @@ class Graph:
                 if other in index:
                     self.neighbors[number] |= (1 << index[other]) & ~bit
                 else:
-                    self.attacker_anchors |= bit * (cells[other] != cells[target])
-                    self.defender_anchors |= bit * (cells[other] != -cells[target])
+                    outside = surroundings.owner(other) * cells[target]
+                    self.attacker_anchors |= bit * (outside <= 0)
+                    self.defender_anchors |= bit * (outside > 0 or (outside == 0 and can_escape))

@@ -6,7 +6,7 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING, cast
 
 from ponnuki._encodings import LADDER_BUDGET
-from ponnuki._position.groups import group_at
+from ponnuki._groups import group_at
 from ponnuki._position.neighbors import neighbor_table
 
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ def _defend(board: core.BoardCore, stone: int) -> Turn:
     longest: list[int] = []
     for point in moves or [board.pass_action]:
         board.play(point)
+        board.resume()  # a forced pass may follow an earlier one
         line = (yield) if group_at(board, stone).stones else []  # the rules may allow its suicide
         board.undo()
         if line is None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal
 
 from ponnuki._backend import core
 from ponnuki._life.enclosure import MAX_POINTS, NO_POINT, Graph, Surroundings
-from ponnuki._support.constants import EMPTY
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:
@@ -16,6 +15,8 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Shape
 
 Status = Literal["alive", "dead", "ko", "unknown"]
+_SAFE_LIBERTIES = 4  # outside the region; a surrounding chain with fewer might lose a capturing race
+_REACHES = (2, 3, 4, 5)  # in steps from a group whose wall has gaps; each is tried until one settles it
 KO_THREATS = 5  # a result that so many threats cannot change does not depend on a ko
 _MAX_SEKI_NODES = 100_000  # beyond those that the status took
 
@@ -26,8 +27,8 @@ class Solution:
 
     `line` is best play as actions, from the mover's first move until the result is plain or a ko must be
     retaken. `nodes` is the number of positions searched. The rest is what was assumed: play stays on the
-    points of `region`, the stones in `safe` cannot be captured, and a chain that touches one of the empty
-    points in `exits` has escaped.
+    points of `region`, and the stones in `safe` cannot be captured. `exits` are the empty points just
+    outside. The status holds whether or not the group would escape by reaching one.
     """
 
     status: Status
@@ -76,33 +77,61 @@ def solve(
     board: core.BoardCore, pass_alive: list[int], target: int, points: list[int] | None, max_nodes: int
 ) -> Solution:
     """Return `Board.solve` for a private copy of a board."""
-    surroundings = Surroundings(board, pass_alive)
+    surroundings = Surroundings(board, pass_alive, _SAFE_LIBERTIES)
     stones = surroundings.chain(target)[0]
     if surroundings.is_pass_alive(target):
         return Solution(status="alive", line=[], nodes=0, region=[], safe=stones, exits=[], shape=board.shape)
-    if points is None:
-        reached, is_closed = surroundings.closed_region(target)
-        region = reached if is_closed else surroundings.nearby_region(target)
-    else:
+    solution = Solution(status="unknown", line=[], nodes=0, region=[], safe=[], exits=[], shape=board.shape)
+    for region in _regions(surroundings, target, points):
+        status, line, nodes = _read_region(board, surroundings, target, region, max_nodes - solution.nodes)
+        walls = [point for point in surroundings.border(region) if surroundings.cells[point]]
+        solution = Solution(
+            status=status,
+            line=_legal_start(board, line),
+            nodes=solution.nodes + nodes,
+            region=sorted(region),
+            safe=sorted({stone for point in walls for stone in surroundings.chain(point)[0]}),
+            exits=surroundings.exits(region),
+            shape=board.shape,
+        )
+        if status != "unknown" or solution.nodes >= max_nodes:
+            break
+    return solution
+
+
+def _regions(surroundings: Surroundings, target: int, points: list[int] | None) -> Iterator[set[int]]:
+    """Yield the regions to read, with the smallest first."""
+    if points is not None:
         region = surroundings.completed(target, points)
-        if (size := len(region) - len(stones)) > MAX_POINTS:
+        if (size := len(region) - len(surroundings.chain(target)[0])) > MAX_POINTS:
             counted = "with the stones that could be captured there, but not the chain itself"
             raise ValueError(f"region must have at most {MAX_POINTS} points, {counted}; it has {size}")
-    if region is None:
-        return Solution(status="unknown", line=[], nodes=0, region=[], safe=[], exits=[], shape=board.shape)
-    graph = Graph(surroundings, target, region, board.ko_point)
-    status, line, nodes = _read_out(graph, board.player != surroundings.cells[target], max_nodes)
-    border = surroundings.border(region)
-    safe = {stone for point in border if surroundings.cells[point] for stone in surroundings.chain(point)[0]}
-    return Solution(
-        status=status,
-        line=_legal_start(board, line),
-        nodes=nodes,
-        region=sorted(region),
-        safe=sorted(safe),
-        exits=sorted(point for point in border if surroundings.cells[point] == EMPTY),
-        shape=board.shape,
-    )
+        yield region
+        return
+    last, is_closed = surroundings.closed_region(target)
+    if is_closed:
+        yield (last := surroundings.with_dead_ends(target, last))
+    for reach in _REACHES:
+        nearby = surroundings.nearby_region(target, reach)
+        if nearby is not None and (nearby := surroundings.with_dead_ends(target, nearby)) != last:
+            yield (last := nearby)
+
+
+def _read_region(
+    board: core.BoardCore, surroundings: Surroundings, target: int, region: set[int], max_nodes: int
+) -> tuple[Status, list[int], int]:
+    """Read a region with its exits shut, and then open. The status is unknown if that makes a difference."""
+    attacks = board.player != surroundings.cells[target]
+    shut_in = Graph(surroundings, target, region, board.ko_point, can_escape=False)
+    status, line, nodes = _read_out(shut_in, attacks, max_nodes)
+    if status in ("alive", "unknown") or not surroundings.exits(region):
+        return status, line, nodes
+    with_exits = Graph(surroundings, target, region, board.ko_point)
+    other_status, other_line, other_nodes = _read_out(with_exits, attacks, max_nodes - nodes)
+    if other_status != status:
+        return "unknown", [], nodes + other_nodes
+    # The mover's line must work in the case that is the worse for the mover.
+    return status, other_line if attacks else line, nodes + other_nodes
 
 
 def _read_out(graph: Graph, attacks: bool, max_nodes: int) -> tuple[Status, list[int], int]:
@@ -139,9 +168,10 @@ def _status(problem: Problem, attacks: bool) -> tuple[Status, int]:
 
 def _legal_start(board: core.BoardCore, line: list[int]) -> list[int]:
     """Return as much of a line as can be played with no ko threats in between."""
-    board.resume()
+    played = board.copy()
     for count, action in enumerate(line):
-        if not board.is_legal(action):
+        played.resume()
+        if not played.is_legal(action):
             return line[:count]
-        board.play(action)
+        played.play(action)
     return line

@@ -20,7 +20,7 @@ _MIN_VALUE_RANGE = 1e-8
 
 
 def schedule_at(step: int, considered: int, simulations: int) -> tuple[int, bool]:
-    """Return how many visits the move has had whose turn this step is, and whether a phase starts here."""
+    """Return the visit count that this step's move must have, and whether a phase of halving starts here."""
     phases, width, visits = (considered - 1).bit_length(), considered, 0
     while width > 2:
         rounds = max(1, simulations // (phases * width))

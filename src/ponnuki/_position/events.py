@@ -23,7 +23,7 @@ PRISONERS: Final = 5  # adds to a colour's captures one more than its action
 
 ACTION_SHIFT: Final = 5
 KIND_SHIFT: Final = 2
-KIND_BITS: Final = 7
+KIND_MASK: Final = 7
 
 NONE: Final[Events] = np.zeros(0, np.int32)
 
@@ -35,7 +35,7 @@ def pack(kind: int, color: int = 0, action: int = 0) -> int:
 
 def unpack(event: int) -> tuple[int, int, int]:
     """Return the kind, the colour and the action."""
-    return (event >> KIND_SHIFT) & KIND_BITS, (event & 1) - ((event >> 1) & 1), event >> ACTION_SHIFT
+    return (event >> KIND_SHIFT) & KIND_MASK, (event & 1) - ((event >> 1) & 1), event >> ACTION_SHIFT
 
 
 def array(events: Sequence[int]) -> Events:
@@ -56,7 +56,7 @@ def prisoners(player: int, count: int, area: int) -> list[int]:
 
 
 def kinds_of(events: Events) -> Array:
-    return (events >> KIND_SHIFT) & KIND_BITS
+    return (events >> KIND_SHIFT) & KIND_MASK
 
 
 def are_moves(events: Events) -> Mask:

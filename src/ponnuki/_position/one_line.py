@@ -33,7 +33,7 @@ _FIELDS = (
     ("komi", r"[-+]?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?", "a number"),
     ("rules", r".+", "a name"),
 )
-_EXTRAS = re.compile(r"(?: handicap=([0-9]{1,5}))?(?: button=([bw]))?( cleanup)?")
+_EXTRAS = re.compile(r"(?: handicap=([0-9]{1,5}))?(?: button=([bw]))?( cleanup(=begun)?)?")
 
 
 class Fields(NamedTuple):
@@ -46,6 +46,7 @@ class Fields(NamedTuple):
     rules: Rules
     handicap: int
     button: int  # the player who holds it, or 0
+    is_cleaning_up: bool  # whether KataGo's last phase under territory scoring has begun
 
 
 def write(position: Fields) -> str:
@@ -62,7 +63,7 @@ def write(position: Fields) -> str:
         _spelling(dataclasses.replace(position.rules, cleanup=False)),
         f"handicap={position.handicap}" if position.handicap else "",
         f"button={_LETTERS[position.button]}" if position.button else "",
-        "cleanup" if position.rules.cleanup else "",
+        "cleanup=begun" if position.is_cleaning_up else "cleanup" if position.rules.cleanup else "",
     ]
     return " ".join(filter(None, words))
 
@@ -103,6 +104,7 @@ def read(text: str) -> Fields:
         rules=dataclasses.replace(chosen, cleanup=True) if extras[3] else chosen,
         handicap=int(extras[1] or 0),
         button=_PLAYERS.get(extras[2], 0),
+        is_cleaning_up=bool(extras[4]),
     )
     if position.button and not chosen.button:
         raise ValueError("the position names who holds the button, but its rules have none")

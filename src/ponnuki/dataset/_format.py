@@ -34,7 +34,7 @@ BUILT_IN_FIELDS = {*SCALARS, *_OTHER_FIELDS.split()}
 
 
 @dataclasses.dataclass
-class Records:
+class PackedGames:
     """Some games of one board size, in order."""
 
     moves: list[int] = dataclasses.field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Packs records as moves."""
+"""Converts game records to a packed data set."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from ponnuki._support import files
 from ponnuki.dataset import _folder, _store
-from ponnuki.dataset._format import Records
+from ponnuki.dataset._format import PackedGames
 from ponnuki.dataset._records import Options, PackedGame, read_files, read_files_at_once
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 SETTINGS = {"format": _folder.PACKED_FORMAT, "packed": "records"}
 _DATA_FILE = re.compile(r"[0-9]+x[0-9]+(?:-[0-9]+)?\.(?:index|games|sources)")
-_FILES_A_TASK = 64
+_FILES_PER_TASK = 64
 _MAX_TASKS_AHEAD = 1024
 _MAX_BUFFERED_BYTES = 2**24
 
@@ -84,7 +84,7 @@ class _Output:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._buffered_bytes = folder, 0
-        self._buffered: dict[Shape, Records] = collections.defaultdict(Records)
+        self._buffered: dict[Shape, PackedGames] = collections.defaultdict(PackedGames)
         self._digests: set[bytes] = set()
         self.stores: dict[Shape, _store.Store] = {}
         self.counts = dict.fromkeys(
@@ -130,7 +130,7 @@ def pack_afresh(
     old = _folder.read_json(folder / _folder.MANIFEST, {"files": dict})
     _delete_data(folder, keeping=old["files"] if old else ())
     named = [(str(file), str(file.absolute())) for file in records]
-    tasks = [named[start : start + _FILES_A_TASK] for start in range(0, len(named), _FILES_A_TASK)]
+    tasks = [named[start : start + _FILES_PER_TASK] for start in range(0, len(named), _FILES_PER_TASK)]
     read = functools.partial(read_files if executor is None else read_files_at_once, options)
     output, files_done = _Output(folder), 0
     report = progress or (lambda done, total: None)

@@ -16,6 +16,8 @@ from ponnuki.dataset import _folder, _store, _targets
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, FilePath, Mask, Shape
 
+_HASHED_EVENTS = 64
+
 
 class Folder:
     """A folder of packed games, with its manifest read and its files found."""
@@ -92,10 +94,18 @@ class Part:
         return mask
 
     def games_mask(self, share: float, key: int) -> Mask:
-        """A game's checksum decides, so it stays on its side whichever other games are opened with it."""
+        """Return the positions of about `share` of the games.
+
+        They are chosen by a hash of their first moves, so a game is on the same side however it was packed.
+        """
         words, starts, moves = self._heads()
-        draws = words.take(starts, mode="clip").astype(np.uint64) ^ np.uint64(key)
-        for _ in range(2):
+        lengths, draws = (
+            words.take(starts + packed.EVENTS_WORD, mode="clip"),
+            np.full(len(starts), key, np.uint64),
+        )
+        for number in range(_HASHED_EVENTS):
+            event = words.take(starts + packed.HEAD_WORDS + number, mode="clip") & packed.EVENT_MASK
+            draws += np.where(number < lengths, event, 0).astype(np.uint64)
             draws *= np.uint64(0x9E3779B97F4A7C15)
             draws ^= draws >> np.uint64(32)
         return np.repeat((draws >> np.uint64(11)) < share * 2**53, moves)
@@ -105,7 +115,7 @@ class Part:
         assert self.mapped is not None
         words = self.mapped.words.view("<u4")[self.mapped.index.view("<u8")[(2 * game) + 1] :]
         head = packed.head_of(words)
-        history = (words[packed.HEAD_WORDS :][: head.events] & packed.EVENT_BITS).astype(np.int32)
+        history = (words[packed.HEAD_WORDS :][: head.events] & packed.EVENT_MASK).astype(np.int32)
         now = np.flatnonzero(events.are_moves(history))[move]
         board = Board.from_events(
             history[:now], self.shape, head.rules, komi=head.komi, handicap=head.handicap

@@ -73,7 +73,8 @@ def open(
 class Positions:
     """The position before each move of each game, in order. `dataset.open` makes one.
 
-    An integer, a slice, or an array of integers or bools gives a dict of arrays. It pickles as its path.
+    An integer, a slice, or an array of integers or bools gives a dict of arrays.
+    A pickle of it stores the folders' paths and their numbers of games, and not the data.
     """
 
     def __init__(self, parts: list[Part], encoder: core.Encoder) -> None:
@@ -258,7 +259,13 @@ class Positions:
         arrays["index"][:] = positions
         arrays["game"] += self._first_games[places]
         for name in self._target_row.names or ():
-            _targets.write_turned(stored_targets[name], symmetries, self._shape, arrays[name])
+            _targets.write_transformed(
+                stored_targets[name],
+                symmetries,
+                self._shape,
+                self._encoder.encoding.channels_last,
+                arrays[name],
+            )
         return arrays
 
     def __getstate__(self) -> dict[str, Any]:

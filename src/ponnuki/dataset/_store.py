@@ -27,7 +27,7 @@ from ponnuki.dataset import _folder
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Shape
-    from ponnuki.dataset._format import Records
+    from ponnuki.dataset._format import PackedGames
 
 _MAGIC = b"ponnuki\0"
 _HEADER = struct.Struct("<8sIHHQQQI")  # and then its CRC-32
@@ -126,7 +126,7 @@ class Store:
         """Return 0 for a size that has no index yet."""
         return self.read_counts().games if self.paths[0].exists() else 0
 
-    def append(self, pieces: Iterable[Records]) -> None:
+    def append(self, pieces: Iterable[PackedGames]) -> None:
         """Add all of these games or none. The caller holds the folder's lock."""
         index_path, games_path, _ = self.paths
         if not (index_path.exists() or games_path.exists()):
@@ -187,7 +187,7 @@ class Mapped:
         return path, number
 
     def check_lengths(self) -> None:
-        """Touching a page that has been cut from its file would end the process."""
+        """Raise if a mapped file has been truncated, since reading it would crash the process."""
         for path, mapped in zip(self.paths, self._maps, strict=True):
             _check_length(path, mapped.size(), len(mapped))
 

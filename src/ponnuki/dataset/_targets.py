@@ -66,10 +66,18 @@ def describe(layout: Layout) -> str:
     return ", ".join(f"{target['name']!r} as {target['dtype']}{target['shape']}" for target in layout)
 
 
-def write_turned(stored: Array, symmetries: Array, shape: Shape, out: Array) -> None:
-    """Copy rows of a target. One that is shaped like the board or like a policy turns with the planes."""
+def write_transformed(
+    stored: Array, symmetries: Array, shape: Shape, channels_last: bool, out: Array
+) -> None:
+    """Copy rows of a target. One that is shaped like planes or like a policy turns with the board.
+
+    `channels_last` decides for a shape that could be planes in either order, such as (9, 9, 9).
+    """
     area, out[...] = shape[0] * shape[1], stored
-    if stored.shape[1:][-2:] == shape:
+    ends_with_board, starts_with_board = stored.shape[1:][-2:] == shape, stored.shape[1:3] == shape
+    if starts_with_board and (channels_last or not ends_with_board):
+        points = out.reshape(len(out), area, -1).swapaxes(1, 2)
+    elif ends_with_board:
         points = out.reshape(len(out), -1, area)
     elif stored.shape[1:][-1:] in ((area,), (area + 1,)):
         points = out.reshape(len(out), -1, stored.shape[-1])[..., :area]

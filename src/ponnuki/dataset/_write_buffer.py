@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ponnuki.dataset import _folder, _store
-from ponnuki.dataset._format import Records
+from ponnuki.dataset._format import PackedGames
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape
@@ -55,12 +55,12 @@ class WriteBuffer:
         run_or_defer(self._flush)
 
     def _reset_after_fork(self) -> None:
-        """A forked child starts with none, or its parent's games would be written twice."""
+        """Empty the buffer in a forked child, so that its parent's games are not written twice."""
         if self._owner == os.getpid():
             return
         from multiprocessing.util import Finalize
 
-        self._games: dict[Shape, Records] = collections.defaultdict(Records)
+        self._games: dict[Shape, PackedGames] = collections.defaultdict(PackedGames)
         self._lock, self._owner = threading.Lock(), os.getpid()
         # A pool's workers end without running `atexit`.
         Finalize(self, _flush_if_alive, (weakref.ref(self),), exitpriority=0)

@@ -27,7 +27,7 @@ from ponnuki.search._analysis import Analysis
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
-_REPORTS_AN_ANALYSIS = 20
+_REPORTS_PER_ANALYSIS = 20
 _LONGEST_INTERVAL = 50  # centiseconds
 _DECISIVE_KOMI = 100
 _STALL_SECONDS = (
@@ -156,7 +156,9 @@ class Engine:
 
     def _watch(self, command: str, board: Board, seconds: float, visits: float = math.inf) -> Analysis:
         """Start an endless analysis, and stop it after `seconds`, or once it reports `visits`."""
-        interval = min((100 * seconds) / _REPORTS_AN_ANALYSIS, _LONGEST_INTERVAL) if visits == math.inf else 5
+        interval = (
+            min((100 * seconds) / _REPORTS_PER_ANALYSIS, _LONGEST_INTERVAL) if visits == math.inf else 5
+        )
         line, started = _analysis_command(command, board, max(round(interval), 1)), time.monotonic()
         last_chance = None  # for a first report
         if self._timeout is not None:
@@ -204,7 +206,7 @@ class Engine:
         try:
             with contextlib.suppress(GtpError, RuntimeError, subprocess.TimeoutExpired):
                 self.send("quit", timeout=_process.SECONDS_TO_QUIT)
-                self._process.let_go()
+                self._process.wait_for_exit()
         finally:
             self._process.stop()
 

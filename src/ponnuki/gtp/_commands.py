@@ -116,7 +116,7 @@ class GameCommands:
         self._count_handicap()
 
     def _count_handicap(self) -> None:
-        """Some clients send the handicap stones as moves."""
+        """Count Black's opening run of moves as the handicap, since some clients send the stones so."""
         if self.board.move_count > self.board.handicap + 2:
             return
         history = self.board.events

@@ -21,7 +21,10 @@ COLORS = {BLACK: "B", WHITE: "W"}
 
 
 def commands_for(board: Board, known: Collection[str]) -> list[str]:
-    """Start from the last position that was set up. `known` are the engine's commands."""
+    """Return the commands that reproduce a board, from the last position that was set up.
+
+    `known` are the commands that the engine has.
+    """
     rows, cols = board.shape
     if max(rows, cols) > LONGEST_SIDE:
         raise ValueError(f"GTP allows sides up to {LONGEST_SIDE}, not {rows}x{cols}")

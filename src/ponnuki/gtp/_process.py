@@ -71,23 +71,23 @@ class Process:
         """Return what a `Read` gave, or raise if it failed. `line` is the command, for messages."""
         if not text:
             fate = self._fate() if text is None else f"answered with over {LONGEST_ANSWER // 2**20} MiB"
-            raise EngineError(f"{self.label} {fate} at {line.strip()!r}{self._last_words()}")
+            raise EngineError(f"{self.label} {fate} at {line.strip()!r}{self._stop_and_read_log()}")
         return text
 
     def give_up(self, line: str, seconds: float | None) -> NoReturn:
         message = f"{self.label} did not answer {line.strip()!r} within {seconds:g} seconds"
-        raise EngineTimeoutError(message + self._last_words())
+        raise EngineTimeoutError(message + self._stop_and_read_log())
 
     @contextlib.contextmanager
     def stopped_on_error(self) -> Iterator[None]:
-        """A late answer would be taken for the next command's."""
+        """Stop the engine if the block raises, since a late answer would be taken for the next command's."""
         try:
             yield
         except BaseException:
             self.stop()
             raise
 
-    def let_go(self) -> None:
+    def wait_for_exit(self) -> None:
         """Close the engine's input, and give it a moment to exit."""
         self._writes.put(None)
         self.child.wait(SECONDS_TO_QUIT)
@@ -98,7 +98,7 @@ class Process:
         except subprocess.TimeoutExpired:
             return "stopped speaking GTP"
 
-    def _last_words(self) -> str:
+    def _stop_and_read_log(self) -> str:
         """Stop the engine, and return the end of its log as a clause for a message."""
         self.stop()
         self._logger.join(SECONDS_TO_QUIT)

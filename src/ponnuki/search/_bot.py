@@ -50,7 +50,8 @@ class Bot:
         self._seconds = math.inf if seconds is None else checks.number("seconds", seconds, 0, math.inf)
         self._batch_size = checks.integer("batch_size", batch_size, 1)
         self._resign = -math.inf if resign is None else checks.number("resign", resign, -1, 0)
-        for_play = {"gumbel_scale": 0.0} if options.get("root") == "gumbel" else {"lcb": True}
+        self._halves = options.get("root") == "gumbel"  # a pause to report would start its halving again
+        for_play = {"gumbel_scale": 0.0} if self._halves else {"lcb": True}
         self._options = {**for_play, "seed": np.random.default_rng(seeds.key_for(seed)), **options}
         self._search = self._new_search(Board(19))  # a bad option is refused now, and not at the first move
         self._hopeless_moves: set[int] = set()  # the move counts of this game's turns below the threshold
@@ -97,11 +98,12 @@ class Bot:
         while True:
             wanted = max(visits - 1 - int(result.visits.sum()), 0)  # the root is a visit too
             time_left = max(deadline - time.monotonic(), 0)
-            result = self._run(board, wanted, min(time_left, REPORT_SECONDS if report else math.inf), allowed)
+            pause = REPORT_SECONDS if report and not self._halves else math.inf
+            result = self._run(board, wanted, min(time_left, pause), allowed)
             if report is None:
                 return result
             report(search.candidates())
-            if not wanted or not time_left or board.is_over:
+            if not wanted or not time_left or board.is_over or self._halves:
                 return result
 
     def _run(self, board: Board, simulations: int, seconds: float, allowed: Mask | None) -> Result:

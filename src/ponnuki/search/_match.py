@@ -36,7 +36,7 @@ class MatchResult:
 
     @property
     def repeats(self) -> int:
-        """The number of games that repeat an earlier one, move for move and with the same winner."""
+        """The number of games that repeat an earlier one, move for move and with the same result for A."""
         games = zip(self.boards, self.points, strict=True)
         distinct = {(board.events.tobytes(), board.rules, board.komi, points) for board, points in games}
         return len(self.boards) - len(distinct)

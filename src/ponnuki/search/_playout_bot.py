@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from ponnuki.search._analysis import Analysis
     from ponnuki.search._clock import Clock
 
-_PLAYOUTS_A_LEAF, _PLAYOUTS_A_ROOT = 4, 16
-_PLAYOUTS_A_VERDICT = 200
+_PLAYOUTS_PER_LEAF, _PLAYOUTS_PER_ROOT = 4, 16
+_PLAYOUTS_PER_VERDICT = 200
 _VERDICT_SHARE = 0.2  # of the time for a move
 _BATCH_POINTS = 16 * 81  # so a batch takes a few milliseconds on any board that GTP allows
 _SCORE_WEIGHT = 0.15  # enough to keep playing well once winning or losing is certain
@@ -104,11 +104,11 @@ class TreeSearch(Bot):
     def _verdict(self, board: Board, seconds: float) -> Playouts:
         """Run the playouts that a judgement needs, or as many as the time allows."""
         deadline, parts = time.monotonic() + seconds, [board.playouts(1, self._rng, "tactical")]
-        while (done := sum(len(part.scores) for part in parts)) < _PLAYOUTS_A_VERDICT:
+        while (done := sum(len(part.scores) for part in parts)) < _PLAYOUTS_PER_VERDICT:
             if time.monotonic() >= deadline:
                 break
             parts.append(
-                board.playouts(min(1 + (done // 2), _PLAYOUTS_A_VERDICT - done), self._rng, "tactical")
+                board.playouts(min(1 + (done // 2), _PLAYOUTS_PER_VERDICT - done), self._rng, "tactical")
             )
         return Playouts(
             np.concatenate([part.scores for part in parts]),
@@ -118,7 +118,7 @@ class TreeSearch(Bot):
 
     def _evaluate_by_playouts(self, leaves: Leaves) -> tuple[Array, Array, Array, Array]:
         boards = [leaves.board(index) for index in range(len(leaves))]
-        counts = np.where(leaves.is_root, _PLAYOUTS_A_ROOT, _PLAYOUTS_A_LEAF).tolist()
+        counts = np.where(leaves.is_root, _PLAYOUTS_PER_ROOT, _PLAYOUTS_PER_LEAF).tolist()
         seeds = self._rng.integers(2**62, size=len(boards)).tolist()
         playouts = [
             board.playouts(count, seed, "tactical")
@@ -140,7 +140,7 @@ class TreeSearch(Bot):
 
 
 def _wins_by_passing(board: Board) -> bool:
-    """A losing pass must stay unlikely, or passing first would look like a sure win."""
+    """Tell whether passing now would end the game with a win."""
     return board.consecutive_passes > 0 and board.score() * board.player > 0
 
 

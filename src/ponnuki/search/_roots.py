@@ -107,21 +107,31 @@ class Roots:
             statistics.ownership[index] = outcome.ownership.ravel()[: statistics.ownership.shape[1]]
         return statistics
 
-    def result(self, rows: Array, uses_lcb: bool) -> Result:
-        statistics, options = self.statistics(rows), self._options
-        if options.uses_gumbel:
+    def _targets(self, rows: Array, statistics: RootStatistics, uses_lcb: bool) -> tuple[Array, Array]:
+        """Return each row's policy target, and the action to play."""
+        if self._options.uses_gumbel:
             earlier_visits, gumbels = self._earlier_visits[rows], self.arrays.gumbels[rows]
-            policy, action = _targets.by_halving(statistics, options, earlier_visits, gumbels)
-        else:
-            policy, action = _targets.by_visits(statistics, options, self.arrays.explores[rows], uses_lcb)
+            return _targets.by_halving(statistics, self._options, earlier_visits, gumbels)
+        return _targets.by_visits(statistics, self._options, self.arrays.explores[rows], uses_lcb)
+
+    def result(self, rows: Array, uses_lcb: bool) -> Result:
+        statistics = self.statistics(rows)
+        policy, action = self._targets(rows, statistics, uses_lcb)
         has_moves = np.asarray(policy.any(axis=1))
-        action = np.where(has_moves, action, self.actions - 1)
+        for index in np.flatnonzero(~has_moves).tolist():
+            action[index] = self._last_resort(rows[index])
         lines = [
             [first, *self.trees.line(row, first)] if has_move else []
             for row, first, has_move in zip(rows.tolist(), action.tolist(), has_moves, strict=True)
         ]
         lead = statistics.leads.astype(np.float32) if self.trees.output_count > 2 else None
         return Result(statistics, policy, action, lead, self._ownership(rows, statistics), lines, self.rng)
+
+    def _last_resort(self, row: int) -> int:
+        """Return the pass, or another legal action if the pass is not allowed."""
+        board = self.trees.roots[row]
+        choices = np.flatnonzero(self.arrays.allowed[row] & board.legal_mask())
+        return int(choices[-1] if len(choices) else board.pass_action)
 
     def _ownership(self, rows: Array, statistics: RootStatistics) -> Array | None:
         """Return the mean ownership for each row's player to move, if the evaluator gives any."""
@@ -131,10 +141,12 @@ class Roots:
         ownership: Array = (players[:, None] * statistics.ownership).astype(np.float32)
         return ownership.reshape(-1, *self.shape)
 
-    def analysis(self, row: int) -> Analysis:
+    def analysis(self, row: int, uses_lcb: bool) -> Analysis:
         rows = np.array([row], np.intp)
         root, has_leads = self.statistics(rows), self.trees.output_count > 2
         visits, q, ownership = root.visits[0], root.q[0], self._ownership(rows, root)
+        by_visits = np.lexsort((-q, -visits))[: np.count_nonzero(visits)].tolist()
+        chosen = self._targets(rows, root, uses_lcb)[1][0]
         candidates = [
             Candidate(
                 action=action,
@@ -145,7 +157,7 @@ class Roots:
                 line=[action, *self.trees.line(row, action)],
                 shape=self.shape,
             )
-            for action in np.lexsort((-q, -visits))[: np.count_nonzero(visits)].tolist()
+            for action in sorted(by_visits, key=lambda action: bool(action != chosen))
         ]
         return Analysis(
             candidates,

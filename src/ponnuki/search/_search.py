@@ -277,9 +277,9 @@ class Search:
             return [first, *self._trees.line(self._row(row), first)]
 
     def candidates(self, row: SupportsIndex = 0) -> Analysis:
-        """Return a row's moves that have visits, the most visited first, as `gtp.serve` takes them."""
+        """Return a row's moves that have visits: the one to play, and then the others by their visits."""
         with self._lock():
-            return self._roots.analysis(self._row(row))
+            return self._roots.analysis(self._row(row), self._uses_lcb)
 
     @property
     def nodes(self) -> NDArray[np.int64]:

@@ -54,7 +54,10 @@ def by_visits(roots: RootStatistics, options: Options, explores: Mask, uses_lcb:
 
 
 def _pruned(roots: RootStatistics, utilities: Array, best: Array, options: Options) -> Array:
-    """Return the visits, less as many of each move's as leave its PUCT score below the best move's."""
+    """Return the visits after KataGo's policy target pruning.
+
+    Each move but the best loses as many visits as it can while its PUCT score stays below the best move's.
+    """
     rows, totals = np.arange(len(best)), roots.visits.sum(axis=1, keepdims=True)
     exploration = options.c_puct * np.sqrt(1 + totals) * roots.search_priors
     best_score = utilities[rows, best] + (exploration[rows, best] / (1 + roots.visits[rows, best]))

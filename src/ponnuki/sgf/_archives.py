@@ -180,7 +180,7 @@ def _tar_members(source: _Metered, member: str, budget: _Budget, depth: int) -> 
 
 
 def _has_more(stream: Any) -> bool:
-    """Reading to the end also has the checksum of a compressed file tested."""
+    """Tell whether any bytes but zeros remain. Reading them also tests a compressed file's checksum."""
     return any(chunk.strip(b"\0") for chunk in iter(lambda: stream.read(_CHUNK_BYTES), b""))
 
 

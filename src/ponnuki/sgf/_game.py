@@ -51,10 +51,10 @@ class Game:
         handicap: SupportsIndex | Iterable[Move] = 0,
     ) -> None:
         board = Board(size, DEFAULT if rules is None else rules, komi=komi, handicap=handicap)
-        self._start(parsed(["(", *_history.nodes_of(board), ")"], []), NO_FILE, None)
+        self._start(parsed(["(", *_history.nodes_of(board), ")"], []), NO_FILE)
 
-    def _start(self, game: Parsed, source: str, location: str | None) -> None:
-        self._source, self._location, self._warnings = source, location, game.warnings
+    def _start(self, game: Parsed, source: str) -> None:
+        self._source, self._warnings = source, game.warnings
         self._read_items = game.read_items
         self._root: Node | None = None
         # What has been read from the main line. An edit of the tree drops the parts that it could change.
@@ -70,7 +70,7 @@ class Game:
         if not isinstance(board, Board):
             raise TypeError(f"board must be a Board, not {checks.show(board)}")
         game = cls.__new__(cls)
-        game._start(parsed(["(", *_history.nodes_of(board.copy()), ")"], []), NO_FILE, None)
+        game._start(parsed(["(", *_history.nodes_of(board.copy()), ")"], []), NO_FILE)
         return game
 
     def _information(self) -> Information:
@@ -317,13 +317,12 @@ class Game:
 
     def __getstate__(self) -> dict[str, Any]:
         items = self._read_items() if self._root is None else ["(", {}, ")"]
-        origin = {"source": self._source, "location": self._location}
-        return {"format": _PICKLE_FORMAT, "items": items, "root": self._root, **origin}
+        return {"format": _PICKLE_FORMAT, "items": items, "root": self._root, "source": self._source}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
             items = repaired(items_from_pickle(fields["items"]), [])
-            self._start(parsed(items, []), fields["source"], fields.get("location"))
+            self._start(parsed(items, []), fields["source"])
             if fields["root"] is not None:
                 self.root = fields["root"]
 
@@ -341,19 +340,15 @@ def _positions(
         yield board, player, action
 
 
-def game_of(found: Parsed, source: str, location: str | None) -> Game:
-    """Return a game that was read. `location` is the absolute path of its file, if it has one."""
+def game_of(found: Parsed, source: str) -> Game:
+    """Return a game that was read."""
     game = Game.__new__(Game)
-    game._start(found, source, location)
+    game._start(found, source)
     return game
 
 
 def main_line_of(game: Game) -> MainLine:
     return game._line()
-
-
-def location_of(game: Game) -> str | None:
-    return game._location
 
 
 def breaches_of(game: Game) -> Iterator[tuple[int, str]]:

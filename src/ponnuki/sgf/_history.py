@@ -26,7 +26,7 @@ def parts_of(board: Board) -> list[Properties | list[int]]:
     root = {**fixed_properties(board.shape), "AP": [APPLICATION], "RU": [_values.write_rules(board.rules)]}
     root["KM"] = [write_number(board.komi - _lead_in_earlier_prisoners(board))]
     if board.rules.cleanup:
-        del root["AP"]  # beside our name, KataGo's spelling of the rules does not stand for its count
+        del root["AP"]  # in a record of ours, the reader would not turn on `cleanup`
     if board.handicap:
         root["HA"] = [str(board.handicap)]
     packed = board.events
@@ -40,7 +40,8 @@ def parts_of(board: Board) -> list[Properties | list[int]]:
             to_move = -events.unpack(history[end - 1])[1]
         elif set_up := _set_up_node(history[start:end], to_move, board.shape):
             if start == 0:
-                root.update(set_up)
+                # After handicap stones, a reader gives the turn to White unless it is told otherwise.
+                root.update({**set_up, "PL": set_up.get("PL", ["B"])} if board.handicap else set_up)
             else:
                 parts.append(set_up)
         start = end

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ponnuki._support import checks
 from ponnuki.errors import SgfError
 from ponnuki.sgf import _values
+from ponnuki.sgf._scanner import GAME_INFORMATION
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
     from ponnuki.sgf._scanner import Properties
 
 INFORMATION = frozenset(["AP", "GM", "HA", "KM", "KO", "RE", "RU", "SZ"])
-_GAME_INFO = frozenset(
-    "AN BR BT CP DT EV GC GN HA KM ON OT PB PC PW RE RO RU SO TM US WR WT".split()  # noqa: SIM905
-)
 _OTHER_GAMES = {str(number) for number in range(2, 41)}
 _LONGEST_TEXT = 100
 _LONGEST_RULES = 400
@@ -29,7 +27,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:[.,][0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9
 _HALF_POINT_MARGIN = re.compile(r"(?i)^[BW]\+[0-9]+[.,]50*(?![0-9])|目半|半目|반집|집\s?반")
 _LARGE = 50  # points; people do not play with as much
 _LEAST_HUNDREDTHS = 250  # from a writer that is not known to use them
-_USUAL_STONES = (2, 4)
+_KOMI_RANGE_IN_STONES = (2, 4)  # in Chinese counting, where a stone is worth two points
 _KATAGO = ("kosimple", "kopositional", "kosituational", "{")
 _CHINESE = ("chinese", "cn")
 
@@ -50,7 +48,7 @@ def read_game_info(nodes: Iterable[Properties]) -> dict[str, str]:
     info: dict[str, str] = {}
     for node in nodes:
         for name, values in node.items():
-            if name in _GAME_INFO and (text := next(filter(None, map(str.strip, values)), None)):
+            if name in GAME_INFORMATION and (text := next(filter(None, map(str.strip, values)), None)):
                 info.setdefault(name, text)
     return info
 
@@ -149,7 +147,7 @@ def _in_points(number: float, area: int, information: Properties) -> float:
     is_too_large = abs(number) >= _LEAST_HUNDREDTHS or abs(number) > max(area, _LARGE)
     is_in_hundredths = number % 25 == 0 and (is_fox or is_too_large)
     komi = number / 100 if is_in_hundredths else number
-    least, most = _USUAL_STONES
+    least, most = _KOMI_RANGE_IN_STONES
     has_quarter = komi % 0.5 == 0.25  # which no komi in points has
     if least < abs(komi) <= most:
         # 3.5 stones is the only way to write 7 points in them.

@@ -112,24 +112,20 @@ def _entries_in_data(data: bytes | str, encoding: str | None) -> Iterator[Entry]
     if len(data) > _archives.MAX_BYTES:
         raise SgfError(f"{NO_FILE}: {_archives.TOO_LARGE}")
     if isinstance(data, str):
-        return _entries_in_text(data, [], NO_FILE, "", None)
-    return _entries_in_document(Document("", data), NO_FILE, None, encoding)
+        return _entries_in_text(data, [], NO_FILE, "")
+    return _entries_in_document(Document("", data), NO_FILE, encoding)
 
 
-def _entries_in_document(
-    document: Document, name: str, path: str | None, encoding: str | None
-) -> Iterator[Entry]:
+def _entries_in_document(document: Document, name: str, encoding: str | None) -> Iterator[Entry]:
     try:
         if document.error is not None:
             raise SgfError(document.error)
-        return _entries_in_text(*decode(document.data, encoding), name, document.member, path)
+        return _entries_in_text(*decode(document.data, encoding), name, document.member)
     except SgfError as error:
         return iter([Entry(document.member, 0, SgfError(f"{name}{document.member}: {error}"))])
 
 
-def _entries_in_text(
-    text: str, text_warnings: list[str], name: str, member: str, path: str | None
-) -> Iterator[Entry]:
+def _entries_in_text(text: str, text_warnings: list[str], name: str, member: str) -> Iterator[Entry]:
     for number, found in enumerate(games_in(text)):
         source = f"{name}{member}, game {number + 1}" if number else name + member
         if isinstance(found, SgfError):
@@ -137,7 +133,7 @@ def _entries_in_text(
         else:
             if number == 0:
                 found.warnings.extend(text_warnings)
-            yield Entry(member, number, game_of(found, source, path))
+            yield Entry(member, number, game_of(found, source))
 
 
 def entries(
@@ -147,10 +143,10 @@ def entries(
     given = getattr(path, "name", None) if hasattr(path, "read") else path
     has_name = isinstance(given, str | bytes | os.PathLike)
     file_name = os.fsdecode(given) if has_name else NO_FILE  # type: ignore[arg-type]
-    name, location = printable(file_name), os.path.abspath(file_name) if has_name else None
+    name = printable(file_name)
     try:
         for document in _documents_in(path, allows_pipe):
-            yield from _entries_in_document(document, name, location, encoding)
+            yield from _entries_in_document(document, name, encoding)
     except NoRecordsError as error:
         yield Entry("", 0, NoRecordsError(f"{name}: {error}"))
     except OSError as error:

@@ -125,6 +125,8 @@ class Node:
             if child.parent is self:
                 adopt(child, None, None)
         for child in gained:
+            if child.parent is not None and child.parent is not self and child in child.parent._children:
+                child.parent.children.remove(child)  # a node has one parent, so it moves
             adopt(child, self, self._game)
         old_first, new_first = before[:1], self._children[:1]
         is_appended = not before and len(self._children) > len(after)

@@ -19,7 +19,7 @@ from ponnuki.board import Board
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _history, _tree, _values
 from ponnuki.sgf._archives import MAX_BYTES
-from ponnuki.sgf._game import Game, location_of
+from ponnuki.sgf._game import Game
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, SET_UP, MainLine
 from ponnuki.sgf._reader import entries
 from ponnuki.sgf._scanner import (
@@ -68,9 +68,9 @@ def dumps(game_or_board: Writable | Iterable[Writable], /, **root_properties: ob
 def dump(
     game_or_board: Writable | Iterable[Writable], path: FilePath | IO[bytes], /, **root_properties: object
 ) -> None:
-    """Write what `dumps` returns to an open binary file, or to a path: that whole or not at all.
+    """Write what `dumps` returns to an open binary file, or to a path. A path is written atomically.
 
-    A game that was loaded from a collection is not written over it alone, which would lose the others.
+    One game is not written over a collection, which would lose the other games. A list of one game is.
     """
     data = dumps(game_or_board, **root_properties).encode()
     if isinstance(path, str | bytes | os.PathLike):
@@ -84,10 +84,8 @@ def dump(
 
 
 def _refuse_to_lose_games(written: object, path: FilePath) -> None:
-    game = _tree.game_of_node(written) if isinstance(written, Node) else written
-    origin = location_of(game) if isinstance(game, Game) else None
-    is_origin = origin and os.path.isfile(origin) and os.path.isfile(path) and os.path.samefile(origin, path)
-    if is_origin and len(list(itertools.islice(entries(path), 2))) > 1:
+    is_one_game = isinstance(written, Board | Game | Node)
+    if is_one_game and os.path.isfile(path) and len(list(itertools.islice(entries(path), 2))) > 1:
         raise SgfError(
             f"{printable(os.fsdecode(path))} holds other games too, which would be lost; "
             "write to another path, or pass a list of all the games to keep"
@@ -116,8 +114,8 @@ def _spell_board(board: Board, given: Properties) -> list[str]:
     root = _with_given(root, board.shape, given) if given else root
     if not MAIN_LINE_PROPERTIES.isdisjoint(given):
         komi = _check_readable([root]).information.komi
-        if "KM" not in given and komi != board.komi:
-            message = f"with this AP or RU, a komi of {board.komi:g} is read back as {komi:g}"
+        if "KM" not in given and komi != (written := float(root["KM"][0])):
+            message = f"with this AP or RU, a komi of {written:g} is read back as {komi:g}"
             warnings.warn(message, SgfWarning, stacklevel=5)
     pieces, moves = ["(", _spell(root)], _history.spellings_by_event(board.shape)
     for part in parts:

@@ -84,7 +84,8 @@ cdef inline void hide_from_collector(BoardCore board) noexcept:
 
     In a Python tree search that keeps its boards, visiting them took up to 37% of the time.
     """
-    cdef bint is_plain = Py_TYPE(board).tp_base == <PyTypeObject*>BoardCore and not may_have_attributes(board)
+    cdef PyTypeObject* grandparent = Py_TYPE(board).tp_base.tp_base  # JudgedBoard lies between
+    cdef bint is_plain = grandparent == <PyTypeObject*>BoardCore and not may_have_attributes(board)
     if is_plain and type(board._rules) is Rules:
         PyObject_GC_UnTrack(<void*>board)
 

@@ -4,8 +4,8 @@
 
      load, store           to and from memory of any alignment
      repeat(word)          a 64-bit word in each 64 bits of the vector
-     both, either, differ  AND, OR and XOR
-     without(a, b)         a AND NOT b
+     vec_and, vec_or       the bitwise operations, with vec_xor
+     vec_and_not(a, b)     a AND NOT b
      add, left, right      addition and shifts within each 64 bits
      is_zero(a)            whether no bit is set
      zero_bytes(a)         0xFF for each byte that is 0, and 0 for any other

@@ -12,15 +12,15 @@ PN_HELPER vec load_last(const void *array, size_t size) {
    integers those that are clear below a set bit. */
 PN_HELPER void note_bits(vec cells, int is_float, vec *changes, vec *others) {
     const vec higher = right(cells, 1);
-    *changes = either(*changes, differ(cells, higher));
-    *others = either(*others, is_float ? cells : without(higher, cells));
+    *changes = vec_or(*changes, vec_xor(cells, higher));
+    *others = vec_or(*others, is_float ? cells : vec_and_not(higher, cells));
 }
 
 PN_HELPER int lacks_bits(const uint8_t *cells, size_t size, int is_float, const uint64_t forbidden[2]) {
     vec changes = repeat(0), others = repeat(0);
     for (size_t at = 0; at + PN_BYTES < size; at += PN_BYTES) note_bits(load(cells + at), is_float, &changes, &others);
     note_bits(load_last(cells, size), is_float, &changes, &others);
-    return is_zero(either(both(changes, repeat(forbidden[0])), both(others, repeat(forbidden[1]))));
+    return is_zero(vec_or(vec_and(changes, repeat(forbidden[0])), vec_and(others, repeat(forbidden[1]))));
 }
 
 /* Tells whether `count` cells of `width` bytes are all -1, 0 or 1.
@@ -47,19 +47,20 @@ typedef struct { vec black_now, black_before, white_now, white_before; } differe
 
 PN_HELPER void note_differences(vec now, vec before, differences *found) {
     const vec white_now = right(now, 1), white_before = right(before, 1);
-    const vec black_now = without(now, white_now), black_before = without(before, white_before);
-    found->black_now = either(found->black_now, without(black_now, black_before));
-    found->black_before = either(found->black_before, without(black_before, black_now));
-    found->white_now = either(found->white_now, without(white_now, white_before));
-    found->white_before = either(found->white_before, without(white_before, white_now));
+    const vec black_now = vec_and_not(now, white_now), black_before = vec_and_not(before, white_before);
+    found->black_now = vec_or(found->black_now, vec_and_not(black_now, black_before));
+    found->black_before = vec_or(found->black_before, vec_and_not(black_before, black_now));
+    found->white_now = vec_or(found->white_now, vec_and_not(white_now, white_before));
+    found->white_before = vec_or(found->white_before, vec_and_not(white_before, white_now));
 }
 
-PN_HELPER int has_any(vec flags) { return !is_zero(both(flags, repeat_byte(1))); }
+PN_HELPER int has_any(vec flags) { return !is_zero(vec_and(flags, repeat_byte(1))); }
 
 /* Returns how an earlier board differs for `player`, as a set of PN_MORE_OWN, PN_FEWER_OWN and PN_OTHER_ENEMIES. */
 PN_KERNEL int compare(const int8_t *cells, const int8_t *past, size_t count, int player) {
     differences found = {repeat(0), repeat(0), repeat(0), repeat(0)};
-    for (size_t at = 0; at + PN_BYTES < count; at += PN_BYTES) note_differences(load(cells + at), load(past + at), &found);
+    for (size_t at = 0; at + PN_BYTES < count; at += PN_BYTES)
+        note_differences(load(cells + at), load(past + at), &found);
     note_differences(load_last(cells, count), load_last(past, count), &found);
     const int black = (PN_MORE_OWN * has_any(found.black_before)) | (PN_FEWER_OWN * has_any(found.black_now));
     const int white = (PN_MORE_OWN * has_any(found.white_before)) | (PN_FEWER_OWN * has_any(found.white_now));

@@ -27,10 +27,10 @@ typedef __m256i vec;
 PN_HELPER vec load(const void *from) { return _mm256_loadu_si256((const vec *)from); }
 PN_HELPER void store(void *to, vec a) { _mm256_storeu_si256((vec *)to, a); }
 PN_HELPER vec repeat(uint64_t word) { return _mm256_set1_epi64x((long long)word); }
-PN_HELPER vec both(vec a, vec b) { return _mm256_and_si256(a, b); }
-PN_HELPER vec either(vec a, vec b) { return _mm256_or_si256(a, b); }
-PN_HELPER vec differ(vec a, vec b) { return _mm256_xor_si256(a, b); }
-PN_HELPER vec without(vec a, vec b) { return _mm256_andnot_si256(b, a); }
+PN_HELPER vec vec_and(vec a, vec b) { return _mm256_and_si256(a, b); }
+PN_HELPER vec vec_or(vec a, vec b) { return _mm256_or_si256(a, b); }
+PN_HELPER vec vec_xor(vec a, vec b) { return _mm256_xor_si256(a, b); }
+PN_HELPER vec vec_and_not(vec a, vec b) { return _mm256_andnot_si256(b, a); }
 PN_HELPER vec add(vec a, vec b) { return _mm256_add_epi64(a, b); }
 PN_HELPER vec left(vec a, int bits) { return _mm256_sllv_epi64(a, repeat((uint64_t)bits)); }
 PN_HELPER vec right(vec a, int bits) { return _mm256_srlv_epi64(a, repeat((uint64_t)bits)); }
@@ -41,7 +41,7 @@ PN_HELPER uint32_t gather_bits(vec a, int bit) { return (uint32_t)_mm256_movemas
 PN_HELPER vec spread_bits(uint32_t bits) {
     const vec byte_of_bit = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
     const vec bit = repeat(0x8040201008040201u);
-    return _mm256_cmpeq_epi8(both(_mm256_shuffle_epi8(_mm256_set1_epi32((int)bits), byte_of_bit), bit), bit);
+    return _mm256_cmpeq_epi8(vec_and(_mm256_shuffle_epi8(_mm256_set1_epi32((int)bits), byte_of_bit), bit), bit);
 }
 
 PN_HELPER void store_floats(float *to, const uint8_t *bytes) {

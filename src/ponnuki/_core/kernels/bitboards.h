@@ -28,23 +28,23 @@ PN_HELPER bitboard from_rows(const uint32_t *rows) {
 }
 
 PN_HELPER bitboard in_both(bitboard a, bitboard b) {
-    FOR_EACH_VECTOR(i) a.rows[i] = both(a.rows[i], b.rows[i]);
+    FOR_EACH_VECTOR(i) a.rows[i] = vec_and(a.rows[i], b.rows[i]);
     return a;
 }
 
 PN_HELPER bitboard in_either(bitboard a, bitboard b) {
-    FOR_EACH_VECTOR(i) a.rows[i] = either(a.rows[i], b.rows[i]);
+    FOR_EACH_VECTOR(i) a.rows[i] = vec_or(a.rows[i], b.rows[i]);
     return a;
 }
 
 PN_HELPER bitboard excluding(bitboard a, bitboard b) {
-    FOR_EACH_VECTOR(i) a.rows[i] = without(a.rows[i], b.rows[i]);
+    FOR_EACH_VECTOR(i) a.rows[i] = vec_and_not(a.rows[i], b.rows[i]);
     return a;
 }
 
 PN_HELPER int is_empty(bitboard a) {
     vec any = repeat(0);
-    FOR_EACH_VECTOR(i) any = either(any, a.rows[i]);
+    FOR_EACH_VECTOR(i) any = vec_or(any, a.rows[i]);
     return is_zero(any);
 }
 
@@ -60,8 +60,8 @@ PN_HELPER vec rows_below(const bitboard *a, int i) {
 PN_HELPER bitboard beside(bitboard a) {
     bitboard around;
     FOR_EACH_VECTOR(i) {
-        const vec sideways = either(add(a.rows[i], a.rows[i]), right(a.rows[i], 1));
-        around.rows[i] = either(sideways, either(rows_above(&a, i), rows_below(&a, i)));
+        const vec sideways = vec_or(add(a.rows[i], a.rows[i]), right(a.rows[i], 1));
+        around.rows[i] = vec_or(sideways, vec_or(rows_above(&a, i), rows_below(&a, i)));
     }
     return around;
 }
@@ -69,8 +69,8 @@ PN_HELPER bitboard beside(bitboard a) {
 /* Spreads a flood into a row from its neighbouring row, and then one point to the left and all the way to the
    right. The carry of an addition runs from a reached point to the end of its run of `passable` points. */
 PN_HELPER vec spread_in_row(vec reached, vec from, vec passable) {
-    reached = both(either(either(reached, right(reached, 1)), from), passable);
-    return either(reached, without(passable, add(passable, reached)));
+    reached = vec_and(vec_or(vec_or(reached, right(reached, 1)), from), passable);
+    return vec_or(reached, vec_and_not(passable, add(passable, reached)));
 }
 
 /* Runs two flood fills side by side, so that the processor can overlap them. Each sweeps down and up the board
@@ -130,12 +130,12 @@ PN_HELPER int count_difference(bitboard a, bitboard b) {
     const vec pairs = repeat_byte(0x55), fours = repeat_byte(0x33), bytes = repeat_byte(0x0F);
     vec sums = repeat(0);
     FOR_EACH_VECTOR(i) {
-        vec plus = a.rows[i], minus = without(repeat_byte(0xFF), b.rows[i]);
-        plus = add(both(plus, pairs), both(right(plus, 1), pairs));
-        minus = add(both(minus, pairs), both(right(minus, 1), pairs));
-        plus = add(both(plus, fours), both(right(plus, 2), fours));
-        plus = add(plus, add(both(minus, fours), both(right(minus, 2), fours)));
-        sums = add(sums, add(both(plus, bytes), both(right(plus, 4), bytes)));
+        vec plus = a.rows[i], minus = vec_and_not(repeat_byte(0xFF), b.rows[i]);
+        plus = add(vec_and(plus, pairs), vec_and(right(plus, 1), pairs));
+        minus = add(vec_and(minus, pairs), vec_and(right(minus, 1), pairs));
+        plus = add(vec_and(plus, fours), vec_and(right(plus, 2), fours));
+        plus = add(plus, add(vec_and(minus, fours), vec_and(right(minus, 2), fours)));
+        sums = add(sums, add(vec_and(plus, bytes), vec_and(right(plus, 4), bytes)));
     }
     uint64_t words[PN_BYTES / 8], halves = 0;
     store(words, sums);
@@ -152,8 +152,8 @@ PN_HELPER void write_owners(bitboard black, bitboard white, int rows, int cols, 
     for (int row = 0; row < rows; row++) {
         const int index = index_of_row((unsigned)row);
         for (int col = 0; col < cols; col += PN_BYTES) {
-            const vec ones = both(spread_bits(black_rows[index] >> col), repeat_byte(1));
-            store(padded + (row * cols) + col, either(ones, spread_bits(white_rows[index] >> col)));
+            const vec ones = vec_and(spread_bits(black_rows[index] >> col), repeat_byte(1));
+            store(padded + (row * cols) + col, vec_or(ones, spread_bits(white_rows[index] >> col)));
         }
     }
     memcpy(owners, padded, (size_t)(rows * cols));
@@ -194,8 +194,8 @@ PN_HELPER void write_points(bitboard a, int stride, uint8_t value, uint8_t *out)
    point with no empty neighbour. So the latter is legal beside such a friend, and is suicide among such enemies. */
 PN_KERNEL int legal_points(const uint8_t *cells, int rows, int cols, int player, uint8_t undecided, uint8_t *mask) {
     const int last = (rows * cols) - PN_BYTES;
-    for (int at = 0; at < last; at += PN_BYTES) store(mask + at, both(zero_bytes(load(cells + at)), repeat_byte(1)));
-    store(mask + last, both(zero_bytes(load(cells + last)), repeat_byte(1)));
+    for (int at = 0; at < last; at += PN_BYTES) store(mask + at, vec_and(zero_bytes(load(cells + at)), repeat_byte(1)));
+    store(mask + last, vec_and(zero_bytes(load(cells + last)), repeat_byte(1)));
 
     position board;
     read_position(cells, rows, cols, cols, &board);

@@ -3,7 +3,9 @@
 
 #define PN_FILLED 7 /* FILLED in rules/cells.pxd */
 
-PN_HELPER vec lacking(const uint8_t *cells, uint8_t bits) { return zero_bytes(both(load(cells), repeat_byte(bits))); }
+PN_HELPER vec lacking(const uint8_t *cells, uint8_t bits) {
+    return zero_bytes(vec_and(load(cells), repeat_byte(bits)));
+}
 
 /* Returns the cells of PN_BYTES consecutive actions. Each row that starts among them lies one wall further on, so it
    takes another load, which replaces the bytes from the start of that row. */
@@ -13,14 +15,14 @@ PN_HELPER vec load_actions(const uint8_t *cells, int cols, int first) {
     vec found = load(cells + first + row);
     for (row++; row * cols < first + PN_BYTES; row++) {
         const vec from_this_row = load((const uint8_t *)zeros_then_ones + PN_BLOCK - ((row * cols) - first));
-        found = either(without(found, from_this_row), both(load(cells + first + row), from_this_row));
+        found = vec_or(vec_and_not(found, from_this_row), vec_and(load(cells + first + row), from_this_row));
     }
     return found;
 }
 
 PN_HELPER vec select_actions(const uint8_t *cells, int cols, int first, uint8_t bits, uint8_t if_any, uint8_t if_none) {
-    const vec lacks_bits = zero_bytes(both(load_actions(cells, cols, first), repeat_byte(bits)));
-    return differ(repeat_byte(if_any), both(repeat_byte(if_any ^ if_none), lacks_bits));
+    const vec lacks_bits = zero_bytes(vec_and(load_actions(cells, cols, first), repeat_byte(bits)));
+    return vec_xor(repeat_byte(if_any), vec_and(repeat_byte(if_any ^ if_none), lacks_bits));
 }
 
 PN_HELPER void select_rows(const uint8_t *cells, int rows, int cols, uint8_t bits, uint8_t if_any, uint8_t if_none,
@@ -51,9 +53,9 @@ PN_KERNEL uint64_t enclosed(const uint8_t *cells, ptrdiff_t stride) {
     uint64_t found = 0;
     for (int at = 0; at < PN_SWEEP; at += PN_BYTES) {
         const uint8_t *here = cells + at;
-        const vec across = either(lacking(here - 1, PN_FILLED), lacking(here + 1, PN_FILLED));
-        const vec along = either(lacking(here - stride, PN_FILLED), lacking(here + stride, PN_FILLED));
-        found |= (uint64_t)gather_bits(without(lacking(here, PN_FILLED), either(across, along)), 7) << at;
+        const vec across = vec_or(lacking(here - 1, PN_FILLED), lacking(here + 1, PN_FILLED));
+        const vec along = vec_or(lacking(here - stride, PN_FILLED), lacking(here + stride, PN_FILLED));
+        found |= (uint64_t)gather_bits(vec_and_not(lacking(here, PN_FILLED), vec_or(across, along)), 7) << at;
     }
     return found;
 }
@@ -62,6 +64,6 @@ PN_KERNEL uint64_t enclosed(const uint8_t *cells, ptrdiff_t stride) {
 PN_KERNEL uint64_t empty_with(const uint8_t *cells, uint8_t bits) {
     uint64_t found = 0;
     for (int at = 0; at < PN_SWEEP; at += PN_BYTES)
-        found |= (uint64_t)gather_bits(without(lacking(cells + at, PN_FILLED), lacking(cells + at, bits)), 7) << at;
+        found |= (uint64_t)gather_bits(vec_and_not(lacking(cells + at, PN_FILLED), lacking(cells + at, bits)), 7) << at;
     return found;
 }

@@ -1,43 +1,51 @@
 /* Expands byte planes, which hold eight binary planes each, into the channels of a network's input.
    features/encoder.pxd describes them. A byte plane is padded, so a vector may be read from any of its points. */
 
-/* Makes every position in a stone history one move older, and repeats the newest. `size` is that of a pair of byte planes. */
+/* Makes every position in a stone history one move older, and repeats the newest.
+   `size` is that of a pair of byte planes. */
 PN_KERNEL void age(uint8_t *history, size_t size) {
     const vec newest = repeat_byte(1);
     for (uint8_t *end = history + size; history < end; history += 2 * PN_BLOCK) {
         PN_UNROLL for (int at = 0; at < 2 * PN_BLOCK; at += PN_BYTES) {
             const vec ages = load(history + at);
-            store(history + at, either(without(add(ages, ages), newest), both(ages, newest)));
+            store(history + at, vec_or(vec_and_not(add(ages, ages), newest), vec_and(ages, newest)));
         }
     }
 }
 
-PN_HELPER vec channel_at(const uint8_t *first, const uint8_t *second, int source_count, int bit, vec invert, size_t at) {
+PN_HELPER vec channel_at(
+    const uint8_t *first, const uint8_t *second, int source_count, int bit, vec invert, size_t at
+) {
     if (source_count == 0) return invert;
-    if (source_count == 1) return both(right(load(first + at), bit), repeat_byte(1));
-    return differ(both(right(differ(load(first + at), load(second + at)), bit), repeat_byte(1)), invert);
+    if (source_count == 1) return vec_and(right(load(first + at), bit), repeat_byte(1));
+    return vec_xor(vec_and(right(vec_xor(load(first + at), load(second + at)), bit), repeat_byte(1)), invert);
 }
 
 /* Writes one channel. After the first vector the stores are aligned, and the last may run on into the next channel. */
 PN_HELPER void write_channel(uint8_t *out, const uint8_t *first, const uint8_t *second, int source_count, int bit,
                              vec invert, size_t area, int may_overrun) {
-    const size_t vectors = (area + PN_BYTES - 1) / PN_BYTES, last = may_overrun ? (vectors - 1) * PN_BYTES : area - PN_BYTES;
+    const size_t vectors = (area + PN_BYTES - 1) / PN_BYTES;
+    const size_t last = may_overrun ? (vectors - 1) * PN_BYTES : area - PN_BYTES;
     if (vectors > 4 && may_overrun) {
         const size_t skew = (0 - (uintptr_t)out) % PN_BYTES;
         store(out, channel_at(first, second, source_count, bit, invert, 0));
         for (size_t at = 0; at < last; at += PN_BYTES)
             store(out + skew + at, channel_at(first, second, source_count, bit, invert, skew + at));
     } else {
-        for (size_t at = 0; at < last; at += PN_BYTES) store(out + at, channel_at(first, second, source_count, bit, invert, at));
+        for (size_t at = 0; at < last; at += PN_BYTES)
+            store(out + at, channel_at(first, second, source_count, bit, invert, at));
     }
     store(out + last, channel_at(first, second, source_count, bit, invert, last));
 }
 
-PN_HELPER void write_any_channel(uint8_t *out, const uint8_t *const *sources, pn_channel channel, size_t area, int may_overrun) {
+PN_HELPER void write_any_channel(
+    uint8_t *out, const uint8_t *const *sources, pn_channel channel, size_t area, int may_overrun
+) {
     const uint8_t *const *source = sources + channel.source;
     const vec invert = repeat_byte((uint8_t)channel.invert);
     if (channel.source_count == 1) write_channel(out, source[0], NULL, 1, channel.bit, invert, area, may_overrun);
-    else if (channel.source_count == 2) write_channel(out, source[0], source[1], 2, channel.bit, invert, area, may_overrun);
+    else if (channel.source_count == 2)
+        write_channel(out, source[0], source[1], 2, channel.bit, invert, area, may_overrun);
     else write_channel(out, NULL, NULL, 0, 0, invert, area, may_overrun);
 }
 
@@ -64,7 +72,7 @@ PN_HELPER void write_point(uint8_t *out, const uint8_t *const *sources, size_t s
     for (size_t at = 0; at < count; at += PN_BYTES) {
         vec channels = repeat(0);
         for (size_t source = 0; source < source_count; source++)
-            channels = differ(channels, load(tables + (((256 * source) + sources[source][point]) * PN_BLOCK) + at));
+            channels = vec_xor(channels, load(tables + (((256 * source) + sources[source][point]) * PN_BLOCK) + at));
         store(out + at, channels);
     }
 }
@@ -78,7 +86,8 @@ PN_KERNEL void write_channels_last(uint8_t *out, const uint8_t *const *sources, 
     uint8_t tail[2 * PN_BLOCK];
     if (source_count == 2 && count > 16 && count <= 24) { /* the usual encodings, with the loops unrolled */
         const uint8_t *const stones[2] = {sources[0], sources[1]};
-        for (size_t point = 0; point < direct; point++) write_point(out + (point * count), stones, 2, tables, 24, point);
+        for (size_t point = 0; point < direct; point++)
+            write_point(out + (point * count), stones, 2, tables, 24, point);
     } else {
         for (size_t point = 0; point < direct; point++)
             write_point(out + (point * count), sources, source_count, tables, count, point);

@@ -35,7 +35,8 @@ PN_KERNEL int are_logits_valid(const float *logits, const uint8_t *legal, int co
 /* Tells whether every number is from -1 to 1. NaN is not. */
 PN_KERNEL int are_within_one(const float *numbers, int count) {
     uint32_t is_outside = 0;
-    for (int at = 0; at < count; at++) is_outside |= (int32_t)(bits_of(numbers[at]) & PN_MAGNITUDE) > (int32_t)bits_of(1);
+    for (int at = 0; at < count; at++)
+        is_outside |= (int32_t)(bits_of(numbers[at]) & PN_MAGNITUDE) > (int32_t)bits_of(1);
     return !is_outside;
 }
 

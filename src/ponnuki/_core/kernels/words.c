@@ -21,10 +21,10 @@ PN_HELPER vec load(const void *from) {
 
 PN_HELPER void store(void *to, vec a) { memcpy(to, &a, sizeof a); }
 PN_HELPER vec repeat(uint64_t word) { return word; }
-PN_HELPER vec both(vec a, vec b) { return a & b; }
-PN_HELPER vec either(vec a, vec b) { return a | b; }
-PN_HELPER vec differ(vec a, vec b) { return a ^ b; }
-PN_HELPER vec without(vec a, vec b) { return a & ~b; }
+PN_HELPER vec vec_and(vec a, vec b) { return a & b; }
+PN_HELPER vec vec_or(vec a, vec b) { return a | b; }
+PN_HELPER vec vec_xor(vec a, vec b) { return a ^ b; }
+PN_HELPER vec vec_and_not(vec a, vec b) { return a & ~b; }
 PN_HELPER vec add(vec a, vec b) { return a + b; }
 PN_HELPER vec left(vec a, int bits) { return a << bits; }
 PN_HELPER vec right(vec a, int bits) { return a >> bits; }

@@ -1,6 +1,9 @@
+from typing_extensions import disjoint_base
+
 from ponnuki._core.board.core import BoardCore
 from ponnuki._support.types import Stones
 
+@disjoint_base
 class CaptureReader:
     def __new__(cls, board: BoardCore, living: Stones, moves_left: int) -> CaptureReader: ...
     @property

@@ -86,7 +86,10 @@ cdef class CaptureReader:
         return action_at(&self.game.chains, move) if move else None
 
     def rescues(self, list targets, int owner, int most_liberties):
-        """Return the liberties of the weak enemies beside each target that has so few, and then its own."""
+        """Return moves that may save the targets that are short of liberties.
+
+        For each target, they are the liberties of its weak neighbours, and then its own.
+        """
         cdef PointList stones = self.points_of(targets), moves = self.points_of([])
         cdef int index
         for index in range(stones.count):
@@ -169,7 +172,7 @@ cdef class CaptureReader:
         return 0
 
     cdef bint capture_pays(self, int point, int color) except -1:
-        """A capture gains nothing if as many stones are taken straight back, unless it is a ko."""
+        """Tell whether a capture gains anything. A ko does, and a snapback does not."""
         cdef uint16_t found[MANY]
         cdef Points stones = Points(self.chain, 0)
         cdef bint pays = True

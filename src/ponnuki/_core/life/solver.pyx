@@ -1,6 +1,6 @@
 """Decides whether a chain can be captured, by depth-first proof-number search (Nagai, 2002).
 
-It sums the numbers weakly (Ueda and others, 2008), since Go has so many transpositions. A repetition is a win
+It uses weak proof numbers (Ueda and others, 2008), since Go has so many transpositions. A repetition is a win
 for the defender, or for the attacker if two eyes are needed. Such a result holds only below the positions
 that were repeated, so the table notes them.
 """
@@ -24,7 +24,7 @@ from ponnuki._core.life.position cimport (
     list_moves,
     tabulate_neighbors,
 )
-from ponnuki._core.life.table cimport Knowledge, Slot, Table, hash_of, make_room, slot_for
+from ponnuki._core.life.table cimport ProofNumbers, Slot, Table, hash_of, make_room, slot_for
 from ponnuki._core.support.random cimport mix
 
 cdef enum:
@@ -39,14 +39,14 @@ cdef struct Ply:
     uint64_t line_key
     int count
     Move moves[MAX_POINTS + 1]
-    Knowledge children[MAX_POINTS + 1]
+    ProofNumbers children[MAX_POINTS + 1]
 
 
-cdef inline Knowledge fresh(uint32_t proof, uint32_t disproof) noexcept nogil:
-    return Knowledge(proof, disproof, 0, MAX_DEPTH, NO_DEPTH)
+cdef inline ProofNumbers new_numbers(uint32_t proof, uint32_t disproof) noexcept nogil:
+    return ProofNumbers(proof, disproof, 0, MAX_DEPTH, NO_DEPTH)
 
 
-cdef inline uint32_t cost_to_win(const Knowledge* knowledge, bint attacks) noexcept nogil:
+cdef inline uint32_t cost_to_win(const ProofNumbers* knowledge, bint attacks) noexcept nogil:
     return knowledge.proof if attacks else knowledge.disproof
 
 
@@ -82,7 +82,7 @@ cdef class Solver:
         The first is None if the budget ran out. The move is None if nothing is left to play for.
         """
         cdef Position position = Position(start[0], start[1], start[2], start[3], start[4])
-        cdef Knowledge known = self.first_guess(&position, True)
+        cdef ProofNumbers known = self.first_guess(&position, True)
         cdef Ply* root = self.line
         if known.proof == 0 or known.disproof == 0:
             return known.proof == 0, None, start
@@ -97,26 +97,26 @@ cdef class Solver:
         turn = position.ko, bool(position.is_attackers_turn), position.threats
         return known.proof == 0, best.point, (position.attackers, position.defenders, *turn)
 
-    cdef Knowledge first_guess(self, const Position* position, bint may_be_safe) noexcept nogil:
+    cdef ProofNumbers first_guess(self, const Position* position, bint may_be_safe) noexcept nogil:
         """Decide a position at sight, or else guess that a larger eye space is harder to kill."""
         if not (position.defenders & TARGET):
-            return fresh(0, INFINITE)
+            return new_numbers(0, INFINITE)
         if may_be_safe and is_target_safe(&self.problem, position):
-            return fresh(INFINITE, 0)
+            return new_numbers(INFINITE, 0)
         cdef uint64_t space = eye_space(&self.problem, position)
         if is_one_eye_at_most(&self.problem, space):
-            return fresh(0, INFINITE)
+            return new_numbers(0, INFINITE)
         cdef int size = count_points(space), empty = count_points(space & ~position.defenders)
-        return fresh(1 + size, max(1, 12 - empty))
+        return new_numbers(1 + size, max(1, 12 - empty))
 
-    cdef Knowledge look_up(self, const Position* position, int depth) noexcept nogil:
+    cdef ProofNumbers look_up(self, const Position* position, int depth) noexcept nogil:
         """Return what is known of a position that is one move below this depth of the line."""
         cdef int earlier
         for earlier in range(depth - 1, -1, -2):
             if is_same(&self.line[earlier].position, position):
                 if self.problem.needs_two_eyes:
-                    return Knowledge(0, INFINITE, 0, earlier, earlier)
-                return Knowledge(INFINITE, 0, 0, earlier, earlier)
+                    return ProofNumbers(0, INFINITE, 0, earlier, earlier)
+                return ProofNumbers(INFINITE, 0, 0, earlier, earlier)
         cdef const Slot* slot = slot_for(&self.table, position)
         cdef int last = slot.knowledge.last_repeated
         if slot.knowledge.work:
@@ -125,7 +125,12 @@ cdef class Solver:
         return self.first_guess(position, position.is_attackers_turn)
 
     cdef int search(
-        self, const Position* position, int depth, uint32_t win_limit, uint32_t loss_limit, Knowledge* known
+        self,
+        const Position* position,
+        int depth,
+        uint32_t win_limit,
+        uint32_t loss_limit,
+        ProofNumbers* known,
     ) except -1 nogil:
         """Search until the mover's cost to win, or the other's, reaches its limit. Update `known`."""
         cdef Ply* ply = self.line + depth
@@ -146,10 +151,10 @@ cdef class Solver:
         for index in range(ply.count):
             ply.children[index] = self.look_up(&ply.moves[index].position, depth)
         while True:
-            best = sum_up(ply, &win, &loss, &runner_up)
+            best = select_child(ply, &win, &loss, &runner_up)
             if win >= win_limit or loss >= loss_limit or self.nodes >= self.max_nodes:
                 break
-            # Staying a quarter past the runner-up saves going to and fro (Pawlewicz and Lew, 2006).
+            # This is the 1 + epsilon trick (Pawlewicz and Lew, 2006), with an epsilon of a quarter.
             self.search(
                 &ply.moves[best].position,
                 depth + 1,
@@ -157,7 +162,7 @@ cdef class Solver:
                 min(win_limit, runner_up + (runner_up // 4) + 1),
                 ply.children + best,
             )
-        known[0] = fresh(win, loss) if attacks else fresh(loss, win)
+        known[0] = new_numbers(win, loss) if attacks else new_numbers(loss, win)
         known.work = min(work + self.nodes - nodes_before, <int64_t>INFINITE)
         if win == 0:
             note_repetitions(ply.children + best, 1, depth, known)
@@ -165,7 +170,7 @@ cdef class Solver:
             note_repetitions(ply.children, ply.count, depth, known)
         return self.store(position, known)
 
-    cdef int store(self, const Position* position, const Knowledge* known) except -1 nogil:
+    cdef int store(self, const Position* position, const ProofNumbers* known) except -1 nogil:
         if not make_room(&self.table):
             with gil:
                 raise MemoryError
@@ -177,7 +182,9 @@ cdef class Solver:
         return 0
 
 
-cdef inline int sum_up(const Ply* ply, uint32_t* win, uint32_t* loss, uint32_t* runner_up) noexcept nogil:
+cdef inline int select_child(
+    const Ply* ply, uint32_t* win, uint32_t* loss, uint32_t* runner_up
+) noexcept nogil:
     """Return the move that is cheapest to win with. Set its cost, the next, and the cost to refute all."""
     cdef bint attacks = ply.position.is_attackers_turn
     cdef uint32_t cost, dearest = 0, unrefuted = 0
@@ -199,7 +206,7 @@ cdef inline int sum_up(const Ply* ply, uint32_t* win, uint32_t* loss, uint32_t* 
 
 
 cdef inline void note_repetitions(
-    const Knowledge* reasons, int count, int depth, Knowledge* known
+    const ProofNumbers* reasons, int count, int depth, ProofNumbers* known
 ) noexcept nogil:
     """Note which earlier positions a result rests on. A cycle that starts here or below holds in any line."""
     cdef int index, first = MAX_DEPTH, last = NO_DEPTH

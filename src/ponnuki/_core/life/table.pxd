@@ -11,7 +11,7 @@ cdef enum:
     MAX_SLOTS = 1 << 21  # about 100 MB, of which at most half is in use
 
 # What is known of a position. A proof is that the target is captured.
-cdef struct Knowledge:
+cdef struct ProofNumbers:
     uint32_t proof, disproof  # the proof and disproof numbers
     uint32_t work  # the nodes that have been spent on it
     # A result may rest on repeating positions of the current line. These are their least and greatest depths.
@@ -19,7 +19,7 @@ cdef struct Knowledge:
 
 cdef struct Slot:
     Position position
-    Knowledge knowledge  # its `work` is 0 in an empty slot
+    ProofNumbers knowledge  # its `work` is 0 in an empty slot
     uint64_t line_key  # the hash of the line down to `last_repeated`
 
 cdef struct Table:

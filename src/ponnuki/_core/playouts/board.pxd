@@ -27,7 +27,7 @@ from ponnuki._core.rules.sides cimport (
     step_to,
 )
 from ponnuki._core.rules.union_find cimport (
-    PSEUDO_LIBERTY_BITS,
+    PSEUDO_LIBERTY_MASK,
     Chains,
     add_pseudo_liberties_around,
     chains_attach,
@@ -140,7 +140,7 @@ cdef inline void playout_board_load(PlayoutBoard* board, const Chains* source) n
         chains.cells[point] &= FILLED
         board.ring[point] = point
         if chains.cells[point] == WALL:
-            chains.counts[point] = PSEUDO_LIBERTY_BITS // 2  # so that `is_plainly_suicide` ignores it
+            chains.counts[point] = PSEUDO_LIBERTY_MASK // 2  # so that `is_plainly_suicide` ignores it
     for action in range(chains.area):
         point = point_at(chains, action)
         board.neighborhood[point] ^= edges_around(chains.cells + point, chains.stride)
@@ -195,7 +195,7 @@ cdef inline int other_chain(const uint16_t* here, const int* steps) noexcept nog
 
 cdef inline bint is_plainly_suicide(const PlayoutBoard* board, Py_ssize_t point, int color) noexcept nogil:
     """Tell whether a point has only edges and enemies around it, each with over four pseudo-liberties."""
-    cdef int side, fewest = PSEUDO_LIBERTY_BITS
+    cdef int side, fewest = PSEUDO_LIBERTY_MASK
     for side in range(4):
         fewest = min(fewest, pseudo_liberties_of(&board.chains, point + step_to(board.chains.stride, side)))
     return (sides_or_edges(board, point, opponent(color)) == ALL_SIDES) & (fewest > 4)

@@ -49,7 +49,7 @@ cdef enum:
 
 # A packed event has the colour, then the kind, and then the action.
 cdef enum:
-    KIND_BITS = 7
+    KIND_MASK = 7
     ACTION_SHIFT = 5
 
 # `key_of` hashes one number that has the colour, the passes, the ko point, a fixed bit and the button.
@@ -199,7 +199,7 @@ cdef inline int stones_captured(Change change) noexcept nogil:
 cdef inline Event unpack_event(int packed) noexcept nogil:
     cdef Event event
     event.color, event.action = packed & STONE, packed >> ACTION_SHIFT
-    event.kind = (packed >> COLOR_BITS) & KIND_BITS
+    event.kind = (packed >> COLOR_BITS) & KIND_MASK
     return event
 
 

@@ -39,7 +39,10 @@ cdef inline bint rules_out_earlier_positions(const Chains* chains, const Entry* 
 
 
 cdef inline bint has_occurred(const Game* game, uint64_t stones_hash, int turns) noexcept nogil:
-    """Tell whether a position has occurred with one of `turns` to move. It must have every unMARKED stone."""
+    """Tell whether a position has occurred with one of `turns` to move.
+
+    The caller must first set MARKED on each stone of the present board that the position lacks.
+    """
     cdef Cursor cursor = cursor_at_newest(&game.history)
     cdef const Entry* entry
     for _ in range(min(game.history.length - game.superko_start, <Py_ssize_t>RECENT_ENTRIES)):

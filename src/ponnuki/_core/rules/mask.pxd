@@ -29,7 +29,7 @@ cdef inline void list_actions(
 
 
 cdef inline int count_points(const uint8_t* mask, int area) noexcept nogil:
-    """Scorer the actions of a mask, leaving out the pass."""
+    """Count the actions of a mask, leaving out the pass."""
     cdef int word, action, count = 0
     for word in range(area // 8):
         count += count_ones(mask + (8 * word))

@@ -19,7 +19,7 @@ PN_INLINE int pn_sides_with(const uint8_t *at, ptrdiff_t stride, int bits) {
     return 15 ^ PN_EQUAL_SIDES(_mm_and_si128(cells, _mm_set1_epi32(bits)), _mm_setzero_si128());
 }
 
-/* The sides whose chain has all its pseudo_liberty_bits at this point. `at` points into the roots. */
+/* The sides whose chain has all its pseudo-liberties at this point. `at` points into the roots. */
 PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *counts, int pseudo_liberty_bits) {
     const __m128i roots = PN_LANES(at[-stride], at[-1], at[1], at[stride]);
     __m128i elsewhere = PN_LANES(counts[at[-stride]], counts[at[-1]], counts[at[1]], counts[at[stride]]);

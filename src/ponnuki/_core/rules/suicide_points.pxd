@@ -19,7 +19,7 @@ from ponnuki._core.rules.cells cimport (
 )
 from ponnuki._core.rules.liberties cimport list_few_liberties
 from ponnuki._core.rules.sides cimport Sides, keeps_a_liberty, lowest_bit, only_if, step_to
-from ponnuki._core.rules.union_find cimport ONE_STONE, PSEUDO_LIBERTY_BITS, Chains, find, row_start, sides_at
+from ponnuki._core.rules.union_find cimport ONE_STONE, PSEUDO_LIBERTY_MASK, Chains, find, row_start, sides_at
 
 cdef enum:
     LARGEST_UPDATED_AREA = 32767  # on a larger board, the stone count of a chain may overflow
@@ -78,7 +78,7 @@ cdef inline bint may_be_in_atari(const Chains* chains, int stone) noexcept nogil
     To touch its one liberty on k sides, a chain must wrap round that point, which takes 2k - 1 stones.
     """
     cdef uint32_t counts = chains.counts[find(chains, stone)]
-    cdef uint32_t pseudo_liberties = counts & PSEUDO_LIBERTY_BITS, size = counts // ONE_STONE
+    cdef uint32_t pseudo_liberties = counts & PSEUDO_LIBERTY_MASK, size = counts // ONE_STONE
     return (pseudo_liberties <= 4) & ((2 * pseudo_liberties) <= (size + 1))
 
 

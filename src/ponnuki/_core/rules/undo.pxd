@@ -69,7 +69,7 @@ cdef inline void split_around(Chains* chains, int point, int friends, int root) 
 
 
 cdef inline int count_corners(const uint8_t* cell, Py_ssize_t stride, int color) noexcept nogil:
-    """Scorer the pairs of friends beside a cell that are also joined through their common diagonal."""
+    """Count the pairs of friends beside a cell that are also joined through their common diagonal."""
     cdef const uint8_t* above = cell - stride - 1
     cdef const uint8_t* level = cell - 1
     cdef const uint8_t* below = cell + stride - 1

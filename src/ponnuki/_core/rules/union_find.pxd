@@ -28,7 +28,7 @@ cdef extern from "rules/sides.h" nogil:
 # The lowest 17 bits of `counts` are the pseudo-liberties, which is enough for 250x250. The number of stones
 # is above them, and may overflow on the largest boards.
 cdef enum:
-    PSEUDO_LIBERTY_BITS = 0x1FFFF
+    PSEUDO_LIBERTY_MASK = 0x1FFFF
     ONE_STONE = 0x20000
 
 cdef enum:
@@ -119,7 +119,7 @@ cdef inline int find(const Chains* chains, Py_ssize_t point) noexcept nogil:
 
 
 cdef inline int pseudo_liberties_of(const Chains* chains, Py_ssize_t stone) noexcept nogil:
-    return chains.counts[find(chains, stone)] & PSEUDO_LIBERTY_BITS
+    return chains.counts[find(chains, stone)] & PSEUDO_LIBERTY_MASK
 
 
 cdef inline uint32_t counts_of_stone(int liberties) noexcept nogil:
@@ -139,7 +139,7 @@ cdef inline void add_pseudo_liberties_around(Chains* chains, Py_ssize_t point, i
 
 cdef inline int sides_in_atari(const Chains* chains, Py_ssize_t point) noexcept nogil:
     """Return the sides of an empty point on which a chain has no other liberty."""
-    return pn_sides_in_atari(chains.root + point, chains.stride, chains.counts, PSEUDO_LIBERTY_BITS)
+    return pn_sides_in_atari(chains.root + point, chains.stride, chains.counts, PSEUDO_LIBERTY_MASK)
 
 
 cdef inline Sides sides_at(const Chains* chains, Py_ssize_t point, int color) noexcept nogil:

@@ -2,7 +2,7 @@
 
 `ponnuki.search` checks the arguments.
 
-Every call first `enter`s the search, which refuses any other call until it `leave`s. The search holds on to
+A call that touches a node first `enter`s the search, which refuses others until it `leave`s. It holds on to
 each batch that has virtual losses, so it can take them away whatever has become of the caller.
 """
 
@@ -21,7 +21,7 @@ from ponnuki._core.rules.union_find cimport Chains, round_up
 from ponnuki._core.search.nodes cimport NONE, Node, free_subtree
 from ponnuki._core.search.puct cimport Puct
 from ponnuki._core.search.reports cimport line_after, path_to, write_counts, write_root
-from ponnuki._core.search.simulation cimport expand_ending, hold_leaf
+from ponnuki._core.search.simulation cimport expand_ending, add_leaf_virtual_loss
 from ponnuki._core.search.tree cimport (
     Leaf,
     SearchSettings,
@@ -34,14 +34,14 @@ from ponnuki._core.search.tree cimport (
     set_root_game,
 )
 from ponnuki._core.search.trees cimport (
-    SearchBatch,
-    Share,
+    SearchState,
+    RowLeaves,
     check_leaves,
     close_gaps,
     divide_batch,
     encode_leaves,
     expand_rows,
-    release_share,
+    remove_virtual_losses,
     select_rows,
 )
 from ponnuki._core.support.arguments cimport data_of
@@ -72,7 +72,7 @@ cdef void* zeroed(size_t count, size_t size) except NULL:
 cdef class LeafBatch:
     """The leaves of one `select`. A leaf's pointer into its tree is valid until that row's root moves."""
 
-    cdef Share* shares
+    cdef RowLeaves* shares
     cdef Leaf* leaves
     cdef uint8_t* masks  # its own copy, because the caller may change theirs
     cdef readonly bint was_updated
@@ -98,7 +98,7 @@ cdef class LeafBatch:
 @cython.final
 @cython.no_gc
 cdef class SearchCore:
-    cdef SearchBatch search
+    cdef SearchState search
     cdef Pool pool
     cdef long is_busy
     cdef char* root_memory  # each tree's stone history, priors and ownership
@@ -197,14 +197,14 @@ cdef class SearchCore:
         cdef long row
         if batch in self.held:
             for row in range(self.search.count):
-                release_share(self.search.trees + row, batch.shares + row, batch.leaves)
+                remove_virtual_losses(self.search.trees + row, batch.shares + row, batch.leaves)
             self.held.remove(batch)
         return 0
 
     cdef int release_row(self, long row) except -1:
         cdef LeafBatch batch
         for batch in self.held:
-            release_share(self.search.trees + row, batch.shares + row, batch.leaves)
+            remove_virtual_losses(self.search.trees + row, batch.shares + row, batch.leaves)
         return 0
 
     def cancel(self, LeafBatch batch):
@@ -242,12 +242,12 @@ cdef class SearchCore:
 
         `out` has arrays for the last three, or is None.
         """
-        cdef SearchBatch* search = &self.search
+        cdef SearchState* search = &self.search
         cdef LeafBatch batch = LeafBatch.__new__(LeafBatch)
         cdef long row
         self.enter()
         try:
-            search.shares = batch.shares = <Share*>zeroed(search.count, sizeof(Share))
+            search.shares = batch.shares = <RowLeaves*>zeroed(search.count, sizeof(RowLeaves))
             search.leaves = batch.leaves = <Leaf*>zeroed(divide_batch(search, batch_size), sizeof(Leaf))
             self.held.append(batch)
             if not self.run(select_rows, search.count):
@@ -268,7 +268,7 @@ cdef class SearchCore:
 
     cdef int judge_endings(self, LeafBatch batch) except -1:
         """Have Python's `judge` score the leaves whose games are over, and take them out of the batch."""
-        cdef Share* share
+        cdef RowLeaves* share
         cdef Leaf* leaves
         cdef Leaf ending
         cdef long row
@@ -283,7 +283,7 @@ cdef class SearchCore:
                 ending = leaves[index]
                 share.count, share.backed_up = share.count - 1, share.backed_up + 1
                 memmove(leaves + index, leaves + index + 1, (share.count - index) * sizeof(Leaf))
-                hold_leaf(self.search.trees + row, &ending, -1)
+                add_leaf_virtual_loss(self.search.trees + row, &ending, -1)
                 self.judge_ending(&ending)
         return 0
 
@@ -326,7 +326,7 @@ cdef class SearchCore:
 
     def update(self, LeafBatch batch not None, list outputs not None):
         """Expand a batch's leaves. `outputs` has the logits, the values, and perhaps leads and ownership."""
-        cdef SearchBatch* search = &self.search
+        cdef SearchState* search = &self.search
         self.enter()
         try:
             evaluations.check_batch(
@@ -363,7 +363,7 @@ cdef class SearchCore:
 
     def move_roots(self, list changes):
         """Take each `(row, board, path)`. The path leads from the old root to the new one, or is None."""
-        cdef SearchBatch* search = &self.search
+        cdef SearchState* search = &self.search
         cdef Py_ssize_t index, count = len(changes)
         cdef SearchTree* tree
         self.enter()

@@ -73,7 +73,7 @@ cdef inline Choice choose_by_puct(
 
 
 cdef inline Choice choose_forced_playout(const Node* root, double k) noexcept nogil:
-    """Return the lowest move that has some visits, but fewer than `sqrt(k * prior * all visits)`."""
+    """Return the first action that has some visits, but fewer than `sqrt(k * prior * all visits)`."""
     cdef Choice best = Choice(NONE, NONE, -INFINITY)
     cdef double visits, root_visits = root.visits + root.virtual_losses
     cdef const Edge* edge

@@ -79,7 +79,7 @@ cdef inline Selection revisit(SearchTree* tree, const SearchSettings* settings, 
     return BACKED_UP
 
 
-cdef inline void hold_leaf(SearchTree* tree, const Leaf* leaf, int amount) noexcept nogil:
+cdef inline void add_leaf_virtual_loss(SearchTree* tree, const Leaf* leaf, int amount) noexcept nogil:
     """Add a leaf's virtual loss (1), or take it away (-1).
 
     Evaluating the root does not use up a simulation.
@@ -91,7 +91,7 @@ cdef inline void hold_leaf(SearchTree* tree, const Leaf* leaf, int amount) noexc
         tree.simulations_left[0] -= amount
 
 
-cdef inline const float* upright(
+cdef inline const float* undo_symmetry(
     const SearchSettings* settings, const float* by_point, int k, float* out
 ) noexcept nogil:
     """Return a float for each point with symmetry k undone. They are written to `out` unless k is 0."""
@@ -110,7 +110,7 @@ cdef inline void write_priors(
     cdef int area = settings.actions - 1, padded = settings.puct.padded_actions
     kernels.softmax(answer.logits, answer.mask, settings.actions, padded, scratch.floats if k else priors)
     if k:
-        upright(settings, scratch.floats, k, priors)
+        undo_symmetry(settings, scratch.floats, k, priors)
         memcpy(priors + area, scratch.floats + area, (padded - area) * sizeof(float))
 
 
@@ -140,7 +140,7 @@ cdef inline bint expand(
         if leaf.parent == NULL:
             memcpy(tree.network_priors, priors_of(tree.root), settings.actions * sizeof(float))
     if settings.has_ownership:
-        ownership = upright(settings, answer.ownership, leaf.symmetry, scratch.floats)
+        ownership = undo_symmetry(settings, answer.ownership, leaf.symmetry, scratch.floats)
         add_ownership(tree, ownership, area, leaf.player)
         if is_new and leaf.is_over:
             for action in range(area):
@@ -205,7 +205,7 @@ cdef inline Selection request_evaluation(
     if not leaf.is_over or settings.evaluates_endings:
         leaf.symmetry = mix(tree.random_counter) % settings.symmetries
         tree.random_counter += 1
-    hold_leaf(tree, leaf, 1)
+    add_leaf_virtual_loss(tree, leaf, 1)
     return FOUND_LEAF
 
 

@@ -19,7 +19,7 @@ from ponnuki._core.search.simulation cimport (
     Selection,
     encode_leaf,
     expand,
-    hold_leaf,
+    add_leaf_virtual_loss,
     leaves_wanted,
     select_leaf,
 )
@@ -30,20 +30,20 @@ cdef enum:
     MAX_WITHOUT_EVALUATION = 256  # a row stops selecting once this many simulations have needed no evaluation
 
 # One row's part of a batch of leaves.
-cdef struct Share:
+cdef struct RowLeaves:
     int first, count  # its leaves
     int backed_up  # the simulations that needed no evaluation
     bint has_virtual_losses
     int64_t generation  # of the tree, when the leaves were selected
 
-cdef struct SearchBatch:
+cdef struct SearchState:
     SearchSettings settings
     long count
     long next_row  # the row that is served first when a batch is too small for all
     SearchTree* trees
     ThreadScratch* scratches
     # The rest is set for each call.
-    Share* shares  # by row
+    RowLeaves* shares  # by row
     Leaf* leaves
     Inputs inputs  # of the first leaf
     const float* logits
@@ -53,7 +53,7 @@ cdef struct SearchBatch:
     long failures
 
 
-cdef inline void divide_evenly(SearchBatch* search, int batch_size) noexcept nogil:
+cdef inline void divide_evenly(SearchState* search, int batch_size) noexcept nogil:
     """Give the rows equal shares, and pass on what any row does not want."""
     cdef long step, row, start, unsatisfied = search.count
     cdef int portion, more, free_places = batch_size
@@ -71,7 +71,7 @@ cdef inline void divide_evenly(SearchBatch* search, int batch_size) noexcept nog
                 search.next_row = (row + 1) % search.count
 
 
-cdef inline int divide_batch(SearchBatch* search, int batch_size) noexcept nogil:
+cdef inline int divide_batch(SearchState* search, int batch_size) noexcept nogil:
     """Fill in zeroed shares, and return their total. A `batch_size` of 0 means one leaf from each tree."""
     cdef long row
     cdef int total = 0
@@ -86,9 +86,9 @@ cdef inline int divide_batch(SearchBatch* search, int batch_size) noexcept nogil
     return total
 
 
-cdef inline void fill_share(SearchBatch* search, ThreadScratch* scratch, long row) noexcept nogil:
+cdef inline void fill_share(SearchState* search, ThreadScratch* scratch, long row) noexcept nogil:
     cdef SearchTree* tree = search.trees + row
-    cdef Share* share = search.shares + row
+    cdef RowLeaves* share = search.shares + row
     cdef Leaf* leaves = search.leaves + share.first
     cdef Selection selection = FOUND_LEAF
     cdef int found = 0
@@ -107,15 +107,15 @@ cdef inline void fill_share(SearchBatch* search, ThreadScratch* scratch, long ro
 
 
 cdef inline void select_rows(void* context, int thread, long first, long end) noexcept nogil:
-    cdef SearchBatch* search = <SearchBatch*>context
+    cdef SearchState* search = <SearchState*>context
     cdef long row
     for row in range(first, end):
         fill_share(search, search.scratches + thread, row)
 
 
-cdef inline int close_gaps(SearchBatch* search) noexcept nogil:
+cdef inline int close_gaps(SearchState* search) noexcept nogil:
     """Move the rows' leaves next to each other, and return how many there are."""
-    cdef Share* share
+    cdef RowLeaves* share
     cdef long row
     cdef int count = 0
     for row in range(search.count):
@@ -127,17 +127,17 @@ cdef inline int close_gaps(SearchBatch* search) noexcept nogil:
     return count
 
 
-cdef inline void release_share(SearchTree* tree, Share* share, const Leaf* leaves) noexcept nogil:
+cdef inline void remove_virtual_losses(SearchTree* tree, RowLeaves* share, const Leaf* leaves) noexcept nogil:
     """Take away the virtual losses of one row's leaves, if they still have any."""
     cdef int index
     if share.has_virtual_losses:
         share.has_virtual_losses = False
         for index in range(share.first, share.first + share.count):
-            hold_leaf(tree, leaves + index, -1)
+            add_leaf_virtual_loss(tree, leaves + index, -1)
 
 
 cdef inline void encode_leaves(void* context, int thread, long first, long end) noexcept nogil:
-    cdef SearchBatch* search = <SearchBatch*>context
+    cdef SearchState* search = <SearchState*>context
     cdef const SearchSettings* settings = &search.settings
     cdef Leaf* leaf
     cdef size_t index
@@ -148,7 +148,7 @@ cdef inline void encode_leaves(void* context, int thread, long first, long end) 
             atomic_add(&search.failures, 1)
 
 
-cdef inline LeafAnswer answer_for(const SearchBatch* search, size_t index) noexcept nogil:
+cdef inline LeafAnswer answer_for(const SearchState* search, size_t index) noexcept nogil:
     cdef size_t actions = search.settings.actions
     cdef LeafAnswer answer
     answer.evaluation = Evaluation(search.values[index], 0 if search.leads == NULL else search.leads[index])
@@ -167,7 +167,7 @@ cdef inline bint is_valid_answer(LeafAnswer answer, int actions, bint is_over) n
 
 
 cdef inline void check_leaves(void* context, int thread, long first, long end) noexcept nogil:
-    cdef SearchBatch* search = <SearchBatch*>context
+    cdef SearchState* search = <SearchState*>context
     cdef long index
     for index in range(first, end):
         if not is_valid_answer(
@@ -178,16 +178,16 @@ cdef inline void check_leaves(void* context, int thread, long first, long end) n
 
 cdef inline void expand_rows(void* context, int thread, long first, long end) noexcept nogil:
     """Expand the leaves of each row whose root has not moved since they were selected."""
-    cdef SearchBatch* search = <SearchBatch*>context
+    cdef SearchState* search = <SearchState*>context
     cdef ThreadScratch* scratch = search.scratches + thread
     cdef SearchTree* tree
-    cdef Share* share
+    cdef RowLeaves* share
     cdef long row, index
     for row in range(first, end):
         tree, share = search.trees + row, search.shares + row
         if share.generation != tree.generation:
             continue
-        release_share(tree, share, search.leaves)
+        remove_virtual_losses(tree, share, search.leaves)
         for index in range(share.first, share.first + share.count):
             if not expand(tree, &search.settings, scratch, search.leaves + index, answer_for(search, index)):
                 atomic_add(&search.failures, 1)

@@ -11,7 +11,7 @@ _MAX_DEPTH = 400
 _MAX_ENTRIES = 1 << 20
 
 
-class Knowledge(NamedTuple):
+class ProofNumbers(NamedTuple):
     """A proof is that the target is captured. A result may rest on repeating the line at some depths."""
 
     proof: int
@@ -31,7 +31,9 @@ class Solver:
         self, neighbors: list[int], anchors: tuple[int, int], needs_two_eyes: bool, max_nodes: int
     ) -> None:
         self._problem = Problem(neighbors, anchors, needs_two_eyes)
-        self._table: dict[Position, tuple[Knowledge, int]] = {}  # with the key of the line that it rests on
+        self._table: dict[
+            Position, tuple[ProofNumbers, int]
+        ] = {}  # with the key of the line that it rests on
         self._depths: dict[Position, int] = {}  # of the positions of the current line
         self._line_keys: list[int] = []
         self._max_nodes, self.nodes = max_nodes, 0
@@ -42,7 +44,7 @@ class Solver:
         The first is None if the budget ran out. The move is None if nothing is left to play for.
         """
         position = Position(*start)
-        known, children = self._first_guess(position, may_be_safe=True), list[Knowledge]()
+        known, children = self._first_guess(position, may_be_safe=True), list[ProofNumbers]()
         if known.proof and known.disproof:
             known, children = self._search(position, INFINITE, INFINITE, known)
         if known.proof and known.disproof:
@@ -59,20 +61,20 @@ class Solver:
 
         return known.proof == 0, *moves[max(range(len(moves)), key=merit)]
 
-    def _first_guess(self, position: Position, may_be_safe: bool) -> Knowledge:
+    def _first_guess(self, position: Position, may_be_safe: bool) -> ProofNumbers:
         if not position.defenders & TARGET:
-            return Knowledge(0, INFINITE)
+            return ProofNumbers(0, INFINITE)
         if may_be_safe and self._problem.is_target_safe(position):
-            return Knowledge(INFINITE, 0)
+            return ProofNumbers(INFINITE, 0)
         space = self._problem.eye_space(position)
         if self._problem.is_one_eye_at_most(space):
-            return Knowledge(0, INFINITE)
-        return Knowledge(1 + space.bit_count(), max(1, 12 - (space & ~position.defenders).bit_count()))
+            return ProofNumbers(0, INFINITE)
+        return ProofNumbers(1 + space.bit_count(), max(1, 12 - (space & ~position.defenders).bit_count()))
 
-    def _look_up(self, position: Position) -> Knowledge:
+    def _look_up(self, position: Position) -> ProofNumbers:
         if position in self._depths:
             numbers = (0, INFINITE) if self._problem.needs_two_eyes else (INFINITE, 0)
-            return Knowledge(*numbers, 0, self._depths[position], self._depths[position])
+            return ProofNumbers(*numbers, 0, self._depths[position], self._depths[position])
         if position in self._table:
             known, line_key = self._table[position]
             if known.last_repeated < 0 or self._line_keys[known.last_repeated :][:1] == [line_key]:
@@ -80,8 +82,8 @@ class Solver:
         return self._first_guess(position, may_be_safe=position.is_attackers_turn)
 
     def _search(
-        self, position: Position, win_limit: int, loss_limit: int, known: Knowledge
-    ) -> tuple[Knowledge, list[Knowledge]]:
+        self, position: Position, win_limit: int, loss_limit: int, known: ProofNumbers
+    ) -> tuple[ProofNumbers, list[ProofNumbers]]:
         """Search until the mover's cost to win, or the other's, reaches its limit."""
         depth, attacks, nodes_before = len(self._depths), position.is_attackers_turn, self.nodes
         if self.nodes >= self._max_nodes or depth == _MAX_DEPTH:
@@ -108,7 +110,7 @@ class Solver:
                 positions[best], limits[0], min(win_limit, limits[1]), children[best]
             )
         proof, disproof = (win, loss) if attacks else (loss, win)
-        known = Knowledge(proof, disproof, min(known.work + self.nodes - nodes_before, INFINITE))
+        known = ProofNumbers(proof, disproof, min(known.work + self.nodes - nodes_before, INFINITE))
         if win == 0 or loss == 0:
             known = _with_repetitions(known, [children[costs.index(0)]] if win == 0 else children, depth)
         self._store(position, known)
@@ -116,7 +118,7 @@ class Solver:
         self._line_keys.pop()
         return known, children
 
-    def _store(self, position: Position, known: Knowledge) -> None:
+    def _store(self, position: Position, known: ProofNumbers) -> None:
         if len(self._table) >= _MAX_ENTRIES:
             least_work = 2
             while 2 * len(self._table) > _MAX_ENTRIES:
@@ -127,7 +129,7 @@ class Solver:
         self._table[position] = known, self._line_keys[known.last_repeated]
 
 
-def _with_repetitions(known: Knowledge, reasons: list[Knowledge], depth: int) -> Knowledge:
+def _with_repetitions(known: ProofNumbers, reasons: list[ProofNumbers], depth: int) -> ProofNumbers:
     """Note which earlier positions a result rests on. A cycle that starts here or below holds in any line."""
     first = min((reason.first_repeated for reason in reasons), default=depth)
     if first >= depth:
