@@ -66,6 +66,7 @@ def test_each_member_in_its_own_charset(go, tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar", "tar.gz", "tar.xz"])
+@pytest.mark.filterwarnings("ignore:.*only a guess")
 def test_a_cut_archive_is_never_taken_for_whole(go, kind):
     data = ARCHIVES[kind].rstrip(b"\0")
     for length in [*range(300, len(data), 29), *range(512, len(data), 512)]:

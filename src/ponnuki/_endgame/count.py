@@ -46,6 +46,8 @@ def dead_and_seki(
     board: core.BoardCore, dead: Iterable[Move], seki: Iterable[Move]
 ) -> tuple[list[int], list[int]]:
     """Return the whole chains that a caller has named as dead, and as in seki."""
+    if type(dead) is type(seki) is tuple and not dead and not seki:
+        return [], []
     dead_stones, seki_stones = named_chains(board, dead, "dead"), named_chains(board, seki, "seki")
     if both := set(dead_stones).intersection(seki_stones):
         raise ValueError(f"the stone at {to_vertex(min(both), board.shape)} cannot be both dead and in seki")
@@ -86,14 +88,15 @@ def points_of(
     game: core.BoardCore, final: core.BoardCore, dead: list[int], owners: Stones, taxes: Iterable[int]
 ) -> tuple[Points, Points]:
     """Return Black's points and White's. `final` is the game itself, or a position that goes on from it."""
-    by_territory, living = game._rules.scoring == "territory", final.stones
-    dead_colors = living.take(dead).tolist()
-    living.put(dead, EMPTY)
-    free_counts, sides = free_stones(game, dead), []
+    by_territory, free_counts, sides = game._rules.scoring == "territory", free_stones(game, dead), []
+    # Counting bytes takes a tenth of the time that NumPy needs for so small an array.
+    cells, owned = final.stones.tobytes(), owners.tobytes()
+    dead_cells = [cells[stone] for stone in dead]
     for player, tax, komi, free in zip((BLACK, WHITE), taxes, _komis(game), free_counts, strict=True):
-        stones = int(np.count_nonzero(living == player))
-        territory = int(np.count_nonzero(owners == player)) - stones - tax + free
-        prisoners = game.captures(player) + dead_colors.count(-player)
+        own, opposing = player % 256, -player % 256
+        stones = cells.count(own) - dead_cells.count(own)
+        territory = owned.count(own) - stones - tax + free
+        prisoners = game.captures(player) + dead_cells.count(opposing)
         if final is not game:
             prisoners += final.captures(player)
         total = territory + komi + (prisoners if by_territory else stones)

@@ -47,7 +47,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
         if data.startswith(mark):
             return _decode_as(data, codec)
     # UTF-16 and ISO 2022 can pass for UTF-8, but no text starts with a NUL or holds their escape.
-    if b"\0" in data[:2] or b"\x1b$" in data:
+    if b"\0" in data[:2] or (b"\x1b" in data and b"\x1b$" in data):  # one byte is far quicker to look for
         return _guess(data, data)
     with contextlib.suppress(UnicodeError):
         return data.decode("utf-8"), []
