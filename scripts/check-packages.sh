@@ -7,7 +7,7 @@ CIBUILDWHEEL=1 python -m build
 twine check --strict dist/*
 auditwheel show dist/*.whl
 test "$(wc -c < dist/ponnuki-*.whl)" -lt 1500000
-if tar -tzf dist/*.tar.gz | grep -E '\.(c|so)$' | grep -vE 'kernels/(avx2|simd128|words)\.c$'; then
+if tar -tzf dist/*.tar.gz | grep -E '\.(c|so)$' | grep -vE '(kernels/(avx2|simd128|words)|benchmarks/instructions)\.c$'; then
     echo "the sdist holds generated files" >&2
     exit 1
 fi
