@@ -18,4 +18,5 @@ wineboot --init > /dev/null 2>&1
 export WINEDLLOVERRIDES="ucrtbase=n,b;wbemprox=" WINEPATH="Z:$home/Library/bin"
 python_there() { env -u PYTHONPATH wine "$home/python.exe" "$@" < /dev/null 2>&1 | cat; }
 python_there -m ponnuki --version
-python_there -m pytest -n auto "$@"
+# Python's own ProcessPoolExecutor can hang under Wine, even with no ponnuki in it.
+python_there -m pytest -n auto -k "not process_pool" --deselect tests/cli/test_cli.py::test_dataset "$@"

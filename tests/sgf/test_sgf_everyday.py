@@ -5,9 +5,10 @@ import datetime
 import pytest
 
 
+@pytest.mark.filterwarnings("ignore:.*no komi")
 def test_information_does_not_build_the_tree(go):
     game = go.sgf.loads(
-        "(;SZ[9]PB[ Black ]PW[]BR[3d]C[x]KM[6.5]RE[W+2.5];DT[2020-02-03,04]B[aa](;W[bb]EV[A])(;W[cc]GN[B]))"
+        "(;SZ[9]PB[ Black ]PW[]BR[3d]C[x]RE[W+2.5];DT[2020-02-03,04]B[aa](;W[bb]EV[A])(;W[cc]GN[B]))"
     )
     assert (game.black, game.white, game.margin, game.date) == (
         "Black",
