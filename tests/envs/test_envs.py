@@ -77,8 +77,11 @@ def test_a_gymnasium_copy_meets_the_same_opponent(go, clone):
         assert np.array_equal(env.step(action)[0], twin.step(action)[0])
 
 
-def test_stored_pickles_of_format_1_load(go):
-    for env in pickle.loads((SAMPLES / "envs-format-1.pickle").read_bytes()):
+@pytest.mark.parametrize(("name", "numpy_major"), [("envs-format-1-numpy-1", 1), ("envs-format-1", 2)])
+def test_stored_pickles_of_format_1_load(go, name, numpy_major):
+    if int(np.__version__.partition(".")[0]) < numpy_major:
+        pytest.skip("NumPy 1 cannot load the random generators that NumPy 2 pickles")
+    for env in pickle.loads((SAMPLES / f"{name}.pickle").read_bytes()):
         env.step(8)
         assert [action for _, action in env.board.moves if action in (4, 8)] == [4, 8]
 
