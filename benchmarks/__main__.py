@@ -1,6 +1,7 @@
 """Runs the benchmarks, and prints Markdown."""
 
 import argparse
+import warnings
 from pathlib import Path
 
 import ponnuki
@@ -54,6 +55,7 @@ def main() -> None:
     if missing := [str(folder) for folder in arguments.folders if not folder.is_dir()]:
         parser.error(f"not a folder: {', '.join(missing)}")
 
+    warnings.simplefilter("ignore", ponnuki.sgf.SgfWarning)  # some real records have no komi
     wanted, results = arguments.only or [*SUITES, "kernels", "memory"], []
     real = {size: games.collect(arguments.folders, size) for size in (19, 9)}
     chosen = {size: found or games.generate(size) for size, found in real.items()}

@@ -16,7 +16,7 @@ from benchmarks.harness import OURS, Contestant, Result, fallback, race
 
 _STACK = 1024
 _LONG_HISTORY = 33
-_SECONDS_PER_ROUND = 0.05
+_SECONDS_PER_ROUND = 0.02
 _CHECKED = 12  # positions, against the fallback
 
 # The source of each call. It is compiled into its loop, so that no wrapper is timed with it.

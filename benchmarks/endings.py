@@ -94,6 +94,7 @@ def main() -> None:
     with gzip.open(arguments.file) as lines:
         # The others were used for tuning.
         endings = [json.loads(line) for line in lines][1::2]
+    endings = [ending for ending in endings if ending["rows"] == ending["cols"] <= 19]  # as GNU Go needs
     columns = {"ponnuki": measure(endings, ours)}
     if not arguments.alone and (program := shutil.which("gnugo") or shutil.which("gnugo", path="/usr/games")):
         columns["GNU Go"] = measure(endings, gnugo(program))

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 OURS, FALLBACK = "ponnuki", "ponnuki's fallback"
-_ROUNDS = 7
+_ROUNDS = 20
 _MAX_SECONDS = 4.0
 
 
@@ -42,7 +42,7 @@ class Result:
 
 
 def race(
-    work: str, unit: str, contestants: Sequence[Contestant | None], seconds_per_round: float = 0.2
+    work: str, unit: str, contestants: Sequence[Contestant | None], seconds_per_round: float = 0.07
 ) -> Result:
     """Return each contestant's best time. Taking turns spreads the machine's moods over them all."""
     present = [contestant for contestant in contestants if contestant is not None]

@@ -35,7 +35,7 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     positions = [calls.position(ponnuki, game) for game in games[19]]
     for name in ("legal_mask", "area_score"):
         stacked = calls.calling_on_a_stack(calls.STACK_CALLS[name], positions)
-        yield race(f"`{name}` on a stack", "board", on_each_level(stacked), 0.05)
+        yield race(f"`{name}` on a stack", "board", on_each_level(stacked), 0.02)
     with tempfile.TemporaryDirectory() as folder:
         drawing = datasets.drawing(OURS, datasets.pack_copies(games[19], Path(folder), 1))
         yield race("a shuffled training position", "position", on_each_level(drawing))

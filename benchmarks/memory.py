@@ -141,7 +141,9 @@ def run(games: list[Game]) -> Iterator[tuple[str, str]]:
             for count in (1024, 10_240)
         },
         "a 19x19 `Search`": (search_nodes,),
-        "growth over 3,000 games of one `Search`": (many_searched_games,),
+        "growth over 3,000 games of one `Search`, which remembers up to 5,800 endings": (
+            many_searched_games,
+        ),
         **{f"`dataset.build`, {times * len(games):,} games": (dataset_peak, times) for times in (1, 10)},
         "growth from reading `game.info`": (named_games,),
         "a packed data set, on disk": (packed_size,),

@@ -56,7 +56,7 @@ def searching(
     return Contestant(name, run, len(boards) * simulations, check)
 
 
-def building_leaves(boards: list[Any], simulations: int, sharpness: float = 2) -> Contestant:
+def building_leaves(boards: list[Any], simulations: int, sharpness: float = 2, **options: Any) -> Contestant:
     """The loop keeps every leaf's board, so that each new one takes a single move."""
     answer = free_evaluator(boards[0].pass_action + 1, sharpness)
     numbers = {(row, tuple(board.moves)): row for row, board in enumerate(boards)}
@@ -75,7 +75,7 @@ def building_leaves(boards: list[Any], simulations: int, sharpness: float = 2) -
         last_planes[:] = [leaves.planes]
         return answer(leaves)
 
-    ponnuki.search.Search(boards).run(record, simulations)
+    ponnuki.search.Search(boards, **options).run(record, simulations)
 
     def run() -> Any:
         known = boards.copy()
@@ -142,8 +142,9 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
         slow = searching(FALLBACK, mid_games(games[size], 4, fallback()), 100, package=fallback())
         loop = building_leaves(boards, 100)
         yield race(work, "simulation", [searching(OURS, boards, 100), loop, mctx(games[size], 100), slow])
-        flat = [searching(OURS, boards, 30, 0.01), building_leaves(boards, 30, 0.01)]
-        yield race(f"{work}, flat priors", "simulation", flat)
+        if size == 19:  # a negative first-play reduction tries every move once before any twice
+            flat = [searching(OURS, boards, 100, fpu=-10), building_leaves(boards, 100, fpu=-10)]
+            yield race(f"{work}, one move deep", "simulation", flat)
         many = searching(f"itself with {_COUNT} games", boards, 100)
         alone = searching(OURS, boards[:1], 3200, batch_size=32)
         yield race(f"{work}, one game in batches of 32", "simulation", [alone, many, loop])

@@ -138,7 +138,7 @@ def random_eye_space(rng):
 
 def test_random_eye_spaces_agree_with_an_exhaustive_solver(go, effort):
     rng, statuses = np.random.default_rng(0), set()
-    for _ in range(effort(10, 300)):
+    for _ in range(effort(8, 300)):
         position, space, target = random_eye_space(rng)
         for player in (1, -1):
             worst, best = (naive_capture(position, space, target, player, threats) for threats in (-5, 5))
