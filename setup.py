@@ -1,5 +1,6 @@
 """Builds the compiled core. Everything else about the package is in pyproject.toml."""
 
+import multiprocessing
 import os
 import sys
 from glob import glob
@@ -65,6 +66,8 @@ extensions = cythonize(
     # Cython's coverage plugin looks for the C files beside their sources.
     build_dir=None if MODE == "coverage" else f"build/{MODE}",
     include_path=["src"],
+    # A worker that is not forked would run this whole file again.
+    nthreads=(os.cpu_count() or 0) if multiprocessing.get_start_method() == "fork" else 0,
     shared_utility_qualified_name=SHARED,
     compiler_directives={
         "language_level": 3,

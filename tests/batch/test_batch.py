@@ -129,7 +129,8 @@ def test_one_seed_gives_one_result_on_any_threads_and_backend(use_backend):
 
 @pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
 def test_a_copy_goes_on_alike(go, clone):
-    batch = go.Batch(10, 3, "aga", encoding="leela", dtype=np.float32, channels_last=True, threads=2)
+    rules = "aga" if go.BACKEND == "cython" else "tromp-taylor"  # the fallback judges endings slowly
+    batch = go.Batch(10, 3, rules, encoding="leela", dtype=np.float32, channels_last=True, threads=2)
     run(batch, 25)
     twin = clone(batch)
     assert twin.finished(9).moves == batch.finished(9).moves

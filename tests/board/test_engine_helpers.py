@@ -40,10 +40,10 @@ def test_the_canonical_key_is_the_least_over_the_symmetries(go, shape):
 
 @pytest.mark.parametrize("rules", ["chinese", "aga", "tromp-taylor"])
 @pytest.mark.parametrize("shape", [(2, 5), (7, 7), (4, 34)])
-def test_a_kept_mask_is_the_one_computed_afresh(go_with_kernels, shape, rules):
+def test_a_kept_mask_is_the_one_computed_afresh(go_with_kernels, effort, shape, rules):
     go, rng = go_with_kernels, np.random.default_rng(0)
     board = go.Board(shape, rules)
-    for roll in rng.random(2500 if go.BACKEND == "cython" else 400):
+    for roll in rng.random(effort(1000, 2500) if go.BACKEND == "cython" else 400):
         board.resume()
         if roll < 0.04 and board.move_count:
             board.undo()

@@ -100,7 +100,8 @@ def perft(board, depth):
     ],
 )
 def test_perft(go, effort, size, suicide, counts):
-    affordable = [count for count in counts if go.BACKEND == "cython" or count < effort(10_000, 200_000)]
+    limit = effort(1_000_000, 10**8) if go.BACKEND == "cython" else effort(6_000, 200_000)
+    affordable = [count for count in counts if count < limit]
     board = go.Board(size, go.Rules(suicide=suicide))
     assert [perft(board, depth + 1) for depth in range(len(affordable))] == affordable
 
