@@ -37,6 +37,12 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a clock or a subprocess, so one extra worker keeps the cores busy."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_finish():
     """The collector need not walk pytest's own objects again and again."""
     gc.freeze()
