@@ -9,7 +9,7 @@ import numpy as np
 from ponnuki import errors
 from ponnuki._arrays import grids
 from ponnuki._arrays.stacks import NO_KO, Stacks
-from ponnuki._fallback.arrays.bitboards import grid_for
+from ponnuki._fallback.arrays.mask import mask_without_ko
 from ponnuki._fallback.arrays.stacks import StackLoops
 from ponnuki._fallback.rules import flood
 from ponnuki._position.neighbors import neighbor_table
@@ -133,7 +133,7 @@ def legal_mask(
     stones, (rows, cols) = grids.narrow(array), array.shape
     mover, ko = checks.player(player), checks.ko_point(None if ko_point is ... else ko_point, stones.size)
     earlier = [grids.narrow(past, name) for name, past in grids.earlier_boards(history, (rows, cols))]
-    mask, _ = grid_for(rows, cols).mask_without_ko(stones.ravel().tolist(), mover, bool(suicide))
+    mask, _ = mask_without_ko(stones.ravel().tolist(), (rows, cols), mover, bool(suicide))
     for past in earlier:
         for point in _ways_back(stones, past, mover, bool(suicide)):
             if mask[point] and np.array_equal(step(stones, mover, point, suicide=suicide)[0], past):

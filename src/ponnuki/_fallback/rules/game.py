@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._fallback.arrays.bitboards import grid_for
+from ponnuki._fallback.arrays.mask import mask_without_ko
 from ponnuki._fallback.rules import flood
 from ponnuki._fallback.rules.history import Entry, Situation, State, newest_first
 from ponnuki._position import events
@@ -123,8 +123,8 @@ class Game:
     def legal_mask(self, eyes: bool) -> Mask:
         if self.is_over:
             return np.zeros(self.area + 1, bool)
-        cells, player, grid = self.cells, self.state.player, grid_for(*self.shape)
-        mask, enclosed = grid.mask_without_ko(cells, player, self.rules.suicide)
+        cells, player = self.cells, self.state.player
+        mask, enclosed = mask_without_ko(cells, self.shape, player, self.rules.suicide)
         # Ko or superko can only ban a suicide, the ko point, or a point where this player has had a stone.
         for point in {*enclosed, self.state.ko, *self.held[player]}:
             if point is not None and mask[point] and self.refusal(point, player):
