@@ -16,7 +16,7 @@ from ponnuki.batch import Batch, Timestep
 from ponnuki.board import Board
 from ponnuki.coordinates import from_row_col, from_sgf, from_vertex, to_row_col, to_sgf, to_vertex
 from ponnuki.errors import IllegalMoveError
-from ponnuki.outcome import Outcome
+from ponnuki.outcome import Outcome, Points
 from ponnuki.planes import observe, observe_globals
 from ponnuki.rules import Rules
 
@@ -34,6 +34,7 @@ __all__ = [
     "IllegalMoveError",
     "Outcome",
     "Playouts",
+    "Points",
     "Rules",
     "Solution",
     "Timestep",

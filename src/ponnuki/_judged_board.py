@@ -10,7 +10,6 @@ import numpy as np
 from ponnuki import _encodings
 from ponnuki._backend import core
 from ponnuki._endgame import count
-from ponnuki._endgame.enclosed import pass_alive
 from ponnuki._endgame.estimate import Estimate, Estimator, outcome_of
 from ponnuki._groups import stone_at
 from ponnuki._life.ladder import ladder
@@ -65,8 +64,10 @@ class JudgedBoard(core.BoardCore):
     def outcome(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> Outcome:
         """Return who wins and by how much, if the game ends here.
 
-        The rules say whether dead stones come off, and if so they are judged. Give `dead` to name them
-        yourself, and the board is counted just as it stands. A stone in `dead` or `seki` names its chain.
+        The rules say whether dead stones come off, and if so they are judged. A game that is over is then
+        counted as it stands. One that stops short of its passes is first finished on a copy, and one with
+        open borders gets an estimate. Give `dead` to name the dead yourself, and any board is counted as it
+        stands. A stone in `dead` or `seki` names its chain.
         """
         return outcome_of(self.copy(), dead, seki)
 
@@ -81,17 +82,16 @@ class JudgedBoard(core.BoardCore):
         return board.outcome().winner if board.is_over else None
 
     def dead_stones(self, seed: Seed = 0) -> list[int]:
-        """Return the sorted actions of the stones that the players would take off as dead, in whole chains.
+        """Return the sorted actions of the stones that the players would take off: `estimate(seed).dead`.
 
         Small enclosed groups are read out, and playouts judge the rest. Pass-alive stones are never dead.
         """
-        return self._estimator(seed).judgement.dead
+        return self._estimator(seed).dead
 
     def final_score(self, seed: Seed = 0) -> float:
-        """Return the score that the players would agree on, with the `dead_stones` removed.
+        """Return the count with the `dead_stones` taken off, whatever the rules say about those.
 
-        Under territory scoring, the neutral points and the connections that they force are first played
-        out, on a copy. It counts any board as finished; `estimate` tells whether it is.
+        Once the borders are closed, this is `estimate(seed).score`.
         """
         return self._estimator(seed).final_score()
 
@@ -111,7 +111,7 @@ class JudgedBoard(core.BoardCore):
         That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
         stones included. 0 does not mean dead: most living groups are not pass-alive.
         """
-        return pass_alive(self)
+        return count.pass_alive(self)
 
     def ladders(self) -> Mask:
         """Return which stones are in a chain of one or two liberties that a ladder catches.
@@ -139,13 +139,12 @@ class JudgedBoard(core.BoardCore):
         """
         board, budget = self._uncapped_copy(), checks.integer("max_nodes", max_nodes, 1)
         points = None if region is None else to_points(region, self.shape, "region")
-        return solve(board, pass_alive(board).ravel().tolist(), stone_at(board, stone), points, budget)
+        return solve(board, count.pass_alive(board).ravel().tolist(), stone_at(board, stone), points, budget)
 
     def _uncapped_copy(self) -> core.BoardCore:
         """Return the same game with no `max_moves`, so that reading does not run into the end of the game."""
-        board = core.BoardCore()
-        board._start(self.shape, self._rules, 0, self.handicap, NO_CAP)
-        board._apply(self._events())
+        board = self.copy()
+        board._cap = NO_CAP
         return board
 
     def _ladders(self, budget: int) -> Mask:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._batch_arguments import BatchArguments, BatchOptions
+from ponnuki._endgame.estimate import score_of_ending
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki.board import Board
 from ponnuki.planes import encoder_for, encoder_options
@@ -57,10 +58,6 @@ class Timestep:
 @dataclasses.dataclass(eq=False, kw_only=True)
 class _KataGoTimestep(Timestep):
     globals: NDArray[np.float32]
-
-
-def _final_score(board: Board) -> float:
-    return board.outcome().score
 
 
 def _komis(komi: Any, count: int) -> Array:
@@ -122,7 +119,7 @@ class Batch:
         komis = _komis(blank.komi if komi is None else komi, games)
         self._blank, self._encoder = blank, encoder
         self._arguments = BatchArguments(games, blank.shape, encoding)
-        self._options = BatchOptions(komis, autoreset, workers, key, _final_score)
+        self._options = BatchOptions(komis, autoreset, workers, key, score_of_ending)
         self._core = core.BatchCore(blank, encoder, self._arguments, self._options)
 
     def __len__(self) -> int:

@@ -144,7 +144,9 @@ class Board(JudgedBoard):
         if passers or position.is_cleaning_up:
             history.append(events.pack(events.TURN, player))
             history += [] if position.ko_point is None else [events.pack(events.KO, action=position.ko_point)]
-        return cls.from_events(history, shape, position.rules, komi=position.komi, handicap=position.handicap)
+        cap = len(events.moves(events.array(history))) if position.is_at_move_cap else None
+        terms: dict[str, Any] = {"komi": position.komi, "handicap": position.handicap, "max_moves": cap}
+        return cls.from_events(history, shape, position.rules, **terms)
 
     def to_string(self) -> str:
         """Return the position as one line, such as "3x3 3/1X1/3 w - 0 0/0 6.5 japanese".
@@ -168,6 +170,7 @@ class Board(JudgedBoard):
             handicap=board.handicap,
             button=next(passers, 0) if board.rules.button else 0,
             is_cleaning_up=is_cleaning_up,
+            is_at_move_cap=board.is_over and board.consecutive_passes < 2,
         )
         return one_line.write(position)
 
@@ -394,6 +397,14 @@ class Board(JudgedBoard):
             self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap)
             self._apply(packed)
             attributes.restore(self, fields["attributes"] or {})
+
+
+def ended_now(board: Board) -> Board:
+    """Return a copy of a game that is over, by `max_moves` if need be, so that its outcome is counted."""
+    ended = board.copy()
+    if not ended.is_over:
+        ended._cap = ended.move_count
+    return ended
 
 
 def _refuse_chains_without_liberties(board: Board) -> None:

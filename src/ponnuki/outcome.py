@@ -34,8 +34,11 @@ class Outcome:
 
     `score` is Black's total less White's. `dead` are the stones that came off, `seki` those that live
     without territory, and `doubtful` those whose fate was close, all as sorted actions. `ownership` has
-    BLACK, WHITE or 0 for each point. If borders are still open, `is_finished` is False and the count is an
-    estimate. `resigned` is the player who resigned a game of `search.self_play`, and its `score` is NaN.
+    BLACK, WHITE or 0 for each point.
+
+    `is_finished` is False if dead stones come off but borders are still open. A game that is over is then
+    counted all the same, and one that is not gets a guess, which `is_estimate` marks. `resigned` is the
+    player who resigned a game of `search.self_play`, and its `score` is NaN.
     """
 
     score: float
@@ -46,6 +49,7 @@ class Outcome:
     doubtful: list[int]
     is_finished: bool
     ownership: Stones = dataclasses.field(repr=False, compare=False)
+    is_estimate: bool = dataclasses.field(default=False, repr=False)
     resigned: int = dataclasses.field(default=0, repr=False)
 
     @property

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, play, random_board, snapshot
+from helpers import SAMPLES, SAMPLES, play, random_board, snapshot
 
 
 def test_indexing(go):
@@ -53,6 +53,24 @@ def test_a_string_keeps_the_whole_position(go, rules):
             assert (twin.score(), twin.to_string()) == (board.score(), board.to_string())
             kos += board.ko_point is not None
     assert kos or rules
+
+
+def test_stored_strings_open(go):
+    lines = [
+        line
+        for number in (1, 2)
+        for line in (SAMPLES / f"positions-format-{number}.txt").read_text().splitlines()
+    ]
+    boards = [go.Board.from_string(line) for line in lines]
+    assert [board.to_string() for board in boards] == lines
+    assert [(board.score(), board.is_over) for board in boards] == [
+        (-2.5, False),
+        (-1.5, False),
+        (1.5, True),
+        (9.25, False),
+        (1.5, True),
+        (-7.5, True),
+    ]
 
 
 def test_prisoners_from_a_string_survive_everything(go, tmp_path):

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, play, random_board
+from helpers import SAMPLES, json_lines, play, random_board
 
 ONE_DEAD_STONE = """
     . . . X O . .
@@ -62,29 +62,136 @@ def test_named_stones_are_counted_as_told(go):
     assert finished(go, "japanese").outcome(seki=["B3"]).dead == []
 
 
-def test_it_does_not_depend_on_how_the_game_ended(compiled):
+def passed(board):
+    """Return a copy of a game that its players have ended."""
+    ended = board.copy()
+    while not ended.is_over:
+        ended.play("pass")
+    return ended
+
+
+def random_positions(go, rules, count):
+    """Yield games from the opening to the end. Every second one is over, and some of those by the cap."""
     rng = np.random.default_rng(0)
-    for moves in range(30, 70, 4):
-        board = random_board(compiled, rng, 7, moves, "japanese")
-        outcomes = [board.outcome()]
-        for _ in range(3):
-            board.resume()
-            board.play("pass")
-            outcomes.append(board.outcome())
-        assert outcomes == outcomes[:1] * 4
+    for number in range(count):
+        board = random_board(go, rng, [(7, 7), (5, 6)][number % 3 == 0], rng.integers(10, 60), rules)
+        if number % 4 == 1:
+            board = go.Board.from_events(board.events, board.shape, rules, max_moves=board.move_count)
+        yield passed(board) if number % 2 else board
+
+
+def test_it_does_not_depend_on_how_the_game_ended(compiled):
+    for board in random_positions(compiled, "japanese", 40):
+        if not board.is_over:
+            capped = compiled.Board.from_events(
+                board.events, board.shape, "japanese", max_moves=board.move_count
+            )
+            other_turn = board.copy()
+            other_turn.player = -board.player
+            assert capped.outcome() == passed(board).outcome() == passed(other_turn).outcome()
+
+
+@pytest.mark.parametrize(("rules", "result"), [("chinese", "W+7.5"), ("japanese", "W+6.5")])
+@pytest.mark.parametrize("moves", ["", "bC3 wD4", "bC3 wA5"])
+def test_passing_on_an_open_board_leaves_only_the_komi(go, moves, rules, result):
+    board = passed(play(go.Board(5, rules), moves))
+    outcome = board.outcome()
+    assert (str(outcome), outcome.is_finished, outcome.is_estimate) == (result, False, False)
+    assert outcome.dead == board.dead_stones() == []
+    game = go.sgf.Game.from_board(board)
+    game.set_result(outcome)
+    assert game.result == result
+
+
+def test_with_open_borders_only_stones_in_pass_alive_areas_are_dead(go):
+    rows = "1XO1X4/XXXXX4/9/2O6/6O2"
+    outcome = go.Board.from_string(f"5x9 {rows} b - 2 0/0 0 japanese").outcome()
+    assert (outcome.dead, outcome.score, outcome.is_finished) == ([2], 3 + 1, False)
+
+
+def test_only_a_game_that_stops_short_of_its_passes_is_finished_on_a_copy(go):
+    rows = "1O1O1X3/1OOXXX3/2OOX2O1/3OX4/3OX4"  # filling E5 would make White connect at C5
+    boards = [go.Board.from_string(f"5x9 {rows} b - {passes} 0/0 0 japanese") for passes in range(3)]
+    assert [board.outcome().score for board in boards] == [9, 9, 8]
+    assert [board.final_score() for board in boards] == [9, 9, 8]
+
+
+@pytest.mark.parametrize("rules", ["chinese", "japanese", "stone-scoring", "ancient-territory"])
+def test_accepting_the_dead_stones_of_a_game_that_is_over_changes_nothing(compiled, rules):
+    for board in map(passed, random_positions(compiled, rules, 100)):
+        outcome = board.outcome()
+        assert outcome.dead == board.dead_stones()
+        assert outcome.score == board.score(outcome.dead, outcome.seki) == board.score(outcome.dead)
+        assert outcome.score == board.outcome(outcome.dead, outcome.seki).score == board.final_score()
+
+
+def test_a_neutral_point_that_is_left_under_stone_scoring_makes_no_seki(go):
+    board = go.Board.from_string("3x7 1X1XO1O/XXXXOOO/1XX1OO1 b - 2 0/0 0 stone-scoring")
+    assert board.outcome().score == (10 - 2) - (9 - 2) + 1
+
+
+@pytest.mark.parametrize("rules", ["chinese", "japanese", "aga-button"])
+def test_one_position_has_one_result(go, rules):
+    for board in random_positions(go, rules, 120 if go.BACKEND == "cython" else 2):
+        outcome, line = board.outcome(), board.to_string()
+        for k in range(8 if board.shape == (7, 7) else 4)[:: 1 if go.BACKEND == "cython" else 3]:
+            turned = board.transformed(k).outcome()
+            dead = sorted(go.symmetry.actions(stone, k, board.shape) for stone in outcome.dead)
+            assert (turned.score, turned.dead) == (outcome.score, dead), line
+        assert go.Board.from_string(line).outcome() == outcome, line
+        # The lowest two bits of an event are its colour.
+        events = board.events ^ np.where(board.events & 3, 3, 0)
+        white_starts = [go.Board(2, handicap=[0, 3]).events[-1], *events]
+        swapped = go.Board.from_events(
+            white_starts, board.shape, rules, komi=-board.komi, max_moves=board.max_moves
+        )
+        assert (swapped.outcome().score, swapped.outcome().dead) == (-outcome.score, outcome.dead), line
+
+
+def test_a_symmetrical_position_has_symmetrical_dead_stones(compiled):
+    rng = np.random.default_rng(0)
+    for number in range(150):
+        half = random_board(compiled, rng, (7, 3), rng.integers(14, 24)).stones
+        sign = 1 if number % 2 else -1  # the mirror image has the same colours, or the other ones
+        stones = np.hstack([half, np.zeros((7, 1), np.int8), sign * half[:, ::-1]])
+        dead = passed(compiled.Board.from_array(stones, rules="chinese")).outcome().dead
+        assert dead == sorted(compiled.symmetry.actions(stone, 2, 7) for stone in dead)
+
+
+@pytest.mark.parametrize(
+    ("rows", "dead"),
+    [
+        # White would put the whole group in atari by approaching the two stones in the corner.
+        ("1XOOOXX1/X1O1OXXX/OOOOOXX1/XXXXXXXX/OOOOOOOO/8/2O2O2", []),
+        # White can take the square of four, but then dies of it.
+        ("OXX1OXX1/OXX1OXXX/OOOOOXX1/XXXXXXXX/OOOOOOOO/8/2O2O2", []),
+        # With an eye elsewhere, White approaches at leisure.
+        ("1XOOO1OXX1/X1O1OOOXXX/OOOOOXXXX1/XXXXXXXXXX/OOOOOOOOOO/10/2O2O4", [1, 10]),
+    ],
+)
+def test_stones_that_cannot_be_approached_live_in_seki(go, rows, dead):
+    size = f"7x{10 if dead else 8}"
+    board = go.Board.from_string(f"{size} {rows} b - 2 0/0 0 japanese")
+    outcome = board.outcome()
+    assert (outcome.dead, 1 in outcome.seki, outcome.doubtful) == (dead, not dead, [])
+
+
+def test_a_group_that_lives_only_by_moving_first_is_doubtful(go):
+    board = go.Board.from_string("7x8 3OX3/OOOOX3/XXXXX3/4XXXX/XXXXOOOO/OOOOO3/1O1O4 b - 2 0/0 0 japanese")
+    assert board.outcome().doubtful == board.group("A6").stones
 
 
 def test_open_borders_give_the_estimate_s_lead(go):
     board = play(go.Board(5, "chinese"), "bB3 wD3")
     outcome = board.outcome()
-    assert not outcome.is_finished
+    assert (outcome.is_finished, outcome.is_estimate) == (False, True)
     assert outcome.score == outcome.black.total - outcome.white.total
     assert abs(outcome.score - board.estimate().score) <= 0.5
 
 
 def test_a_game_that_was_played_out_needs_no_playouts(go, monkeypatch):
     board = go.Board.from_text(PLAYED_OUT, rules="chinese", komi=0)
-    monkeypatch.delattr(go._backend.core, "playouts")
+    monkeypatch.delattr(go._backend.core, "run_playouts")
     assert (board.outcome().dead, board.result()) == ([16, 21], "W+1")
 
 
@@ -252,6 +359,17 @@ def test_set_result(go):
 def test_a_stored_pickle_of_format_3_loads(go):
     board = pickle.loads((SAMPLES / "board-format-3.pickle").read_bytes())
     assert (board.rules, board.result()) == (go.Rules(komi=7.5, cleanup=True), "W+8.5")
+
+
+def test_real_games_that_end_in_two_passes(compiled, data):
+    games = json_lines(data / "endings" / "passed.jsonl.gz")
+    outcomes = [compiled.Board.from_string(game["position"]).outcome() for game in games]
+    is_right = (
+        np.abs([one.score - game["recorded"] for one, game in zip(outcomes, games, strict=True)]) <= 0.5
+    )
+    assert is_right.mean() >= 0.991
+    assert is_right[["katago" in game for game in games]].sum() >= 10
+    assert np.mean([bool(outcome.doubtful) for outcome in outcomes], where=is_right) <= 0.1
 
 
 def test_real_professional_games(compiled, data):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._position import events
+from ponnuki._position.bitboards import by_color, from_actions, grid_for
 from ponnuki._position.neighbors import neighbor_table, spread
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, NO_CAP, WHITE
@@ -74,14 +75,20 @@ def position_of(stones: Stones) -> core.BoardCore:
     return position
 
 
-def areas_with(owners: Stones, points: Iterable[int]) -> Iterator[list[int]]:
-    """Yield each connected area of one owner's that holds any of these owned points."""
-    areas, seen = position_of(owners), set[int]()  # its chains are the areas
-    for point in points:
-        if point not in seen:
-            area = areas._chain(point)[1]
-            seen.update(area)
-            yield area
+def pass_alive(board: core.BoardCore) -> Stones:
+    marks = np.empty(board.shape, np.int8)
+    core.pass_alive(board, marks)
+    return marks
+
+
+def without_territory(board: core.BoardCore, dead: list[int]) -> int:
+    """Return the set of living stones that the count by territory takes to be in seki."""
+    grid, owned = grid_for(*board.shape), by_color(owners_of(board, dead, [], by_territory=True)[0])
+    living = {color: stones & ~from_actions(dead) for color, stones in by_color(board.stones).items()}
+    return sum(
+        stones & ~grid.flood(owned[color] & ~stones, grid.all & ~living[-color])
+        for color, stones in living.items()
+    )
 
 
 def points_of(
@@ -151,7 +158,11 @@ def free_stones(game: core.BoardCore, dead: list[int]) -> tuple[int, int]:
 
 def exact_count(game: core.BoardCore, dead: list[int], seki: list[int]) -> tuple[Points, Points, Stones]:
     """Count a game as it stands. Return Black's points, White's, and each point's owner."""
-    # After KataGo's clean-up every neutral point is filled, so a seki shows as it does by area.
-    by_territory = game._rules.scoring == "territory" and cleanup_moves(game) is None
-    owners, *taxes = owners_of(game, dead, seki, by_territory, game._rules.tax)
+    rules = game._rules
+    # Players who agree on the dead may leave neutral points, and then only its shape can show a seki.
+    if rules.scoring == "territory":
+        is_by_agreement = cleanup_moves(game) is None
+    else:
+        is_by_agreement = rules.friendly_pass and not rules.cleanup
+    owners, *taxes = owners_of(game, dead, seki, is_by_agreement, rules.tax)
     return *points_of(game, game, dead, owners, taxes), owners

@@ -1,141 +1,183 @@
 """Asks the solver about the small enclosed groups of a finished game.
 
-The game is over, so neither side has ko threats. That makes bent four in the corner dead.
+The game is over, so a group has no ko threats to live by. That makes bent four in the corner dead.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
+from ponnuki._endgame.position import Position
+from ponnuki._life.problem import MAX_POINTS, Graph, Problem
+from ponnuki._position.bitboards import Grid, lowest
 
-from ponnuki._backend import core
-from ponnuki._endgame.count import areas_with, owners_of
-from ponnuki._life.enclosure import Graph, Surroundings
-from ponnuki._life.solution import Problem
-from ponnuki._support.constants import EMPTY
 
-if TYPE_CHECKING:
-    from ponnuki._support.types import Stones
+class _Effort(NamedTuple):
+    max_empty: int  # points in the region
+    max_nodes: int  # for one question
 
-_MAX_EMPTY = 12  # points in a region that is read
-_MAX_EMPTY_TO_SECURE = 8  # in a group that may need an extra move
-_MAX_NODES = 4_000  # for one question
+
+# Where the playouts are sure and wrong, a few nodes in a small region nearly always show it.
+_THOROUGH, _QUICK = _Effort(9, 4000), _Effort(5, 200)
+_TO_SECURE = _Effort(6, 1000)  # for a group that may need an extra move
 _MAX_GROUPS = 40  # on one board
-_MIN_STONES = 4  # in a chain that gets an extra move; a smaller one can be a sacrifice
+_MIN_STONES = 4  # in a chain that is taken for a group; a smaller one is likely a sacrifice
+_TOO_LARGE_TO_SACRIFICE = 7  # stones, which is one more than the largest killing shape
+_SAFE_LIBERTIES = 2  # outside a region; a surrounding chain with fewer is part of the fight
+_KO_THREATS = 2  # that a chain must withstand, to be alive although the playouts are sure that it is dead
 
 
-def pass_alive(board: core.BoardCore) -> Stones:
-    marks = np.empty(board.shape, np.int8)
-    core.pass_alive(board, marks)
-    return marks
+class Reading:
+    """The stones that reading proves `alive` or `dead`, and those that the turn or a ko leaves `unsettled`.
 
+    It tests the verdict of the playouts, which take the `guess` for dead, and are not sure of the `unclear`.
+    Each is a set of points.
+    """
 
-class _Group(NamedTuple):
-    stones: list[int]  # of all the owner's chains in the region
-    target: int  # a stone of the largest of them
-    region: set[int]
-
-
-class EnclosedGroups:
-    """The groups of one position. `owners` has each point that reading has settled so far."""
-
-    def __init__(self, position: core.BoardCore) -> None:
-        self._position, self._safe = position, pass_alive(position)
-        self._surroundings = Surroundings(position, self._safe.ravel().tolist())
-        self.owners: dict[int, int] = {}
-
-    def read(self, dead: list[int], suspects: list[int]) -> None:
-        """Settle what can be settled, starting from a guess at the `dead`.
-
-        It reads the groups that have little territory by that guess, and those with a stone in `suspects`.
-        """
-        cells, dead_stones, done = self._surroundings.cells, set(dead), set[int]()
-        for group in self._groups(self._short_of_territory(dead, _MAX_EMPTY) + suspects, _MAX_EMPTY):
-            if group.target in done:  # it lies inside a larger group, whose reading took it into account
+    def __init__(self, position: Position, guess: int, unclear: int) -> None:
+        self._position, self._guess, self._unclear = position, guess, unclear
+        self.alive = self.dead = self.unsettled = 0
+        chains = {*position.chains((guess | unclear) & ~position.settled)}
+        chains.update(_short_of_territory(position, guess, _QUICK.max_empty))
+        for chain in sorted(chains, key=lambda chain: (-chain.bit_count(), chain))[:_MAX_GROUPS]:
+            if chain & (self.alive | self.dead):
                 continue
-            done |= group.region
-            color, graph = cells[group.target], Graph(self._surroundings, group.target, group.region)
-            capture = Problem(graph, _MAX_NODES)
-            if capture.attacker_wins(attacker_starts=True) is False:
-                owners = self._owners_in_living_group(group, graph)
-            elif self._has_living_walls(group, dead_stones) and capture.attacker_wins(attacker_starts=False):
-                owners = dict.fromkeys(group.region, -color)
-            else:
+            is_a_large_loss = chain & guess and chain.bit_count() >= _MIN_STONES
+            effort = _THOROUGH if chain & unclear or is_a_large_loss else _QUICK
+            if not (region := _enclosure(position, chain, effort.max_empty)):
                 continue
-            self.owners |= owners
-            dead_stones.difference_update(owners)
-            dead_stones.update(point for point, owner in owners.items() if cells[point] == -owner)
+            if chain & (guess | unclear):
+                self._try_to_save(chain, region, effort)
+            if not chain & (self.alive | (guess & ~unclear)):
+                self._try_to_kill(chain, region, effort)
+            if not chain & (self._presumed_dead() | self.unsettled):
+                self._look_for_seki(chain, region, effort)
 
-    def needed_moves(self, dead: list[int]) -> Iterator[tuple[int, int]]:
-        """Yield the move and the player for each living group that makes two eyes only by moving first."""
-        surroundings, dead_stones = self._surroundings, set(dead)
-        for group in self._groups(self._short_of_territory(dead, _MAX_EMPTY_TO_SECURE), _MAX_EMPTY_TO_SECURE):
-            is_closed = all(surroundings.cells[point] for point in surroundings.border(group.region))
-            is_large = len(surroundings.chain(group.target)[0]) >= _MIN_STONES
-            if is_closed and is_large and self._has_living_walls(group, dead_stones):
-                eyes = Problem(
-                    Graph(surroundings, group.target, group.region), _MAX_NODES, needs_two_eyes=True
-                )
-                if (
-                    eyes.attacker_wins(attacker_starts=True)
-                    and eyes.attacker_wins(attacker_starts=False) is False
-                ):
-                    move = next(eyes.line(attacker_starts=False))
-                    if move != self._position.pass_action:
-                        yield move, surroundings.cells[group.target]
+    def _presumed_dead(self) -> int:
+        return (self._guess | self.dead) & ~self.alive
 
-    def _owners_in_living_group(self, group: _Group, graph: Graph) -> dict[int, int]:
-        """Return the owners of a living group's stones, and of the enemy stones inside it.
+    def _graph(self, chain: int, region: int, favored: int) -> Graph:
+        """Return a region for the solver. All that is open or in doubt round it helps `favored`."""
+        position, other = self._position, -favored
+        living, unclear = position.stones[other] & ~self._presumed_dead(), self._unclear & ~self.alive
+        surely_others = position.pass_alive[other] | (self.dead & position.stones[favored])
+        safe = {favored: ~(living | surely_others), other: (living & ~unclear) | surely_others}
+        return _graph_of(position, chain, region, safe, self._presumed_dead() | unclear)
 
-        Those are dead if the group can make two eyes, and in seki if it cannot.
-        """
-        surroundings, eyes = self._surroundings, Problem(graph, _MAX_NODES, needs_two_eyes=True)
-        cells, color = surroundings.cells, surroundings.cells[group.target]
-        owners = dict.fromkeys(surroundings.chain(group.target)[0], color)
-        eye_points, beside_own = self._eye_points(group), surroundings.border(set(group.stones))
-        inside = [point for point in eye_points if cells[point] == -color]
-        # Stones with room of their own may live, whatever this group does.
-        has_room = any(cells[point] == EMPTY for point in eye_points - beside_own)
-        if inside and not has_room and eyes.attacker_wins(attacker_starts=True) is False:
-            owners |= dict.fromkeys(inside, color)
-        elif inside and eyes.attacker_wins(attacker_starts=False):
-            owners |= {stone: -color for stone in inside if len(surroundings.chain(stone)[1]) > 1}
-        return owners
+    def _try_to_save(self, chain: int, region: int, effort: _Effort) -> None:
+        attacker = -self._position.color_of(chain)
+        if effort is _QUICK and not region & self._position.stones[attacker]:
+            return  # no seki is possible, and the playouts would have found two eyes in so small a space
+        problem = Problem(self._graph(chain, region, attacker), effort.max_nodes)
+        threats = 0 if chain & self._unclear else _KO_THREATS
+        if problem.attacker_wins(attacker_starts=True, threats=threats) is False:
+            self.alive |= chain
 
-    def _eye_points(self, group: _Group) -> set[int]:
-        """Return the points of the region that the group's own stones cut off from the outside."""
-        surroundings = self._surroundings
-        points = group.region.difference(group.stones)
-        outside = surroundings.border(group.region)
-        while outside := surroundings.border(outside) & points:
-            points -= outside
-        return points
+    def _try_to_kill(self, chain: int, region: int, effort: _Effort) -> None:
+        position, grid, size = self._position, self._position.grid, chain.bit_count()
+        color = position.color_of(chain)
+        group = grid.flood(chain, region & ~position.stones[-color]) & position.stones[color]
+        if size < _largest(position, group).bit_count():  # a smaller chain can be a sacrifice
+            return
+        # A group is not killed by stones that are dead themselves, unless they are a few inside it.
+        dead_enemies = position.stones[-color] & self._presumed_dead()
+        if (
+            dead_enemies & grid.border(region)
+            or _largest(position, dead_enemies & region).bit_count() >= size
+        ):
+            return
+        problem = Problem(self._graph(chain, region, color), effort.max_nodes)
+        if not problem.attacker_wins(attacker_starts=True):
+            return
+        is_dead = problem.attacker_wins(attacker_starts=False)
+        if is_dead:
+            self.dead |= group & ~self.alive
+            self.alive |= region & position.stones[-color] & ~self.dead
+        if is_dead is False or (is_dead and not problem.attacker_wins(False, -_KO_THREATS)):
+            self.unsettled |= chain
 
-    def _has_living_walls(self, group: _Group, dead: set[int]) -> bool:
-        return dead.isdisjoint(self._surroundings.border(group.region))
+    def _look_for_seki(self, chain: int, region: int, effort: _Effort) -> None:
+        """If a living group cannot make two eyes, it lives in seki with the stones inside it."""
+        position, color = self._position, self._position.color_of(chain)
+        suspects = (self._guess | self._unclear) & ~(self.alive | self.dead)
+        inside = position.chains(region & position.stones[-color] & suspects)
+        inside = [one for one in inside if position.liberties(one).bit_count() > 1]
+        if inside and chain.bit_count() >= _MIN_STONES:
+            eyes = Problem(self._graph(chain, region, color), effort.max_nodes, needs_two_eyes=True)
+            if eyes.attacker_wins(attacker_starts=False):
+                self.alive |= sum(inside)
 
-    def _short_of_territory(self, dead: list[int], max_empty: int) -> list[int]:
-        """Return the living stones of each area that has few empty points, and is not pass-alive."""
-        stones, owners = self._position.stones, owners_of(self._position, dead, [], by_territory=False)[0]
-        is_candidate = ((stones != EMPTY) & (stones == owners) & (self._safe == EMPTY)).ravel()
-        found = []
-        for area in areas_with(owners, np.flatnonzero(is_candidate).tolist()):
-            if len(area) - np.count_nonzero(stones.take(area)) <= max_empty:
-                found += [point for point in area if is_candidate[point]]
-        return found
 
-    def _groups(self, stones: list[int], max_empty: int) -> list[_Group]:
-        """Return the enclosed groups that these stones are in, with the largest first."""
-        surroundings, groups, seen = self._surroundings, [], set[int]()
-        for stone in stones:
-            if stone in seen or self._safe.flat[stone]:
-                continue
-            reached, is_closed = surroundings.closed_region(stone, max_empty)
-            own = sorted(point for point in reached if surroundings.cells[point] == surroundings.cells[stone])
-            seen.update(own)
-            if is_closed:
-                target = max(own, key=lambda point: len(surroundings.chain(point)[0]))
-                groups.append(_Group(own, target, reached))
-        return sorted(groups, key=lambda group: -len(group.stones))[:_MAX_GROUPS]
+def needed_moves(position: Position, dead: int) -> Iterator[tuple[int, int]]:
+    """Yield the move and the player for each living group that makes two eyes only by moving first."""
+    for chain in _short_of_territory(position, dead, _TO_SECURE.max_empty)[:_MAX_GROUPS]:
+        region = chain.bit_count() >= _MIN_STONES and _enclosure(position, chain, _TO_SECURE.max_empty)
+        if not region or position.grid.border(region) & (position.empty | dead):
+            continue
+        color = position.color_of(chain)
+        graph = _graph_of(position, chain, region, position.stones, dead)
+        eyes = Problem(graph, _TO_SECURE.max_nodes, needs_two_eyes=True)
+        if eyes.attacker_wins(attacker_starts=True) and eyes.attacker_wins(attacker_starts=False) is False:
+            move = next(eyes.line(attacker_starts=False), position.grid.area)
+            if move != position.grid.area:
+                yield move, color
+
+
+def _largest(position: Position, stones: int) -> int:
+    """Return the largest chain that has any of these stones."""
+    return max(position.chains(stones), key=int.bit_count, default=0)
+
+
+def _short_of_territory(position: Position, dead: int, max_empty: int) -> list[int]:
+    """Return the largest living chain of each area that has few empty points, and is not pass-alive."""
+    chains = []
+    for color, areas in position.areas(dead).items():
+        mortal = position.stones[color] & ~dead & ~position.pass_alive[color]
+        for area in position.grid.components(mortal, areas):
+            if (area & position.empty).bit_count() <= max_empty:
+                chains.append(_largest(position, area & mortal))
+    return chains
+
+
+def _enclosure(position: Position, chain: int, max_empty: int) -> int:
+    """Return all that a chain could reach before safe stones stop it, or 0 if that is too much to read."""
+    grid, color, empty = position.grid, position.color_of(chain), position.empty
+    own, enemies = (position.stones[side] & ~position.pass_alive[side] for side in (color, -color))
+    region, added = 0, chain
+    while added:
+        region |= added
+        if (region & empty).bit_count() > max_empty:
+            return 0
+        added = grid.border(region) & (own | empty)
+    while (region & empty).bit_count() <= max_empty and (region ^ chain).bit_count() <= MAX_POINTS:
+        added = 0
+        for wall in grid.components(grid.border(region), enemies):
+            outside_liberties = position.liberties(wall) & ~region
+            if outside_liberties.bit_count() < _SAFE_LIBERTIES or _is_one_eye(grid, outside_liberties, wall):
+                added |= wall | outside_liberties
+        if not added:
+            return region
+        region |= added
+        for friend in grid.components(grid.border(region), own):
+            if not position.liberties(friend) & ~region:
+                region |= friend
+    return 0
+
+
+def _is_one_eye(grid: Grid, points: int, chain: int) -> bool:
+    return not grid.border(points) & ~chain and grid.flood(lowest(points), points) == points
+
+
+def _graph_of(position: Position, chain: int, region: int, safe: dict[int, int], unsure: int) -> Graph:
+    """Return a region for the solver. A stone beside one of its colour's `safe` points cannot be captured.
+
+    The attacker must not lose a large chain, unless that is among the `unsure` stones. Otherwise the search
+    would go on to fight over the space that its capture leaves.
+    """
+    grid, color = position.grid, position.color_of(chain)
+    attackers, outside = position.stones[-color], grid.border(region)
+    anchors = grid.beside(outside & safe[-color]), grid.beside(outside & safe[color])
+    attacking_chains = grid.components(region & ~unsure, attackers)
+    key_stones = sum(one for one in attacking_chains if one.bit_count() >= _TOO_LARGE_TO_SACRIFICE)
+    return Graph(grid, chain, region, (attackers, position.stones[color]), anchors, key_stones=key_stones)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,10 @@ import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._endgame import count
-from ponnuki._endgame.enclosed import pass_alive
-from ponnuki._endgame.finishing import finish
-from ponnuki._endgame.life import Judgement
+from ponnuki._endgame.finishing import finishing_moves
+from ponnuki._endgame.judgement import Judgement
+from ponnuki._endgame.position import Orientation, Position
+from ponnuki._position.bitboards import actions_in, by_color, from_actions, from_mask
 from ponnuki._support import seeds
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import repr_with_vertices
@@ -22,9 +24,9 @@ from ponnuki.outcome import Outcome, Points
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._support.types import Move, Stones
+    from ponnuki._support.types import Array, Move, Stones
 
-_OPEN_BORDER = 4  # a group is not enclosed if this many of its stones touch a gap in the border
+_OUTCOME_KEY = seeds.key_for(0)  # so `estimate`, with its default seed, agrees with `outcome`
 _OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other
 _OWNED = 0.5  # the ownership from which a point of an unfinished game is shown as one side's
 
@@ -55,8 +57,10 @@ def outcome_of(game: core.BoardCore, dead: Iterable[Move] | None, seki: Iterable
     """Return `Board.outcome` for a private copy of a game."""
     if dead is None:
         if _needs_judgement(game):
-            return Estimator(game, seeds.key_for(0)).outcome(count.named_chains(game, seki, "seki"))
-        dead = np.flatnonzero(pass_alive(game) * game.stones < 0).tolist() if game._rules.cleanup else ()
+            return Estimator(game, _OUTCOME_KEY).outcome(count.named_chains(game, seki, "seki"))
+        dead = (
+            np.flatnonzero(count.pass_alive(game) * game.stones < 0).tolist() if game._rules.cleanup else ()
+        )
     dead_stones, seki_stones = count.dead_and_seki(game, dead, seki)
     black, white, owners = count.exact_count(game, dead_stones, seki_stones)
     return Outcome(
@@ -71,63 +75,100 @@ def outcome_of(game: core.BoardCore, dead: Iterable[Move] | None, seki: Iterable
     )
 
 
+def score_of_ending(game: core.BoardCore) -> float:
+    """Return the score of a finished game's outcome, with no time spent on its sekis and doubtful stones."""
+    if _needs_judgement(game):
+        return Estimator(game, _OUTCOME_KEY).final_score()
+    return outcome_of(game, None, ()).score
+
+
 def _needs_judgement(game: core.BoardCore) -> bool:
     if game._rules.scoring == "area":
         return game._rules.friendly_pass
     return count.cleanup_moves(game) is None or not game.is_over
 
 
-def first_to_pass(game: core.BoardCore) -> int:
-    """Return the player who was to move before any passes with which a game ends."""
-    before = game.copy()
-    while before.last_move == before.pass_action:
-        before.undo()
-    return before.player
+def _player_before_passes(game: core.BoardCore) -> int:
+    return -game.player if game.consecutive_passes == 1 else game.player
 
 
 class Estimator:
     """One judgement of a private copy of a game, whose parts are worked out as they are asked for."""
 
     def __init__(self, game: core.BoardCore, key: int) -> None:
-        self._game, self._position = game, count.position_of(game.stones)
-        self._position.player = first_to_pass(game)
-        self._by_territory, self._tax = game._rules.scoring == "territory", game._rules.tax
-        self.judgement = Judgement(self._position, key, pass_alive(game))
+        self._game, self._stones, self._safe = game, game.stones, np.empty(game.shape, np.int8)
+        self._judgement, self.is_finished = None, True
+        if not core.pass_alive(game, self._safe):
+            self._judgement = Judgement(self._position, key, [BLACK, WHITE] if game.is_over else [BLACK])
+            self.is_finished = self._judgement.is_finished
+        if self._judgement is None or (game.is_over and not self.is_finished):
+            self.dead = np.flatnonzero(self._safe * self._stones < 0).tolist()
+        else:
+            # On a symmetrical board, stones are dead only if their mirror images are too.
+            self.dead = sorted(set.intersection(*self._images_of(self._judgement.dead)))
 
     @functools.cached_property
-    def _played_out(self) -> tuple[core.BoardCore, list[int]]:
-        """The position with its neutral points filled, and the dead stones that are still on it."""
-        board, dead = self._position.copy(), self.judgement.dead
-        return board, finish(board, dead) if self.judgement.is_finished else dead
+    def _orientation(self) -> Orientation:
+        """Once the game is over, it is no one's turn."""
+        return Orientation(self._stones, None if self._game.is_over else _player_before_passes(self._game))
 
-    def _final_count(self, dead: list[int], seki: list[int]) -> tuple[Points, Points, Stones]:
-        board = self._position
+    @functools.cached_property
+    def _position(self) -> Position:
+        turned = self._orientation.turned
+        return Position(count.position_of(turned(self._stones)), by_color(turned(self._safe)))
+
+    def _images_of(self, points: int) -> list[set[int]]:
+        return self._orientation.mirror_images(actions_in(points))
+
+    @functools.cached_property
+    def _final_board(self) -> tuple[core.BoardCore, list[int]]:
+        """The board that is counted, and the dead stones that are still on it."""
+        game, orientation = self._game, self._orientation
         # Only to the plain count by area does an unfilled neutral point make no difference.
-        if self._by_territory or self._tax != "none":
-            board, left = self._played_out
-            dead = sorted(set(dead).intersection(left))
-        owners, *taxes = count.owners_of(board, dead, seki, self._by_territory, self._tax)
+        is_plain_area = (game._rules.scoring, game._rules.tax) == ("area", "none")
+        if game.is_over or is_plain_area or not self.is_finished or count.cleanup_moves(game) is not None:
+            return game, self.dead
+        is_dead = np.zeros(game.shape, np.int8)
+        is_dead.put(self.dead, 1)
+        board, left = count.position_of(self._stones), set(self.dead)
+        for player, point in finishing_moves(self._position, from_mask(orientation.turned(is_dead) != 0)):
+            board.play(orientation.actions([point])[0], orientation.sign * player)
+            left.difference_update(board.last_captured)
+        return board, sorted(left)
+
+    def _final_count(self, seki: list[int]) -> tuple[Points, Points, Stones]:
+        (board, dead), rules = self._final_board, self._game._rules
+        dead = sorted(set(dead).difference(seki))
+        if board is self._game:
+            return count.exact_count(board, dead, seki)
+        owners, *taxes = count.owners_of(board, dead, seki, rules.scoring == "territory", rules.tax)
         return *count.points_of(self._game, board, dead, owners, taxes), owners
 
     def final_score(self) -> float:
-        if count.cleanup_moves(self._game) is not None:
-            return count.score_of(*count.exact_count(self._game, self.judgement.dead, [])[:2])
-        return count.score_of(*self._final_count(self.judgement.dead, [])[:2])
+        return count.score_of(*self._final_count([])[:2])
+
+    @functools.cached_property
+    def _ownership(self) -> Array:
+        if self._judgement is None:
+            return self._safe.astype(float)
+        return self._orientation.turned_back(self._judgement.ownership())
 
     def _expected_count(self, dead: list[int]) -> tuple[Points, Points, Stones]:
         """Give each side its mean area in the playouts, to the nearest point."""
-        ownership = self.judgement.ownership
+        ownership = self._ownership
         owners = np.where(np.abs(ownership) >= _OWNED, np.sign(ownership), EMPTY).astype(np.int8)
-        black_area = round(float(np.maximum(ownership, 0).sum()))
-        areas = {BLACK: black_area, WHITE: black_area - round(float(ownership.sum()))}
-        surpluses = [int(np.count_nonzero(owners == player)) - area for player, area in areas.items()]
-        return *count.points_of(self._game, self._position, dead, owners, surpluses), owners
+        # `fsum` is exact, so the order of the points cannot tip the rounding.
+        mover, lead = self._orientation.sign, round(math.fsum(ownership.flat))
+        movers_area = round(math.fsum(np.maximum(mover * ownership, 0).flat))
+        areas = {mover: movers_area, -mover: movers_area - (mover * lead)}
+        surpluses = [int(np.count_nonzero(owners == player)) - areas[player] for player in (BLACK, WHITE)]
+        return *count.points_of(self._game, self._game, dead, owners, surpluses), owners
 
     def _mean_score(self) -> float:
-        game, lead = self._game, float(self.judgement.ownership.sum())
-        if self._by_territory:
+        game, lead = self._game, math.fsum(self._ownership.flat)
+        if game._rules.scoring == "territory":
             # Territory is area less the stones that stand now, if both sides play as many more.
-            lead += game.captures(BLACK) - game.captures(WHITE) - int(game.stones.sum())
+            lead += game.captures(BLACK) - game.captures(WHITE) - int(self._stones.sum())
         return lead - game._compensation
 
     @functools.cached_property
@@ -136,29 +177,27 @@ class Estimator:
 
         A group with no territory is in seki, unless its players only left a border open.
         """
-        if not self.judgement.is_finished:
-            return [], self.judgement.doubtful
-        board, dead = self._played_out
-        by_area, counted = (count.owners_of(board, dead, [], way)[0] for way in (False, True))
-        living = board.stones
-        living.put(dead, EMPTY)
-        is_territory = ((counted != EMPTY) & (living == EMPTY)).ravel()
-        is_living = ((living != EMPTY) & (living == self._position.stones)).ravel()
-        seki: list[int] = []
-        doubtful = self.judgement.doubtful.copy()
-        for area in count.areas_with(by_area, np.flatnonzero(is_living).tolist()):
-            if not is_territory[area].any():
-                stones = [point for point in area if is_living[point]]
-                is_open = self.judgement.beside_gaps.take(stones).sum() >= _OPEN_BORDER
-                (doubtful if is_open else seki).extend(stones)
-        return sorted(seki), sorted(set(doubtful))
+        if self._judgement is None:
+            return [], []
+        judgement = self._judgement
+        spared = set.union(*self._images_of(judgement.dead)).difference(self.dead)
+        doubtful = spared.union(*self._images_of(judgement.doubtful()))
+        if not self.is_finished:
+            return [], sorted(doubtful)
+        living = from_mask(self._stones != EMPTY) & ~from_actions(self.dead)
+        seki = set(actions_in(count.without_territory(*self._final_board) & living))
+        if seki:
+            exposed = seki & set.union(*self._images_of(judgement.behind_open_borders()))
+            seki, doubtful = seki - exposed, doubtful | exposed
+        return sorted(seki), sorted(doubtful)
 
     def outcome(self, named_seki: list[int]) -> Outcome:
         """Return the outcome. Stones that the caller has named as in seki are not dead."""
-        dead, is_finished = sorted(set(self.judgement.dead) - set(named_seki)), self.judgement.is_finished
-        black, white, owners = (
-            self._final_count(dead, named_seki) if is_finished else self._expected_count(dead)
+        dead, is_counted = (
+            sorted(set(self.dead).difference(named_seki)),
+            self.is_finished or self._game.is_over,
         )
+        black, white, owners = self._final_count(named_seki) if is_counted else self._expected_count(dead)
         seki, doubtful = self._seki_and_doubtful
         return Outcome(
             score=count.score_of(black, white),
@@ -167,26 +206,27 @@ class Estimator:
             dead=dead,
             seki=sorted({*seki, *named_seki}),
             doubtful=doubtful,
-            is_finished=is_finished,
+            is_finished=self.is_finished,
+            is_estimate=not is_counted,
             ownership=owners,
         )
 
     def estimate(self) -> Estimate:
-        judgement, ownership = self.judgement, self.judgement.ownership
+        ownership = self._ownership
         certainty = np.abs(ownership)
-        if judgement.is_finished:
-            owners = count.owners_of(self._position, judgement.dead, [], by_territory=False)[0]
+        if self.is_finished:
+            owners = count.owners_of(self._game, self.dead, [], by_territory=False)[0]
             is_overruled = (owners != EMPTY) & (owners * ownership <= 0)
             ownership = np.where(is_overruled, owners * _OVERRULED, ownership)
             # No one is in doubt about a neutral point, though playouts give it to either side.
             certainty = np.where(owners == EMPTY, 1, np.abs(ownership))
         seki, doubtful = self._seki_and_doubtful
         return Estimate(
-            dead=judgement.dead,
+            dead=self.dead,
             seki=seki,
             doubtful=doubtful,
             ownership=ownership,
-            score=self.final_score() if judgement.is_finished else self._mean_score(),
+            score=self.final_score() if self.is_finished else self._mean_score(),
             confidence=float(certainty.mean()),
-            is_finished=judgement.is_finished,
+            is_finished=self.is_finished,
         )

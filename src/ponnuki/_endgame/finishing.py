@@ -6,21 +6,29 @@ import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._endgame.count import owners_of
-from ponnuki._endgame.enclosed import EnclosedGroups
+from ponnuki._endgame.enclosed import needed_moves
+from ponnuki._endgame.position import Position
 from ponnuki._groups import group_at
+from ponnuki._position import events
+from ponnuki._position.bitboards import actions_in, from_actions
 from ponnuki._position.neighbors import neighbor_table
-from ponnuki._support.constants import EMPTY
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
 _MAX_WORK = 10_000_000  # moves tried, times the board's area, since a chain can be as long as that
 
 
-def finish(position: core.BoardCore, dead: list[int]) -> list[int]:
-    """Play on the position until only the liberties of sekis are neutral. Return the dead that are left."""
-    finisher = _Finisher(position, dead)
+def finishing_moves(position: Position, dead: int) -> list[tuple[int, int]]:
+    """Return the `(player, action)` of the moves that finish a position with Black to move.
+
+    After them, only the liberties of sekis are neutral.
+    """
+    board = position.board.copy()
+    board.player = BLACK
+    finisher = _Finisher(board, actions_in(dead))
     finisher.close_open_kos()
     finisher.fill_neutral_points()
-    finisher.secure_eyes()
-    return sorted(finisher.dead)
+    finisher.secure_eyes(position)
+    return events.moves(board._events())
 
 
 class _Finisher:
@@ -39,6 +47,7 @@ class _Finisher:
         self._neighbors = neighbor_table(*position.shape)
         self._neutral = np.flatnonzero((owners == EMPTY) & (self._living == EMPTY)).tolist()
         self._living[dead] = EMPTY
+        self._known_fills: dict[tuple[int, int], bool | None] = {}  # the answers of `_fill_forces`
         self._reader = core.CaptureReader(
             position, self._living, _MAX_WORK // max(position.pass_action, 19 * 19)
         )
@@ -77,9 +86,10 @@ class _Finisher:
                 if self._fill_forces(point, -player) is not None:
                     self._play(point, -player)
 
-    def secure_eyes(self) -> None:
+    def secure_eyes(self, start: Position) -> None:
         """Add a move to each small group that now needs one to live, or to avoid a seki."""
-        for point, player in EnclosedGroups(self._board).needed_moves(sorted(self.dead)):
+        position = Position(self._board, start.pass_alive)
+        for point, player in needed_moves(position, from_actions(self.dead)):
             self._play(point, player)
 
     def _best_fill(self, player: int) -> int | None:
@@ -95,12 +105,14 @@ class _Finisher:
 
     def _fill_forces(self, point: int, player: int) -> bool | None:
         """Tell whether a stone here makes a threat. Return None if the player cannot safely put one."""
-        reader, is_forcing = self._reader, None
-        if reader.living_near(point, player) and self._try(point, player):
-            if reader.threat([point], player) is None:
-                is_forcing = reader.threat(reader.living_near(point, -player), -player) is not None
-            self._take_back(point)
-        return is_forcing
+        if (point, player) not in self._known_fills:
+            reader, is_forcing = self._reader, None
+            if reader.living_near(point, player) and self._try(point, player):
+                if reader.threat([point], player) is None:
+                    is_forcing = reader.threat(reader.living_near(point, -player), -player) is not None
+                self._take_back(point)
+            self._known_fills[point, player] = is_forcing
+        return self._known_fills[point, player]
 
     def _answer(self, targets: list[int], player: int) -> int | None:
         """Return a move that saves these stones, or None if they need none or there is none."""
@@ -124,12 +136,11 @@ class _Finisher:
 
         Life and death are already judged, so it must neither join a dead stone nor capture a living one.
         """
-        joins_dead = any(
-            other in self.dead and self._colors[other] == player for other in self._neighbors[point]
-        )
+        dead_beside = self.dead.intersection(self._neighbors[point])
+        joins_dead = dead_beside and player in map(self._colors.__getitem__, dead_beside)
         if joins_dead or not self._reader.play(point, player):
             return False
-        if any(self._living[stone] for stone in self._board.last_captured):
+        if any(map(self._living.item, self._board.last_captured)):
             self._board.undo()
             return False
         self._living[point] = player
@@ -140,6 +151,12 @@ class _Finisher:
         self._board.undo()
 
     def _keep(self, point: int) -> None:
+        # A stone changes only the fills that are close to it, or to the chains that it has left weak.
+        near = self._neighbors[point]
+        weak_liberties = self._reader.rescues([point, *near], self._living[point], 3)
+        for other in {*weak_liberties, *near}.union(*map(self._neighbors.__getitem__, near)):
+            self._known_fills.pop((other, BLACK), None)
+            self._known_fills.pop((other, WHITE), None)
         self.dead.difference_update(self._board.last_captured)
         if point in self._neutral:
             self._neutral.remove(point)

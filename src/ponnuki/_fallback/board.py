@@ -206,6 +206,10 @@ class BoardCore:
     def _cap(self) -> int:
         return self._game.cap
 
+    @_cap.setter
+    def _cap(self, cap: int) -> None:
+        self._game.cap = cap
+
     @property
     def player(self) -> int:
         """BLACK or WHITE: who is to move. Giving the turn to the other player lifts any ko."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ponnuki._life.problem import MAX_POINTS, Graph
+from ponnuki._position.bitboards import from_actions, grid_for
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import EMPTY
 
@@ -12,8 +14,6 @@ if TYPE_CHECKING:
 
     from ponnuki._backend import core
 
-MAX_POINTS = 63  # besides the target, which is one more point of the graph
-NO_POINT = -1  # of the graph: a pass, or no ko
 _MAX_CLOSED_SPACE = 24  # empty points; a larger space is searched only near the group
 _MAX_POCKET = 6  # points; a space that is no larger is not the open board
 _MAX_EXITS = 8
@@ -26,7 +26,7 @@ class Surroundings:
     """
 
     def __init__(self, board: core.BoardCore, pass_alive: list[int], safe_liberties: int = 3) -> None:
-        self._safe_liberties = safe_liberties
+        self._safe_liberties, self.shape = safe_liberties, board.shape
         self.cells: list[int] = board.stones.ravel().tolist()
         self.neighbors, self._board, self._pass_alive = neighbor_table(*board.shape), board, pass_alive
         self._chains: dict[int, tuple[list[int], list[int]]] = {}
@@ -155,34 +155,23 @@ class Surroundings:
         return pocket
 
 
-class Graph:
-    """A region as the solver takes it: each set of points is an integer, and bit 0 is the whole target.
+def graph_of(
+    surroundings: Surroundings, target: int, region: set[int], ko: int | None, can_escape: bool = True
+) -> Graph:
+    """Return a region as the solver takes it.
 
     An attacking stone beside an exit cannot be captured. Nor can a defending one, if it `can_escape`.
     """
-
-    def __init__(
-        self,
-        surroundings: Surroundings,
-        target: int,
-        region: set[int],
-        ko: int | None = None,
-        can_escape: bool = True,
-    ) -> None:
-        cells, stones = surroundings.cells, surroundings.chain(target)[0]
-        self.points = [target, *sorted(region.difference(stones))]
-        index = {point: number for number, point in enumerate(self.points)} | dict.fromkeys(stones, 0)
-        self.ko, self.pass_action = NO_POINT if ko is None else index.get(ko, NO_POINT), len(cells)
-        self.neighbors = [0] * len(self.points)
-        self.attackers = self.defenders = self.attacker_anchors = self.defender_anchors = 0
-        for point, number in index.items():
-            bit, color = 1 << number, cells[point] * cells[target]
-            self.attackers |= bit * (color < 0)
-            self.defenders |= bit * (color > 0)
-            for other in surroundings.neighbors[point]:
-                if other in index:
-                    self.neighbors[number] |= (1 << index[other]) & ~bit
-                else:
-                    outside = surroundings.owner(other) * cells[target]
-                    self.attacker_anchors |= bit * (outside <= 0)
-                    self.defender_anchors |= bit * (outside > 0 or (outside == 0 and can_escape))
+    grid, color, outside = (
+        grid_for(*surroundings.shape),
+        surroundings.cells[target],
+        surroundings.border(region),
+    )
+    stones = [from_actions(p for p in region if surroundings.cells[p] == side) for side in (-color, color)]
+    walls, friends, exits = (
+        from_actions(point for point in outside if surroundings.owner(point) == side)
+        for side in (-color, color, EMPTY)
+    )
+    anchors = grid.beside(walls | exits), grid.beside(friends | (exits if can_escape else 0))
+    chain = from_actions(surroundings.chain(target)[0])
+    return Graph(grid, chain, from_actions(region), (stones[0], stones[1]), anchors, ko)

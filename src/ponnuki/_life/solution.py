@@ -6,7 +6,8 @@ import dataclasses
 from typing import TYPE_CHECKING, Literal
 
 from ponnuki._backend import core
-from ponnuki._life.enclosure import MAX_POINTS, NO_POINT, Graph, Surroundings
+from ponnuki._life.enclosure import Surroundings, graph_of
+from ponnuki._life.problem import MAX_POINTS, Graph, Problem
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:
@@ -41,36 +42,6 @@ class Solution:
 
     def __repr__(self) -> str:
         return repr_with_vertices(self, self.shape, ("line", "region", "exits"))
-
-
-class Problem:
-    """One question about a group: can it be captured or, with `needs_two_eyes`, kept from making two eyes?
-
-    `threats` are the attacker's ko threats if positive, and the defender's if negative. All calls share one
-    table and one budget.
-    """
-
-    def __init__(self, graph: Graph, max_nodes: int, *, needs_two_eyes: bool = False) -> None:
-        self._graph = graph
-        anchors = graph.attacker_anchors, graph.defender_anchors
-        self.solver = core.Solver(graph.neighbors, anchors, needs_two_eyes, max_nodes)
-
-    def attacker_wins(self, attacker_starts: bool, threats: int = 0) -> bool | None:
-        """Tell whether the attacker wins, or return None if the budget runs out."""
-        return self.solver.solve(self._start(attacker_starts, threats))[0]
-
-    def line(self, attacker_starts: bool, threats: int = 0) -> Iterator[int]:
-        """Yield the actions of best play."""
-        position, seen = self._start(attacker_starts, threats), set()
-        while position not in seen:
-            seen.add(position)
-            _, move, position = self.solver.solve(position)
-            if move is None:
-                return
-            yield self._graph.pass_action if move == NO_POINT else self._graph.points[move]
-
-    def _start(self, attacker_starts: bool, threats: int) -> tuple[int, int, int, bool, int]:
-        return self._graph.attackers, self._graph.defenders, self._graph.ko, attacker_starts, threats
 
 
 def solve(
@@ -122,11 +93,11 @@ def _read_region(
 ) -> tuple[Status, list[int], int]:
     """Read a region with its exits shut, and then open. The status is unknown if that makes a difference."""
     attacks = board.player != surroundings.cells[target]
-    shut_in = Graph(surroundings, target, region, board.ko_point, can_escape=False)
+    shut_in = graph_of(surroundings, target, region, board.ko_point, can_escape=False)
     status, line, nodes = _read_out(shut_in, attacks, max_nodes)
     if status in ("alive", "unknown") or not surroundings.exits(region):
         return status, line, nodes
-    with_exits = Graph(surroundings, target, region, board.ko_point)
+    with_exits = graph_of(surroundings, target, region, board.ko_point)
     other_status, other_line, other_nodes = _read_out(with_exits, attacks, max_nodes - nodes)
     if other_status != status:
         return "unknown", [], nodes + other_nodes

@@ -33,7 +33,7 @@ _FIELDS = (
     ("komi", r"[-+]?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?", "a number"),
     ("rules", r".+", "a name"),
 )
-_EXTRAS = re.compile(r"(?: handicap=([0-9]{1,5}))?(?: button=([bw]))?( cleanup(=begun)?)?")
+_EXTRAS = re.compile(r"(?: handicap=([0-9]{1,5}))?(?: button=([bw]))?( cleanup(=begun)?)?( over)?")
 
 
 class Fields(NamedTuple):
@@ -47,6 +47,7 @@ class Fields(NamedTuple):
     handicap: int
     button: int  # the player who holds it, or 0
     is_cleaning_up: bool  # whether KataGo's last phase under territory scoring has begun
+    is_at_move_cap: bool  # whether `max_moves`, and not two passes, has ended the game
 
 
 def write(position: Fields) -> str:
@@ -64,6 +65,7 @@ def write(position: Fields) -> str:
         f"handicap={position.handicap}" if position.handicap else "",
         f"button={_LETTERS[position.button]}" if position.button else "",
         "cleanup=begun" if position.is_cleaning_up else "cleanup" if position.rules.cleanup else "",
+        "over" if position.is_at_move_cap else "",
     ]
     return " ".join(filter(None, words))
 
@@ -88,7 +90,7 @@ def read(text: str) -> Fields:
     size, rows, turn, ko, passes, prisoners, komi, rules = map(_matched, words, _FIELDS)
     if not (extras := _EXTRAS.fullmatch(rest := "".join(f" {word}" for word in words[len(_FIELDS) :]))):
         raise ValueError(
-            f"only handicap=N, button=b or w, and cleanup may follow the rules, not {checks.show(rest)}"
+            f"only handicap=N, button=b or w, cleanup and over may follow the rules, not {checks.show(rest)}"
         )
     shape, chosen = checks.shape((int(size[1]), int(size[2]))), _RULES.get(rules[0]) or Rules.named(rules[0])
     black, white = (
@@ -105,6 +107,7 @@ def read(text: str) -> Fields:
         handicap=int(extras[1] or 0),
         button=_PLAYERS.get(extras[2], 0),
         is_cleaning_up=bool(extras[4]),
+        is_at_move_cap=bool(extras[5]),
     )
     if position.button and not chosen.button:
         raise ValueError("the position names who holds the button, but its rules have none")

@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
             "score": outcome.score,
             "count": str(outcome),
             "result": game.result,
-            "finished": outcome.is_finished and not was_cut_short,
+            "finished": not (outcome.is_estimate or was_cut_short),
             "rules": name_of_rules(board.rules),
             "komi": board.komi,
             "assumed": [name for name, known in [("rules", rules), ("komi", komi)] if known is None],
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _draw(board: Board, outcome: Outcome, path: Path, serial: int) -> None:
-    caption = str(outcome) if outcome.is_finished else f"Unfinished, about {outcome}"
+    caption = f"Unfinished, about {outcome}" if outcome.is_estimate else str(outcome)
     picture = board.to_svg(
         ownership=outcome.ownership,
         dead=outcome.dead,

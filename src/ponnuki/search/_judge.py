@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ponnuki._endgame.estimate import first_to_pass
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.board import Board
 
@@ -24,7 +23,7 @@ class Judge:
         if board.rules.cleanup:  # its count depends on the order of the moves
             return Board.outcome(board)
         prisoners = board.captures(BLACK), board.captures(WHITE)
-        ending = board.key, first_to_pass(board), prisoners, board.rules, board.komi, board.handicap
+        ending = board.key, prisoners, board.rules, board.komi, board.handicap
         if ending not in self._outcomes:
             if len(self._outcomes) * max(board.pass_action, 19 * 19) > _MAX_REMEMBERED_POINTS:
                 self._outcomes.clear()

@@ -249,7 +249,7 @@ class Game:
             raise ValueError(f"result must be of a {self.shape} board, not of {outcome.ownership.shape}")
         if outcome.resigned:
             return {}
-        if not outcome.is_finished:
+        if outcome.is_estimate:
             raise ValueError(
                 "result is only an estimate, since borders are open; to write it, give str(result)"
             )

@@ -8,12 +8,11 @@ from ponnuki.rules import Rules
 @disjoint_base
 class BoardState:
     _komi: float
+    _cap: int
     @property
     def _rules(self) -> Rules: ...
     @property
     def _compensation(self) -> float: ...
-    @property
-    def _cap(self) -> int: ...
     @property
     def shape(self) -> Shape: ...
     @property

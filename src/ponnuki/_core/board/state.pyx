@@ -102,6 +102,10 @@ cdef class BoardState:
     def _cap(self):
         return game_of(self).rules.cap
 
+    @_cap.setter
+    def _cap(self, long long cap):
+        game_of(self).rules.cap = cap
+
     @property
     def player(self):
         """BLACK or WHITE: who is to move. Giving the turn to the other player lifts any ko."""

@@ -18,6 +18,7 @@ cdef enum:
 
 cdef struct Problem:
     uint64_t points, attacker_anchors, defender_anchors
+    uint64_t key_stones  # the attacker loses if any of these is captured
     bint needs_two_eyes  # if so, a seki or an endless cycle counts as a capture
     int bytes_used
     uint64_t neighbors[8][256]  # for each byte of a set, the points beside those in it

@@ -8,7 +8,12 @@ _Position: TypeAlias = tuple[int, int, int, bool, int]
 @disjoint_base
 class Solver:
     def __new__(
-        cls, neighbors: list[int], anchors: tuple[int, int], needs_two_eyes: bool, max_nodes: int
+        cls,
+        neighbors: list[int],
+        anchors: tuple[int, int],
+        key_stones: int,
+        needs_two_eyes: bool,
+        max_nodes: int,
     ) -> Solver: ...
     @property
     def nodes(self) -> int: ...

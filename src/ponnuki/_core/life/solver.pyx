@@ -59,7 +59,9 @@ cdef class Solver:
     cdef int64_t max_nodes
     cdef readonly int64_t nodes
 
-    def __cinit__(self, list neighbors, tuple anchors, bint needs_two_eyes, int64_t max_nodes):
+    def __cinit__(
+        self, list neighbors, tuple anchors, uint64_t key_stones, bint needs_two_eyes, int64_t max_nodes
+    ):
         cdef uint64_t sets[MAX_POINTS]
         if not 0 < len(neighbors) <= MAX_POINTS:
             raise ValueError(f"a problem must have from 1 to {MAX_POINTS} points")
@@ -67,7 +69,7 @@ cdef class Solver:
             sets[point] = points
         tabulate_neighbors(&self.problem, sets, len(neighbors))
         self.problem.attacker_anchors, self.problem.defender_anchors = anchors
-        self.problem.needs_two_eyes = needs_two_eyes
+        self.problem.key_stones, self.problem.needs_two_eyes = key_stones, needs_two_eyes
         self.line, self.max_nodes = <Ply*>malloc(MAX_DEPTH * sizeof(Ply)), max_nodes
         if self.line == NULL or not make_room(&self.table):
             raise MemoryError
@@ -101,6 +103,8 @@ cdef class Solver:
         """Decide a position at sight, or else guess that a larger eye space is harder to kill."""
         if not (position.defenders & TARGET):
             return new_numbers(0, INFINITE)
+        if self.problem.key_stones & ~position.attackers:
+            return new_numbers(INFINITE, 0)
         if may_be_safe and is_target_safe(&self.problem, position):
             return new_numbers(INFINITE, 0)
         cdef uint64_t space = eye_space(&self.problem, position)

@@ -3,7 +3,7 @@
 #
 # A `Benson` is scratch memory for any board of one size.
 
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport int8_t, uint8_t, uint16_t
 from libc.stdlib cimport free
 
 from ponnuki._core.rules.flood cimport Points
@@ -31,6 +31,8 @@ cdef Points find_safe(
     Benson* benson, Chains* chains, int owner, bint allows_suicide, const uint8_t* wanted
 ) noexcept nogil
 cdef bint benson_open(Benson* benson, const Chains* shape) noexcept nogil
+cdef bint has_open_space(const Chains* chains) noexcept nogil
+cdef bint mark_pass_alive(Benson* benson, Chains* chains, bint allows_suicide, int8_t* marks) noexcept nogil
 
 
 cdef inline void benson_close(Benson* benson) noexcept nogil:

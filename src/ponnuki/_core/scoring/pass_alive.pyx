@@ -9,7 +9,15 @@ from ponnuki._core.rules.cells cimport BLACK_STONE, STONE, WALL, WHITE_STONE, pl
 from ponnuki._core.rules.flood cimport Points, append_point
 from ponnuki._core.rules.game cimport Game, game_free
 from ponnuki._core.rules.sides cimport has_side, only_if, step_to
-from ponnuki._core.rules.union_find cimport Chains, action_at, find, list_stones, scratch_list
+from ponnuki._core.rules.union_find cimport (
+    Chains,
+    action_at,
+    find,
+    list_stones,
+    point_at,
+    row_start,
+    scratch_list,
+)
 
 
 cdef inline bint is_unexplored(const Benson* benson, int point) noexcept nogil:
@@ -143,28 +151,56 @@ cdef bint benson_open(Benson* benson, const Chains* shape) noexcept nogil:
     return True
 
 
-cdef inline bint write_pass_alive(Chains* chains, bint allows_suicide, int8_t* result) noexcept nogil:
-    """Write 1, -1 or 0 for each action. Return False if there is no memory."""
-    cdef Benson benson
+cdef inline bint lies_between_colors(const Chains* chains, int point) noexcept nogil:
+    """Tell whether a point is empty, and touches stones of both colours."""
+    cdef const uint8_t* cell = chains.cells + point
+    if cell[0] & STONE:
+        return False
+    return sides_with(cell, chains.stride, BLACK_STONE) and sides_with(cell, chains.stride, WHITE_STONE)
+
+
+cdef bint has_open_space(const Chains* chains) noexcept nogil:
+    """Tell whether two empty points side by side touch no stone. Then the game cannot be played out."""
+    cdef const uint8_t* cell
+    cdef int point
+    cdef bint is_open, was_open = False
+    for point in range(row_start(chains, 0), row_start(chains, chains.rows) - 1):
+        cell = chains.cells + point
+        is_open = not (cell[0] & (STONE | WALL) or sides_with(cell, chains.stride, STONE))
+        if is_open and was_open:
+            return True
+        was_open = is_open
+    return False
+
+
+cdef bint mark_pass_alive(Benson* benson, Chains* chains, bint allows_suicide, int8_t* marks) noexcept nogil:
+    """Write 1, -1 or 0 for each action, and tell whether the game is played out.
+
+    It is if all is pass-alive, but for neutral points that touch both colours.
+    """
     cdef Points safe
     cdef int color, index
-    if not benson_open(&benson, chains):
-        return False
-    memset(result, 0, chains.area)
+    memset(marks, 0, chains.area)
     for color in range(BLACK_STONE, WHITE_STONE + 1):
-        safe = find_safe(&benson, chains, color, allows_suicide, NULL)
+        safe = find_safe(benson, chains, color, allows_suicide, NULL)
         for index in range(safe.count):
-            result[action_at(chains, safe.items[index])] = player_of(color)
-    benson_close(&benson)
+            marks[action_at(chains, safe.items[index])] = player_of(color)
+    for index in range(chains.area):
+        if marks[index] == 0 and not lies_between_colors(chains, point_at(chains, index)):
+            return False
     return True
 
 
 def pass_alive(BoardState board not None, int8_t[:, ::1] out):
-    """Write `Board.pass_alive` into `out`."""
+    """Write `Board.pass_alive` into `out`, and tell whether the game is played out."""
     cdef Game* game = snapshot(board)
-    cdef bint had_memory
-    with nogil:
-        had_memory = write_pass_alive(&game.chains, game.rules.allows_suicide, &out[0, 0])
+    cdef Benson benson
+    cdef bint is_played_out
+    if not benson_open(&benson, &game.chains):
         game_free(game)
-    if not had_memory:
         raise MemoryError
+    with nogil:
+        is_played_out = mark_pass_alive(&benson, &game.chains, game.rules.allows_suicide, &out[0, 0])
+        benson_close(&benson)
+        game_free(game)
+    return is_played_out

@@ -28,9 +28,15 @@ class Solver:
     """One problem, with a table and a budget of nodes that all its searches share."""
 
     def __init__(
-        self, neighbors: list[int], anchors: tuple[int, int], needs_two_eyes: bool, max_nodes: int
+        self,
+        neighbors: list[int],
+        anchors: tuple[int, int],
+        key_stones: int,
+        needs_two_eyes: bool,
+        max_nodes: int,
     ) -> None:
         self._problem = Problem(neighbors, anchors, needs_two_eyes)
+        self._key_stones = key_stones  # the attacker loses if any of these is captured
         self._table: dict[
             Position, tuple[ProofNumbers, int]
         ] = {}  # with the key of the line that it rests on
@@ -64,7 +70,7 @@ class Solver:
     def _first_guess(self, position: Position, may_be_safe: bool) -> ProofNumbers:
         if not position.defenders & TARGET:
             return ProofNumbers(0, INFINITE)
-        if may_be_safe and self._problem.is_target_safe(position):
+        if self._key_stones & ~position.attackers or (may_be_safe and self._problem.is_target_safe(position)):
             return ProofNumbers(INFINITE, 0)
         space = self._problem.eye_space(position)
         if self._problem.is_one_eye_at_most(space):

@@ -13,10 +13,19 @@ if TYPE_CHECKING:
     from ponnuki._support.types import Stones
 
 
-def pass_alive(board: BoardCore, out: Stones) -> None:
-    """Write `Board.pass_alive` into `out`."""
+def pass_alive(board: BoardCore, out: Stones) -> bool:
+    """Write `Board.pass_alive` into `out`, and tell whether the game is played out.
+
+    It is if all is pass-alive, but for neutral points that touch both colours.
+    """
     game = board._snapshot()
-    out.flat[:] = safe_marks(game.cells, game.neighbors, game.rules.suicide)
+    out.flat[:] = marks = safe_marks(game.cells, game.neighbors, game.rules.suicide)
+    return all(
+        game.cells[point] == EMPTY
+        and {BLACK, WHITE} <= {game.cells[other] for other in game.neighbors[point]}
+        for point, mark in enumerate(marks)
+        if mark == EMPTY
+    )
 
 
 def safe_marks(cells: list[int], neighbors: Neighbors, suicide: bool) -> list[int]:
