@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,7 @@ import ponnuki
 from benchmarks.analysis import playing_out
 from benchmarks.games import Game
 from benchmarks.harness import OURS, Contestant, Result, fallback, race
-from benchmarks.search import searching
+from benchmarks.search import free_evaluator, searching
 
 JUDGED = ponnuki.Rules.named("chinese-ogs")
 EXACT = dataclasses.replace(JUDGED, friendly_pass=False)
@@ -54,6 +55,29 @@ def playing_at_random(name: str, rules: ponnuki.Rules, passes: bool) -> Contesta
     return Contestant(name, run, _COUNT * _STEPS, check)
 
 
+def playing_itself(name: str, rules: ponnuki.Rules, sharpness: float, pass_bonus: float) -> Contestant:
+    """The unit is a leaf that was evaluated, since games under other rules have other lengths."""
+    evaluations = 0
+
+    def run() -> list[Any]:
+        answer = free_evaluator(82, sharpness, pass_bonus)
+
+        def evaluate(leaves: Any) -> Any:
+            nonlocal evaluations
+            evaluations += len(leaves)
+            return answer(leaves)
+
+        games = ponnuki.search.self_play(
+            evaluate, ponnuki.Board(9, rules).copy, games=_COUNT, simulations=32, seed=0
+        )
+        return list(itertools.islice(games, 2 * _COUNT))
+
+    run()
+    return Contestant(
+        name, run, evaluations, lambda games: all(game.outcome == game.board.outcome() for game in games)
+    )
+
+
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     uniform = dataclasses.replace(playing_out("a uniform playout", ponnuki, 19, 4000), units=4000)
     for rules in ("chinese", "japanese"):
@@ -70,3 +94,17 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
             board.play("pass")
         searches.append(searching(name, boards, 100))
     yield race("`Search`, 9x9, judged endings, after a final pass", "simulation", searches)
+
+    long_games = [game for game in games[19] if len(game.actions) > 180][:_COUNT]
+    for name in ("chinese", "japanese"):
+        contestants = {OURS: ponnuki.Rules.named(name), "itself under `Rules()`": ponnuki.Rules()}
+        searches = [
+            searching(
+                side, [game.board(ponnuki, 180).with_rules(rules) for game in long_games], 100, pass_bonus=8
+            )
+            for side, rules in contestants.items()
+        ]
+        yield race(f"`Search`, 19x19, {name.title()} rules, a likely pass", "simulation", searches)
+        for passing, sharpness, bonus in (("an unlikely pass", 2, -6), ("flat logits", 0.1, 0.5)):
+            runs = [playing_itself(side, rules, sharpness, bonus) for side, rules in contestants.items()]
+            yield race(f"`self_play`, 9x9, {name.title()} rules, {passing}", "leaf", runs)

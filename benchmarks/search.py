@@ -20,10 +20,11 @@ def mid_games(games: list[Game], count: int, package: Any = ponnuki) -> list[Any
     return [game.board(package, len(game.actions) // 2) for game in (games * count)[:count]]
 
 
-def free_evaluator(actions: int, sharpness: float) -> Callable[[Any], tuple[Any, Any]]:
+def free_evaluator(actions: int, sharpness: float, pass_bonus: float = 0) -> Callable[[Any], tuple[Any, Any]]:
     """Return an evaluator that hands out ready-made random answers. Sharper priors make deeper trees."""
     rng, used = np.random.default_rng(0), 0
     logits = (sharpness * rng.standard_normal((_ANSWERS, actions))).astype(np.float32)
+    logits[:, -1] += pass_bonus
     values = rng.uniform(-0.1, 0.1, _ANSWERS).astype(np.float32)
 
     def evaluate(leaves: Any) -> tuple[Any, Any]:
@@ -42,9 +43,10 @@ def searching(
     sharpness: float = 2,
     batch_size: int | None = None,
     package: Any = ponnuki,
+    pass_bonus: float = 0,
     **options: Any,
 ) -> Contestant:
-    evaluate = free_evaluator(boards[0].pass_action + 1, sharpness)
+    evaluate = free_evaluator(boards[0].pass_action + 1, sharpness, pass_bonus)
     legal = package.observe(boards)[1]
 
     def run() -> Any:

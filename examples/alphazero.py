@@ -72,8 +72,10 @@ def learn(network: Network, optimizer: Any, batch: dict[str, Any], is_plain: boo
     network.eval()
 
 
-def train(run: Path, blank: ponnuki.Board, generations: int, evaluations: int, is_plain: bool) -> None:
-    torch.manual_seed(0)
+def train(
+    run: Path, blank: ponnuki.Board, generations: int, evaluations: int, is_plain: bool, seed: int
+) -> None:
+    torch.manual_seed(seed)
     network, checkpoints = Network().eval(), sorted(run.glob("network-*.pt"))
     optimizer = torch.optim.AdamW(network.parameters(), 3e-3)
     if checkpoints:
@@ -86,7 +88,7 @@ def train(run: Path, blank: ponnuki.Board, generations: int, evaluations: int, i
         "full_share": FULL_SHARE,
         "forced_playouts": 2,
     }
-    rng = np.random.default_rng(len(checkpoints))
+    rng = np.random.default_rng([seed, len(checkpoints)])
     games = search.self_play(
         network.evaluate,
         blank.copy,
@@ -123,12 +125,14 @@ def main() -> None:
     parser.add_argument("run", type=Path, help="the folder for the games and the checkpoints")
     parser.add_argument("--size", type=int, default=7)
     parser.add_argument("--komi", type=float, default=8.5)
+    parser.add_argument("--rules", type=ponnuki.Rules.named, default=ponnuki.Rules(), help="such as japanese")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--generations", type=int, default=6)
     parser.add_argument("--evaluations", type=int, default=800_000, help="of the network, in a generation")
     parser.add_argument("--plain", action="store_true", help="leave out KataGo's improvements")
     arguments = parser.parse_args()
-    blank = ponnuki.Board(arguments.size, komi=arguments.komi, max_moves="auto")
-    train(arguments.run, blank, arguments.generations, arguments.evaluations, arguments.plain)
+    blank = ponnuki.Board(arguments.size, arguments.rules, komi=arguments.komi, max_moves="auto")
+    train(arguments.run, blank, arguments.generations, arguments.evaluations, arguments.plain, arguments.seed)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,8 @@ def allowed(values: Any, rows: Array, boards: list[Board]) -> Mask:
     """Return a mask of actions for each of `rows`. Each running game must keep a legal move."""
     shape = (len(rows), boards[0].pass_action + 1)
     masks = np.broadcast_to(flags("allowed", values, shape), shape)
-    for row, mask in zip(rows.tolist(), masks, strict=True):
+    may_not_pass = ~masks[:, -1]  # a pass is always legal
+    for row, mask in zip(rows[may_not_pass].tolist(), masks[may_not_pass], strict=True):
         if not (boards[row].is_over or (mask & boards[row].legal_mask()).any()):
             raise ValueError(f"allowed must leave a legal move, but leaves none in row {row}")
     return masks

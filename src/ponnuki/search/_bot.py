@@ -103,7 +103,7 @@ class Bot:
             if report is None:
                 return result
             report(search.candidates())
-            if not wanted or not time_left or board.is_over or self._halves:
+            if not wanted or not time_left or not result.prior.any() or self._halves:
                 return result
 
     def _run(self, board: Board, simulations: int, seconds: float, allowed: Mask | None) -> Result:

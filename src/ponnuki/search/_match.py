@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 
 from ponnuki._support import checks, seeds
-from ponnuki.board import Board
+from ponnuki.board import Board, ended_now
 from ponnuki.planes import same_shaped
 from ponnuki.search._search import Search
 from ponnuki.search._self_play import move_limit
@@ -114,5 +114,5 @@ def _play(
         if (is_over := search.advance(result.action)).all():
             break
         players.reverse()
-    boards = [players[0][1].board(row) for row in range(len(openings))]
+    boards = [ended_now(players[0][1].board(row)) for row in range(len(openings))]
     return [resigned.get(row) or (board, board.outcome().winner) for row, board in enumerate(boards)]

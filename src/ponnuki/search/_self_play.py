@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 
 from ponnuki._support import checks, seeds
-from ponnuki.board import Board
+from ponnuki.board import Board, ended_now
 from ponnuki.search import _arguments as arguments
 from ponnuki.search._search import Search
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # Moving many rows costs little more than moving one, so up to this share of the rows wait for each other.
 _WAITING_SHARE = 1 / 12
+# Early passes would be scored as the board stands, and a new network would learn to do nothing else.
+_FILL_BEFORE_PASS = 1 / 3
 # These defaults are those of the KataGo paper.
 _TOTAL_ALPHA, _NOISE_WEIGHT = 10.83, 0.25
 _FIRST_TEMPERATURE, _LAST_TEMPERATURE = 0.8, 0.2
@@ -56,6 +58,7 @@ def self_play(
     temperature: float | Callable[[int], float] | None = None,
     resign: float | None = None,
     no_resign_share: float = 0.1,
+    fill_before_pass: float | None = None,
     pad: bool = False,
     out: Sequence[Array] | None = None,
     seed: Seed = None,
@@ -65,8 +68,11 @@ def self_play(
 
     A share `full_share` of the moves gets `simulations`, with noise, and has a policy target. The rest get
     `fast_simulations`. `temperature` is a number, or a function of the number of moves so far. A player
-    whose value is below `resign` resigns, except in a share `no_resign_share` of the games. `pad` and `out`
-    are as for `Search.select`, and `options` are those of `Search`.
+    whose value is below `resign` resigns, except in a share `no_resign_share` of the games.
+
+    No one passes until the share `fill_before_pass` of the board has stones, unless there is no other move.
+    By default that is a third under rules that take dead stones off, and otherwise 0. `pad` and `out` are as
+    for `Search.select`, and `options` are those of `Search`.
     """
     for name, function in (("evaluate", evaluate), ("new_board", new_board)):
         if not callable(function):
@@ -81,6 +87,9 @@ def self_play(
         full_share=full_share,
         resign=-math.inf if resign is None else checks.number("resign", resign, -1, 0),
         no_resign_share=checks.number("no_resign_share", no_resign_share, 0, 1),
+        fill_before_pass=None
+        if fill_before_pass is None
+        else checks.number("fill_before_pass", fill_before_pass, 0, 1),
     )
     boards = [_starting_board(new_board) for _ in range(checks.integer("games", games, 1))]
     area, uses_gumbel = boards[0].pass_action, options.get("root") == "gumbel"
@@ -124,12 +133,16 @@ class _Settings:
     full_share: float
     resign: float
     no_resign_share: float
+    fill_before_pass: float | None
 
 
 class _RunningGame:
     """What has been noted so far about the game in one row."""
 
-    def __init__(self, board: Board, may_resign: bool) -> None:
+    def __init__(self, board: Board, may_resign: bool, fill_before_pass: float | None) -> None:
+        if fill_before_pass is None:
+            fill_before_pass = _FILL_BEFORE_PASS if board.rules.removes_dead_stones else 0
+        self.stones_to_pass = fill_before_pass * board.pass_action
         self.policies: list[Array | None] = [None] * board.move_count
         self.values = [math.nan] * board.move_count
         self.move_limit, self.may_resign, self.would_resign = move_limit(board), may_resign, 0
@@ -159,7 +172,7 @@ class _SelfPlay:
         self._search, self._new_board, self._settings = search, new_board, settings
         self._temperature, self._rng = temperature, rng
         self._games = [self._running_game(search.board(row)) for row in range(len(search))]
-        self._is_full = np.zeros(len(search), bool)
+        self._is_full, self._pass_action = np.zeros(len(search), bool), search.board(0).pass_action
         self._plan(np.arange(len(search)))
 
     def finished_games(
@@ -176,7 +189,14 @@ class _SelfPlay:
                     yield from self._move(done)
 
     def _running_game(self, board: Board) -> _RunningGame:
-        return _RunningGame(board, may_resign=self._rng.random() >= self._settings.no_resign_share)
+        may_resign = self._rng.random() >= self._settings.no_resign_share
+        return _RunningGame(board, may_resign, self._settings.fill_before_pass)
+
+    def _may_pass(self, row: int) -> bool:
+        if not (needed := self._games[row].stones_to_pass):
+            return True
+        board = self._search.board(row)
+        return int(np.count_nonzero(board.stones)) >= needed or len(board.legal_actions()) == 1
 
     def _plan(self, rows: Array) -> None:
         settings = self._settings
@@ -184,12 +204,19 @@ class _SelfPlay:
         # Visits from earlier searches, which had other noise or none, would distort the policy target.
         self._search.clear(rows[is_full])
         simulations = np.where(is_full, settings.simulations, settings.fast_simulations)
-        self._search.plan(simulations, rows=rows, noise=is_full)
+        allowed = None
+        if not all(may_pass := [self._may_pass(row) for row in rows.tolist()]):
+            allowed = np.ones((len(rows), self._pass_action + 1), bool)
+            allowed[:, -1] = may_pass
+        self._search.plan(simulations, rows=rows, noise=is_full, allowed=allowed)
 
     def _move(self, rows: Array) -> list[PlayedGame]:
         """Make a move in each of these rows, start their next searches, and return the games that ended."""
         search, result, ended = self._search, self._search.result(rows), {}
         actions = result.sample([self._temperature(len(self._games[row].values)) for row in rows.tolist()])
+        # Where the evaluator rules out every move but the pass, the pass is played after all.
+        can_only_pass = ~result.policy.any(axis=1)
+        actions[can_only_pass], result.policy[can_only_pass, -1] = self._pass_action, 1
         for row, policy, value in zip(rows.tolist(), result.policy, result.value.tolist(), strict=True):
             game = self._games[row]
             if value < self._settings.resign and not game.would_resign:
@@ -204,7 +231,7 @@ class _SelfPlay:
         for row in rows.tolist():
             game = self._games[row]
             if row not in ended and (is_over[row] or len(game.values) >= game.move_limit):
-                board = search.board(row)
+                board = ended_now(search.board(row))
                 ended[row] = game.finished(board, board.outcome())
         for row in ended:
             board = _starting_board(self._new_board)

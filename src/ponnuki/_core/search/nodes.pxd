@@ -39,6 +39,7 @@ cdef struct Node:
     int index  # of its edge in the parent
     int edge_count
     int best_untried  # the action with the highest prior and no edge; or NONE, or NOT_SEARCHED_YET
+    uint8_t is_uncounted  # a terminal node that was not counted, and has its parent's evaluation
     uint8_t is_terminal, pass_ends_game, stone_ends_game
 
 
@@ -133,6 +134,21 @@ cdef inline void back_up(Node* node, int index, Evaluation below, bint has_leads
             node.lead_sum += lead
             edge.mean_lead += (lead - edge.mean_lead) / edge.visits
         node, index, value, lead = node.parent, node.index, -value, -lead
+
+
+cdef inline void forget_uncounted_endings(Node* root) noexcept nogil:
+    """Take back the visits to a new root's uncounted children, so that the next visit counts them."""
+    cdef Edge* edge
+    cdef int index
+    for index in range(root.edge_count):
+        edge = root.edges + index
+        if edge.child != NULL and edge.child.is_uncounted:
+            root.visits -= edge.visits
+            root.value_sum -= edge.value_sum
+            root.square_sum -= edge.visits * edge.child.square_sum
+            root.lead_sum -= edge.visits * <double>edge.mean_lead
+            free_subtree(edge.child)
+            edge[0] = Edge(NULL, 0, 0, edge.prior, 0, 0, edge.action)
 
 
 cdef inline int depth_below(const Node* node) noexcept nogil:

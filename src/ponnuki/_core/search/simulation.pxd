@@ -12,6 +12,7 @@ from ponnuki._core.rules.cells cimport player_of
 from ponnuki._core.rules.game cimport Game, compensation, game_is_over, key_of, needs_judge, would_end
 from ponnuki._core.rules.symmetry cimport symmetric_key
 from ponnuki._core.scoring.area cimport area_of_chains
+from ponnuki._core.scoring.pass_alive cimport has_open_space, mark_pass_alive
 from ponnuki._core.search.gumbel cimport choose_by_halving, draw_moves
 from ponnuki._core.search.nodes cimport (
     NONE,
@@ -72,7 +73,7 @@ cdef inline void add_ownership(SearchTree* tree, const float* ownership, int are
 
 cdef inline Selection revisit(SearchTree* tree, const SearchSettings* settings, Node* node) noexcept nogil:
     """Complete a simulation with the evaluation that a node already has."""
-    if node.is_terminal and settings.has_ownership:
+    if node.is_terminal and settings.has_ownership and not node.is_uncounted:
         add_ownership(tree, priors_of(node), settings.actions - 1, 1)
     back_up(node.parent, node.index, node.own, settings.has_leads)
     tree.simulations_left[0] -= 1
@@ -133,13 +134,13 @@ cdef inline bint expand(
         slot[0] = node_new(settings.node_bytes, leaf.parent, leaf.index, answer.evaluation)
         if slot[0] == NULL:
             return False
-        slot[0].is_terminal = leaf.is_over
+        slot[0].is_terminal, slot[0].is_uncounted = leaf.is_over, False
         slot[0].pass_ends_game, slot[0].stone_ends_game = leaf.pass_ends_game, leaf.stone_ends_game
         if not leaf.is_over:
             write_priors(settings, scratch, &answer, leaf.symmetry, priors_of(slot[0]))
         if leaf.parent == NULL:
             memcpy(tree.network_priors, priors_of(tree.root), settings.actions * sizeof(float))
-    if settings.has_ownership:
+    if settings.has_ownership and answer.ownership != NULL:
         ownership = undo_symmetry(settings, answer.ownership, leaf.symmetry, scratch.floats)
         add_ownership(tree, ownership, area, leaf.player)
         if is_new and leaf.is_over:
@@ -180,6 +181,27 @@ cdef inline Selection count_ending(
     cdef double score = area - compensation(scratch.game)
     cdef bint had_memory = expand_ending(tree, settings, scratch, leaf, score, scratch.bytes)
     return BACKED_UP if had_memory else FAILED_TO_ALLOCATE
+
+
+cdef inline Selection reach_deep_ending(
+    SearchTree* tree, const SearchSettings* settings, ThreadScratch* scratch, Leaf* leaf
+) noexcept nogil:
+    """Deal with an ending that lies more than one move deep, under rules that take dead stones off.
+
+    Judging those stones takes as long as hundreds of simulations. So the ending is counted only if it is
+    played out, and otherwise keeps the evaluation of the position before its last move.
+    """
+    cdef Game* game = scratch.game
+    if not build_position(tree, settings, scratch, leaf):
+        return FAILED_TO_ALLOCATE
+    if not has_open_space(&game.chains):  # this is far quicker than Benson's algorithm
+        if mark_pass_alive(&scratch.benson, &game.chains, game.rules.allows_suicide, scratch.bytes):
+            return request_evaluation(tree, settings, leaf)
+    cdef Evaluation inherited = Evaluation(-leaf.parent.own.value, -leaf.parent.own.lead)
+    if not expand(tree, settings, scratch, leaf, LeafAnswer(inherited, NULL, NULL, NULL)):
+        return FAILED_TO_ALLOCATE
+    leaf.parent.edges[leaf.index].child.is_uncounted = True
+    return BACKED_UP
 
 
 cdef inline int64_t leaves_wanted(const SearchTree* tree) noexcept nogil:
@@ -230,8 +252,12 @@ cdef inline Selection select_leaf(
         choice = choose_by_puct(&settings.puct, node, has_room, expected_lead)
 
     if choice.action == NONE:
-        # Below the root, a node with no virtual loss and no move means that the tree is full.
-        return revisit(tree, settings, node) if node.parent != NULL and node.virtual_losses == 0 else BLOCKED
+        if node.virtual_losses:
+            return BLOCKED
+        if node != tree.root:  # the tree is full
+            return revisit(tree, settings, node)
+        tree.simulations_left[0] = 0  # every allowed move has a logit of -inf, so the search is over
+        return BACKED_UP
     if choice.index == NONE:
         choice.index = add_edge(node, choice.action)
         if choice.index == NONE:
@@ -239,8 +265,11 @@ cdef inline Selection select_leaf(
         tree.edge_count += 1
     leaf.parent, leaf.index, leaf.player = node, choice.index, -mover
     leaf.is_over = node.pass_ends_game if choice.action == settings.actions - 1 else node.stone_ends_game
-    if leaf.is_over and not (settings.evaluates_endings or needs_judge(tree.game)):
-        return count_ending(tree, settings, scratch, leaf)
+    if leaf.is_over and not settings.evaluates_endings:
+        if not needs_judge(tree.game):
+            return count_ending(tree, settings, scratch, leaf)
+        if tree.game.scoring.removes_dead_stones and node != tree.root:
+            return reach_deep_ending(tree, settings, scratch, leaf)
     return request_evaluation(tree, settings, leaf)
 
 

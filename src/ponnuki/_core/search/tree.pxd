@@ -14,12 +14,14 @@ from ponnuki._core.kernels.dispatch cimport PN_BLOCK
 from ponnuki._core.rules.game cimport Game, game_bytes, game_free, game_replace
 from ponnuki._core.rules.history cimport reserve_entry
 from ponnuki._core.rules.union_find cimport Chains, round_up
+from ponnuki._core.scoring.pass_alive cimport Benson, benson_close, benson_open
 from ponnuki._core.search.gumbel cimport Halving
 from ponnuki._core.search.nodes cimport (
     NONE,
     Node,
     depth_below,
     find_edge,
+    forget_uncounted_endings,
     free_subtree,
     priors_of,
     write_path,
@@ -75,6 +77,7 @@ cdef struct Leaf:
 cdef struct ThreadScratch:
     EncoderScratch encoder
     ArrayFlood flood
+    Benson benson
     Game* game
     uint8_t* stone_history
     float* floats  # one for each action
@@ -95,6 +98,8 @@ cdef inline bint scratch_open(
     scratch.game = <Game*>calloc(1, board_bytes + history_bytes + float_bytes + point_bytes)
     if scratch.game == NULL or not array_flood_open(&scratch.flood, shape.rows, shape.cols):
         return False
+    if not benson_open(&scratch.benson, shape):
+        return False
     scratch.stone_history = <uint8_t*>scratch.game + board_bytes
     scratch.floats = <float*>(scratch.stone_history + history_bytes)
     scratch.emptied = <uint16_t*>(scratch.floats + settings.puct.padded_actions)
@@ -105,6 +110,7 @@ cdef inline bint scratch_open(
 cdef inline void scratch_close(ThreadScratch* scratch) noexcept nogil:
     encoder_close(&scratch.encoder)
     array_flood_close(&scratch.flood)
+    benson_close(&scratch.benson)
     game_free(scratch.game)
     free(scratch.path)
 
@@ -127,6 +133,7 @@ cdef inline void keep_subtree(SearchTree* tree, const SearchSettings* settings, 
     tree.root = NULL
     if child != NULL and not child.is_terminal:
         tree.root, child.parent, old.edges[index].child = child, NULL, NULL
+        forget_uncounted_endings(child)
     tree.edge_count -= free_subtree(old)
     reset_root(tree, settings)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.features.encoder import Encoder, observe_globals
+from ponnuki._fallback.scoring.pass_alive import pass_alive
 from ponnuki._fallback.search import nodes
 from ponnuki._fallback.search.nodes import Edge, Node
 from ponnuki._mcts import evaluations
@@ -175,10 +176,11 @@ class SearchCore:
         while share and backed_up < _MAX_WITHOUT_EVALUATION and self._leaves_wanted(row):
             path, known = self._select_leaf(row, virtual_losses)
             if path is None:
+                backed_up += not self._leaves_wanted(row)  # its search has ended, which makes room for others
                 break
             board = self._board_after(row, path)
             if known is None and board.is_over and not self._options.evaluates_endings:
-                known = self._terminal_node(board)
+                known = self._terminal_node(board, path)
             if known is not None:
                 self._back_up(row, path, known, known.final_ownership)
                 backed_up += 1
@@ -197,8 +199,14 @@ class SearchCore:
             BoardCore.play(board, action)
         return board
 
-    def _terminal_node(self, board: BoardCore) -> Node:
-        outcome, no_priors = self._options.judge(board), np.zeros(board.pass_action + 1, np.float32)
+    def _terminal_node(self, board: BoardCore, path: Path) -> Node:
+        """Count an ending, unless it lies more than one move deep and its dead stones would need judging."""
+        no_priors, parent = np.zeros(board.pass_action + 1, np.float32), path[-1][0]
+        if len(path) > 1 and board._rules.removes_dead_stones:
+            is_played_out = pass_alive(board, np.empty(board.shape, np.int8))
+            if not is_played_out:
+                return Node(no_priors, -parent.value, -parent.lead, is_terminal=True, is_uncounted=True)
+        outcome = self._options.judge(board)
         value, lead = outcome.winner * board.player, outcome.score * board.player
         return Node(no_priors, value, lead, outcome.ownership.ravel(), is_terminal=True)
 
@@ -216,8 +224,14 @@ class SearchCore:
                 return path, None
             node, expected_lead, has_room = child, -expected_lead, tree.size < options.max_nodes
             action = nodes.choose_by_puct(node, virtual_losses[node], options, has_room, expected_lead)
-        # Below the root, a node with no virtual loss and no move is terminal, or in a tree that is full.
-        return (path, node) if path and not virtual_losses[node].total() else (None, None)
+        if virtual_losses[node].total():
+            return None, None
+        if path:  # the node is terminal, or the tree is full
+            return path, node
+        self._arrays.simulations_left[row] = (
+            0  # every allowed move has a logit of -inf, so the search is over
+        )
+        return None, None
 
     def _add_edges(self, tree: SearchTree, node: Node, actions: list[int]) -> None:
         new = [_assign(node.edges, action, Edge()) for action in actions if action not in node.edges]
@@ -315,7 +329,7 @@ class SearchCore:
             elif root is None or root.is_terminal:
                 tree = SearchTree(old.random_counter)
             else:
-                tree = SearchTree(old.random_counter, root, root.size(), root.priors)
+                tree = SearchTree(old.random_counter, root.as_root(), root.size(), root.priors)
             assignments += [_assign(self.roots, row, board), _assign(self._trees, row, tree)]
         _commit(assignments)
 

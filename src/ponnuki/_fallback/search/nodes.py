@@ -48,6 +48,7 @@ class Node:
     lead: float
     final_ownership: Array | None = None
     is_terminal: bool = False
+    is_uncounted: bool = False  # a terminal node that was not counted, and has its parent's evaluation
     edges: dict[int, Edge] = dataclasses.field(default_factory=dict)
 
     def means(self) -> tuple[float, float, float]:
@@ -65,6 +66,11 @@ class Node:
 
     def awaits_evaluation(self, action: int, virtual_losses: Counter[int]) -> bool:
         return virtual_losses[action] > 0 and self.child(action) is None
+
+    def as_root(self) -> Node:
+        """Return this node without the visits to its uncounted children, so that they can be counted."""
+        uncounted = [action for action, edge in self.edges.items() if edge.child and edge.child.is_uncounted]
+        return dataclasses.replace(self, edges=self.edges | dict.fromkeys(uncounted, Edge()))
 
     def size(self) -> int:
         """Count this node, and one for each edge below it."""
