@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 SETTLED = """
@@ -19,6 +20,22 @@ def search(go):
 def test_it_passes_when_the_game_is_decided(go, search, player):
     board = go.Board.from_text(SETTLED, player)
     assert search.choose(board) == board.pass_action
+
+
+@pytest.mark.parametrize("rules", ["japanese", "chinese"])
+def test_it_passes_when_that_wins_once_the_dead_stones_are_off(go, search, rules):
+    def choice(komi):
+        board = go.Board.from_string(f"5x7 3XO2/3XO2/1O1XO2/3XO2/3XO2 b - 1 0/0 {komi} {rules}")
+        return board.vertex(search.genmove(board, allowed=np.arange(36) % 35 == 0))
+
+    assert choice(4.5) == "pass"
+    assert choice(6.5) == "A5" or rules == "japanese"  # it plays on in a lost game
+
+
+def test_under_territory_scoring_it_keeps_out_of_its_own_territory(compiled):
+    board = compiled.Board.from_string("5x7 1X1XO1O/3XO2/1X1XOOO/3XO2/1X1XO1O b - 0 0/0 5.5 japanese")
+    assert board.result() == "B+0.5"
+    assert {compiled.search.TreeSearch(300, seed).choose(board) for seed in range(5)} == {35}
 
 
 def test_it_finds_the_point_that_makes_two_eyes(go, search):

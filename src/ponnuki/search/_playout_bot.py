@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from ponnuki._judged_board import Playouts
-from ponnuki._support.constants import MAX_COUNT
+from ponnuki._support.constants import BLACK, MAX_COUNT, WHITE
 from ponnuki.search._bot import Bot
 from ponnuki.search._leaves import Leaves
 from ponnuki.search._priors import logits_for
@@ -16,7 +16,7 @@ from ponnuki.search._priors import logits_for
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from ponnuki._support.types import Array, Mask
+    from ponnuki._support.types import Array, Mask, Seed
     from ponnuki.board import Board
     from ponnuki.search._analysis import Analysis
     from ponnuki.search._clock import Clock
@@ -27,6 +27,7 @@ _VERDICT_SHARE = 0.2  # of the time for a move
 _BATCH_POINTS = 16 * 81  # so a batch takes a few milliseconds on any board that GTP allows
 _SCORE_WEIGHT = 0.15  # enough to keep playing well once winning or losing is certain
 _SETTLED = 0.8  # the mean ownership at which a point counts as one side's
+_MAX_UNSETTLED_SHARE = 0.05  # of the points, in a game that is all but over
 _PASS_LOGIT = -6  # a pass is seldom right, but a seki needs it
 _ENDING_LOGIT = 1  # and one that wins the game is always worth a look
 _EYE_LOGIT = -30  # finite, so that a user can still ask about such a move
@@ -91,7 +92,9 @@ class TreeSearch(Bot):
         report: Callable[[Analysis], object] | None = None,
     ) -> int | Literal["resign"]:
         started, may_pass = time.monotonic(), allowed is None or allowed[-1]
-        if board.is_over or (may_pass and _is_decided(board, self._verdict(board, seconds * _VERDICT_SHARE))):
+        if board.is_over or (may_pass and _wins_once_dead_stones_are_off(board)):
+            return board.pass_action
+        if may_pass and _is_decided(board, self._verdict(board, seconds * _VERDICT_SHARE)):
             return board.pass_action
         wanted, time_left = _wanted_at_root(board, allowed), max(seconds - (time.monotonic() - started), 0)
         visits = self._visits if wanted.sum() > 1 else 2  # a forced move gets one simulation, to report on
@@ -103,13 +106,11 @@ class TreeSearch(Bot):
 
     def _verdict(self, board: Board, seconds: float) -> Playouts:
         """Run the playouts that a judgement needs, or as many as the time allows."""
-        deadline, parts = time.monotonic() + seconds, [board.playouts(1, self._rng, "tactical")]
+        deadline, parts = time.monotonic() + seconds, [_playouts(board, 1, self._rng)]
         while (done := sum(len(part.scores) for part in parts)) < _PLAYOUTS_PER_VERDICT:
             if time.monotonic() >= deadline:
                 break
-            parts.append(
-                board.playouts(min(1 + (done // 2), _PLAYOUTS_PER_VERDICT - done), self._rng, "tactical")
-            )
+            parts.append(_playouts(board, min(1 + (done // 2), _PLAYOUTS_PER_VERDICT - done), self._rng))
         return Playouts(
             np.concatenate([part.scores for part in parts]),
             np.concatenate([part.moves for part in parts]),
@@ -121,8 +122,7 @@ class TreeSearch(Bot):
         counts = np.where(leaves.is_root, _PLAYOUTS_PER_ROOT, _PLAYOUTS_PER_LEAF).tolist()
         seeds = self._rng.integers(2**62, size=len(boards)).tolist()
         playouts = [
-            board.playouts(count, seed, "tactical")
-            for board, count, seed in zip(boards, counts, seeds, strict=True)
+            _playouts(board, count, seed) for board, count, seed in zip(boards, counts, seeds, strict=True)
         ]
         players, passing = np.array([board.player for board in boards], np.int8), boards[0].pass_action
         ownership = players[:, None, None] * np.array([some.ownership for some in playouts])
@@ -133,14 +133,40 @@ class TreeSearch(Bot):
             ownership,
             np.array([passing if board.last_move is None else board.last_move for board in boards]),
         )
-        logits[:, -1] = [_ENDING_LOGIT if _wins_by_passing(board) else _PASS_LOGIT for board in boards]
+        logits[:, -1] = [_pass_logit(board, some) for board, some in zip(boards, playouts, strict=True)]
         logits[~np.array([board.legal_mask(eyes=False) for board in boards])] = _EYE_LOGIT
         values = players * np.array([np.sign(some.scores).mean() for some in playouts])
         return logits, values, players * np.array([some.scores.mean() for some in playouts]), ownership
 
 
+def _playouts(board: Board, count: int, seed: Seed) -> Playouts:
+    """Return tactical playouts. Under territory scoring, each stone that has been played costs a point."""
+    playouts = board.playouts(count, seed, "tactical")
+    if board.rules.scoring == "territory":
+        playouts.scores += board.captures(BLACK) - board.captures(WHITE) - int(board.stones.sum())
+    return playouts
+
+
+def _is_settled(playouts: Playouts) -> bool:
+    return bool(np.mean(np.abs(playouts.ownership) < _SETTLED) <= _MAX_UNSETTLED_SHARE)
+
+
+def _pass_logit(board: Board, playouts: Playouts) -> float:
+    may_save_a_point = board.rules.scoring == "territory" and _is_settled(playouts)
+    return _ENDING_LOGIT if may_save_a_point or _wins_by_passing(board) else _PASS_LOGIT
+
+
+def _wins_once_dead_stones_are_off(board: Board) -> bool:
+    """Tell whether the rules take dead stones off, and passing now would end the game with a win."""
+    if not board.rules.removes_dead_stones:
+        return False
+    ended = board.copy()
+    ended.play("pass")
+    return ended.winner == board.player
+
+
 def _wins_by_passing(board: Board) -> bool:
-    """Tell whether passing now would end the game with a win."""
+    """Tell whether passing now would end the game with a win, if every stone counted."""
     return board.consecutive_passes > 0 and board.score() * board.player > 0
 
 
@@ -149,7 +175,7 @@ def _is_decided(board: Board, verdict: Playouts) -> bool:
     wins = np.mean(verdict.scores * board.player > 0)
     if _wins_by_passing(board) and wins > 0.9:
         return True
-    if np.mean(np.abs(verdict.ownership) < _SETTLED) > 0.05:
+    if not _is_settled(verdict):
         return False
     if board.rules.scoring != "area" or wins < 0.5:
         return bool(wins < 0.01 or wins > 0.99)
