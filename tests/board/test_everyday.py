@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, SAMPLES, play, random_board, snapshot
+from helpers import SAMPLES, play, random_board, snapshot
 
 
 def test_indexing(go):

@@ -103,6 +103,23 @@ def test_passing_on_an_open_board_leaves_only_the_komi(go, moves, rules, result)
     assert game.result == result
 
 
+def test_scattered_stones_are_not_wiped_out(compiled):
+    board = compiled.Board.from_string("7x7 X6/7/X2O3/XO3O1/4OXO/1OO3X/X4X1 b - 2 0/0 7.5 chinese")
+    assert {(estimate.is_finished, len(estimate.dead)) for estimate in map(board.estimate, range(30))} == {
+        (False, 0)
+    }
+
+
+def test_a_single_pass_does_not_hand_the_estimate_s_first_move_over(compiled):
+    board = play(compiled.Board(5, "chinese"), "bB3 wD3")
+    assert play(board.copy(), "bpass").estimate().score == board.estimate().score
+
+
+def test_under_cleanup_the_suggested_dead_stones_are_those_that_count(go):
+    board = go.Board.from_string("2x5 3OO/1XX1X w - 2 0/0 6.5 japanese cleanup=begun")
+    assert board.dead_stones() == board.outcome().dead == []
+
+
 def test_with_open_borders_only_stones_in_pass_alive_areas_are_dead(go):
     rows = "1XO1X4/XXXXX4/9/2O6/6O2"
     outcome = go.Board.from_string(f"5x9 {rows} b - 2 0/0 0 japanese").outcome()
@@ -139,6 +156,12 @@ def test_one_position_has_one_result(go, rules):
             dead = sorted(go.symmetry.actions(stone, k, board.shape) for stone in outcome.dead)
             assert (turned.score, turned.dead) == (outcome.score, dead), line
         assert go.Board.from_string(line).outcome() == outcome, line
+        assert min(outcome.black.territory, outcome.white.territory) >= 0, line
+        wide, tall = (
+            go.Board.from_array(stones, board.player, rules).outcome()
+            for stones in (board.stones, board.stones.T)
+        )
+        assert (tall.score, tall.ownership.T.tolist()) == (wide.score, wide.ownership.tolist()), line
         # The lowest two bits of an event are its colour.
         events = board.events ^ np.where(board.events & 3, 3, 0)
         white_starts = [go.Board(2, handicap=[0, 3]).events[-1], *events]
@@ -154,8 +177,14 @@ def test_a_symmetrical_position_has_symmetrical_dead_stones(compiled):
         half = random_board(compiled, rng, (7, 3), rng.integers(14, 24)).stones
         sign = 1 if number % 2 else -1  # the mirror image has the same colours, or the other ones
         stones = np.hstack([half, np.zeros((7, 1), np.int8), sign * half[:, ::-1]])
-        dead = passed(compiled.Board.from_array(stones, rules="chinese")).outcome().dead
-        assert dead == sorted(compiled.symmetry.actions(stone, 2, 7) for stone in dead)
+        board = passed(compiled.Board.from_array(stones, rules="chinese"))
+        outcome = board.outcome()
+        assert outcome.dead == sorted(compiled.symmetry.actions(stone, 2, 7) for stone in outcome.dead)
+    # Whoever moves first here kills the other, so no mirror image may come off alone.
+    assert (
+        compiled.Board.from_string("5x6 1X2O1/1OXOX1/XOXOXO/O1OX1X/OXXOOX b - 2 0/0 0 chinese").outcome().dead
+        == []
+    )
 
 
 @pytest.mark.parametrize(
@@ -174,6 +203,35 @@ def test_stones_that_cannot_be_approached_live_in_seki(go, rows, dead):
     board = go.Board.from_string(f"{size} {rows} b - 2 0/0 0 japanese")
     outcome = board.outcome()
     assert (outcome.dead, 1 in outcome.seki, outcome.doubtful) == (dead, not dead, [])
+
+
+def test_bent_four_in_the_corner_is_dead_but_doubtful(go):
+    rows = "XX1OX4/XOOOX4/1OXXXXXXX/OOX3X2/XXXXXXXXX/OOOOOOOOO/9/2O3O2/9"
+    board = go.Board.from_string(f"9x9 {rows} b - 2 0/0 0 japanese")
+    outcome = board.outcome()
+    assert outcome.dead == outcome.doubtful == board.group("D9").stones
+
+
+def test_the_stones_round_a_large_space_that_no_one_owns_are_doubtful(go):
+    rows = "1X1XO1O1O/XXXXOOOOO/1X1X3O1/XXXX3OO/1X1X3O1/XXXXOOOOO/1X1XO1O1O/XXXXOOOOO/1X1XO1O1O"
+    board = go.Board.from_string(f"9x9 {rows} b - 2 0/0 0 japanese")
+    assert (board.outcome().is_finished, board.outcome().doubtful) == (
+        True,
+        np.flatnonzero(board.stones).tolist(),
+    )
+
+
+def test_a_thin_wall_is_not_wiped_out_for_any_seed(compiled):
+    board = finished(compiled, "japanese")
+    assert {tuple(board.dead_stones(seed)) for seed in range(60)} == {(15,)}
+
+
+def test_remembering_which_fills_force_an_answer_changes_no_count(compiled, monkeypatch):
+    board = compiled.Board.from_string("6x6 XXOOO1/XOX1XO/X1XX1O/1XX1O1/1XXO1O/2OOO1 b - 0 1/1 6.5 japanese")
+    score, finisher = board.final_score(), compiled._endgame.finishing._Finisher
+    keep = finisher._keep
+    monkeypatch.setattr(finisher, "_keep", lambda self, point: (keep(self, point), self._known_fills.clear()))
+    assert board.final_score() == score
 
 
 def test_a_group_that_lives_only_by_moving_first_is_doubtful(go):

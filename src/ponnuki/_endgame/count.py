@@ -56,15 +56,15 @@ def dead_and_seki(
 
 
 def owners_of(
-    board: core.BoardCore, dead: list[int], seki: list[int], by_territory: bool, tax: str | None = None
+    board: core.BoardCore, dead: list[int], seki: list[int], sekis_by_shape: bool, tax: str | None = None
 ) -> tuple[Stones, int, int]:
     """Return each point's owner, and the points that the tax on groups takes from Black and from White.
 
-    With no `tax`, it is the usual one for the way of counting.
+    A seki is known by its shape, or else as KataGo knows it. With no `tax`, only the first kind is taxed.
     """
     owners = np.empty(board.shape, np.int8)
-    tax_number = TAXES.index(tax or ("seki" if by_territory else "none"))
-    return owners, *core.count(board, dead, seki, by_territory, tax_number, owners)
+    tax_number = TAXES.index(tax or ("seki" if sekis_by_shape else "none"))
+    return owners, *core.count(board, dead, seki, sekis_by_shape, tax_number, owners)
 
 
 def position_of(stones: Stones) -> core.BoardCore:
@@ -83,7 +83,7 @@ def pass_alive(board: core.BoardCore) -> Stones:
 
 def without_territory(board: core.BoardCore, dead: list[int]) -> int:
     """Return the set of living stones that the count by territory takes to be in seki."""
-    grid, owned = grid_for(*board.shape), by_color(owners_of(board, dead, [], by_territory=True)[0])
+    grid, owned = grid_for(*board.shape), by_color(owners_of(board, dead, [], sekis_by_shape=True)[0])
     living = {color: stones & ~from_actions(dead) for color, stones in by_color(board.stones).items()}
     return sum(
         stones & ~grid.flood(owned[color] & ~stones, grid.all & ~living[-color])
@@ -92,17 +92,22 @@ def without_territory(board: core.BoardCore, dead: list[int]) -> int:
 
 
 def points_of(
-    game: core.BoardCore, final: core.BoardCore, dead: list[int], owners: Stones, taxes: Iterable[int]
+    game: core.BoardCore, final: core.BoardCore, dead: list[int], owners: Stones, deductions: Iterable[int]
 ) -> tuple[Points, Points]:
-    """Return Black's points and White's. `final` is the game itself, or a position that goes on from it."""
+    """Return Black's points and White's. `final` is the game itself, or a position that goes on from it.
+
+    `deductions` come off Black's territory and White's, as a tax does.
+    """
     by_territory, free_counts, sides = game._rules.scoring == "territory", free_stones(game, dead), []
     # Counting bytes takes a tenth of the time that NumPy needs for so small an array.
     cells, owned = final.stones.tobytes(), owners.tobytes()
     dead_cells = [cells[stone] for stone in dead]
-    for player, tax, komi, free in zip((BLACK, WHITE), taxes, _komis(game), free_counts, strict=True):
+    for player, deduction, komi, free in zip(
+        (BLACK, WHITE), deductions, _komis(game), free_counts, strict=True
+    ):
         own, opposing = player % 256, -player % 256
         stones = cells.count(own) - dead_cells.count(own)
-        territory = owned.count(own) - stones - tax + free
+        territory = owned.count(own) - stones - deduction + free
         prisoners = game.captures(player) + dead_cells.count(opposing)
         if final is not game:
             prisoners += final.captures(player)
@@ -144,7 +149,7 @@ def free_stones(game: core.BoardCore, dead: list[int]) -> tuple[int, int]:
     if not moves:
         return 0, 0
     free = [(player, action) for player, action in moves if action != game.pass_action]
-    owners = owners_of(game, dead, [], by_territory=False)[0].ravel().tolist()
+    owners = owners_of(game, dead, [], sekis_by_shape=False)[0].ravel().tolist()
     stones, liberties = game.stones.ravel().tolist(), game.liberty_counts().ravel()
     for player, action in set(free):
         if stones[action] == owners[action] == player:

@@ -58,11 +58,14 @@ class Reading:
         return (self._guess | self.dead) & ~self.alive
 
     def _graph(self, chain: int, region: int, favored: int) -> Graph:
-        """Return a region for the solver. All that is open or in doubt round it helps `favored`."""
-        position, other = self._position, -favored
-        living, unclear = position.stones[other] & ~self._presumed_dead(), self._unclear & ~self.alive
-        surely_others = position.pass_alive[other] | (self.dead & position.stones[favored])
-        safe = {favored: ~(living | surely_others), other: (living & ~unclear) | surely_others}
+        """Return a region for the solver, with every doubt about its surroundings settled for `favored`."""
+        position, opponent, unclear = self._position, -favored, self._unclear & ~self.alive
+        opposing_stones = position.stones[opponent] & ~self._presumed_dead()
+        opposing_area = position.pass_alive[opponent] | (self.dead & position.stones[favored])
+        safe = {
+            favored: ~(opposing_stones | opposing_area),  # all that is not the opponent's
+            opponent: (opposing_stones & ~unclear) | opposing_area,  # only what is surely the opponent's
+        }
         return _graph_of(position, chain, region, safe, self._presumed_dead() | unclear)
 
     def _try_to_save(self, chain: int, region: int, effort: _Effort) -> None:
@@ -94,7 +97,9 @@ class Reading:
         if is_dead:
             self.dead |= group & ~self.alive
             self.alive |= region & position.stones[-color] & ~self.dead
-        if is_dead is False or (is_dead and not problem.attacker_wins(False, -_KO_THREATS)):
+        if is_dead is False or (
+            is_dead and not problem.attacker_wins(attacker_starts=False, threats=-_KO_THREATS)
+        ):
             self.unsettled |= chain
 
     def _look_for_seki(self, chain: int, region: int, effort: _Effort) -> None:

@@ -101,7 +101,8 @@ class Estimator:
         if not core.pass_alive(game, self._safe):
             self._judgement = Judgement(self._position, key, [BLACK, WHITE] if game.is_over else [BLACK])
             self.is_finished = self._judgement.is_finished
-        if self._judgement is None or (game.is_over and not self.is_finished):
+        is_cleaned_up = game._rules.cleanup and not _needs_judgement(game)
+        if self._judgement is None or (game.is_over and (is_cleaned_up or not self.is_finished)):
             self.dead = np.flatnonzero(self._safe * self._stones < 0).tolist()
         else:
             # On a symmetrical board, stones are dead only if their mirror images are too.
@@ -161,8 +162,13 @@ class Estimator:
         mover, lead = self._orientation.sign, round(math.fsum(ownership.flat))
         movers_area = round(math.fsum(np.maximum(mover * ownership, 0).flat))
         areas = {mover: movers_area, -mover: movers_area - (mover * lead)}
-        surpluses = [int(np.count_nonzero(owners == player)) - areas[player] for player in (BLACK, WHITE)]
-        return *count.points_of(self._game, self._game, dead, owners, surpluses), owners
+        # Stones that are not yet dead all count, so both areas grow until neither is smaller than its stones.
+        living = np.delete(self._stones, dead)
+        growth = max(0, *(int(np.count_nonzero(living == player)) - area for player, area in areas.items()))
+        excess = [
+            int(np.count_nonzero(owners == player)) - areas[player] - growth for player in (BLACK, WHITE)
+        ]
+        return *count.points_of(self._game, self._game, dead, owners, excess), owners
 
     def _mean_score(self) -> float:
         game, lead = self._game, math.fsum(self._ownership.flat)
@@ -215,7 +221,7 @@ class Estimator:
         ownership = self._ownership
         certainty = np.abs(ownership)
         if self.is_finished:
-            owners = count.owners_of(self._game, self.dead, [], by_territory=False)[0]
+            owners = count.owners_of(self._game, self.dead, [], sekis_by_shape=False)[0]
             is_overruled = (owners != EMPTY) & (owners * ownership <= 0)
             ownership = np.where(is_overruled, owners * _OVERRULED, ownership)
             # No one is in doubt about a neutral point, though playouts give it to either side.

@@ -1,4 +1,4 @@
-"""Plays out the neutral points of a finished game, and the moves that filling them forces."""
+"""Plays out the neutral points of a game that stops short of its passes, and the moves that this forces."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class _Finisher:
     def __init__(self, position: core.BoardCore, dead: list[int]) -> None:
         self._board, self._first_player, self.dead = position, position.player, set(dead)
         owners, self._living = (
-            owners_of(position, dead, [], by_territory=False)[0].ravel(),
+            owners_of(position, dead, [], sekis_by_shape=False)[0].ravel(),
             position.stones.ravel(),
         )
         self._owners, self._colors = owners.tolist(), self._living.tolist()
@@ -55,7 +55,7 @@ class _Finisher:
     def close_open_kos(self) -> None:
         """Save each living chain on a border that is in atari, unless that is how it stands in a seki."""
         board, neighbors = self._board, self._neighbors
-        counted = owners_of(board, sorted(self.dead), [], by_territory=True)[0].ravel()
+        counted = owners_of(board, sorted(self.dead), [], sekis_by_shape=True)[0].ravel()
         in_atari = np.flatnonzero(board.liberty_counts() == 1).tolist()
         for player in (self._first_player, -self._first_player):
             for stone in in_atari:

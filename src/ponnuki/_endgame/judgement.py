@@ -31,6 +31,7 @@ _SMALL_GAP, _LARGE_GAP = 2, 8
 _MAX_CLUSTERS = 24  # whose status is reconsidered
 _MAX_FLIPS = 8  # chains of one cluster whose status is reconsidered alone
 _MAX_OPEN_SHARE = 0.1  # of the board, in a finished game
+_WIPE_OUT = 0.85  # the mean ownership at which one colour may be taken to own the whole board
 _SUSPICIOUS_GAP = 5  # points; players would not have left so large a space to no one
 
 
@@ -62,7 +63,8 @@ class Judgement:
         self.is_finished = self._gaps(dead).bit_count() <= _MAX_OPEN_SHARE * position.grid.area
         if self.is_finished and self._is_one_sided(dead):
             # A few stones of one colour surround the whole board, but do not own it.
-            self.is_finished = bool(np.abs(self.ownership()).mean() >= _CLEAR_LIFE)
+            self._add_playouts(_ROUNDS[-1])
+            self.is_finished = bool(np.abs(self.ownership()).mean() >= _WIPE_OUT)
         self.dead = dead if self.is_finished else guess
         self._overruled = self.dead ^ guess
 

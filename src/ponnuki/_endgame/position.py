@@ -23,8 +23,11 @@ class Orientation:
     """
 
     def __init__(self, stones: Stones, mover: int | None) -> None:
-        sources = sources_for(stones.shape)
-        images = stones.take(sources)
+        self._shape = min(stones.shape), max(stones.shape)
+        sources = sources_for(self._shape)
+        if self._shape != stones.shape:  # a tall board is laid on its side
+            sources = np.arange(stones.size).reshape(stones.shape).T.take(sources)
+        self._real_shape, images = stones.shape, stones.take(sources)
         ways = [
             (image.tobytes(), sign, k)
             for sign in ([mover] if mover else [BLACK, WHITE])
@@ -37,11 +40,11 @@ class Orientation:
 
     def turned(self, colors: Array) -> Array:
         """Return the colour on each point as the judge sees it."""
-        turned: Array = self.sign * colors.take(self._sources).reshape(colors.shape)
+        turned: Array = self.sign * colors.take(self._sources).reshape(self._shape)
         return turned
 
     def turned_back(self, colors: Array) -> Array:
-        restored = np.empty_like(colors)
+        restored = np.empty(self._real_shape, colors.dtype)
         restored.put(self._sources, self.sign * colors)
         return restored
 

@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
             "score": outcome.score,
             "count": str(outcome),
             "result": game.result,
-            "finished": not (outcome.is_estimate or was_cut_short),
+            "finished": outcome.is_finished and not was_cut_short,
+            "estimated": outcome.is_estimate or was_cut_short,
             "rules": name_of_rules(board.rules),
             "komi": board.komi,
             "assumed": [name for name, known in [("rules", rules), ("komi", komi)] if known is None],
@@ -81,7 +82,13 @@ def _draw(board: Board, outcome: Outcome, path: Path, serial: int) -> None:
 
 
 def _as_line(summary: _records.Summary) -> str:
-    count = f"counted {summary['count']}" if summary["finished"] else f"unfinished, about {summary['count']}"
+    how = (
+        "unfinished, about"
+        if summary["estimated"]
+        else "counted"
+        if summary["finished"]
+        else "unfinished, counted"
+    )
     recorded = f"recorded {summary['result']}" if summary["result"] else "no result recorded"
     stones = ", ".join(
         f"{len(summary[name])} {label}"
@@ -90,4 +97,6 @@ def _as_line(summary: _records.Summary) -> str:
     )
     guesses = {"rules": f"{summary['rules']} rules", "komi": f"komi {summary['komi']:g}"}
     assumed = " and ".join(guesses[name] for name in summary["assumed"])
-    return f"{count}, {recorded}; stones: {stones}" + (f"; assumed {assumed}" if assumed else "")
+    return f"{how} {summary['count']}, {recorded}; stones: {stones}" + (
+        f"; assumed {assumed}" if assumed else ""
+    )
