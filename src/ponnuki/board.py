@@ -98,7 +98,7 @@ class Board(JudgedBoard):
         else:
             board = cls(cells.shape, rules, komi=komi, max_moves=max_moves)
         if not board._load(cells):
-            _refuse_chains_without_liberties(board)
+            board._apply(events.NONE, needs_liberties=True)  # which names the group in its error
         board.player = mover
         if ko_point is not None:
             point = to_action(ko_point, cells.shape, "ko_point")
@@ -152,9 +152,11 @@ class Board(JudgedBoard):
         """Return the position as one line, such as "3x3 3/1X1/3 w - 0 0/0 6.5 japanese".
 
         It has the size, stones, turn, ko point, passes, prisoners, komi and rules.
-        Like FEN, it has no earlier positions, so superko starts afresh from it.
+        Like FEN, it has no earlier positions, so superko starts afresh from it. A position that play cannot
+        reach, such as a record's group with no liberties, raises ValueError.
         """
         board = self.copy()
+        Board.from_array(board.stones, board.player, ko_point=board.ko_point)  # as `from_string` checks it
         passers = (player for player, action in board.moves if action == board.pass_action)
         is_cleaning_up = count.cleanup_moves(board) is not None
         # A stone that cost no point is worth as much as a prisoner.
@@ -225,10 +227,7 @@ class Board(JudgedBoard):
                 if colors.setdefault(point, color) != color:
                     raise ValueError(f"{to_vertex(point, self.shape)} cannot be set up in two ways at once")
         added = events.array([events.pack(events.STONE, color, point) for point, color in colors.items()])
-        trial = self.copy()
-        trial._apply(added)
-        _refuse_chains_without_liberties(trial)
-        self._apply(added)
+        self._apply(added, needs_liberties=True)
 
     def transformed(self, k: SupportsIndex) -> Self:
         """Return the same game as if it had been played under the symmetry `k` of `ponnuki.symmetry`."""
@@ -405,12 +404,6 @@ def ended_now(board: Board) -> Board:
     if not ended.is_over:
         ended._cap = ended.move_count
     return ended
-
-
-def _refuse_chains_without_liberties(board: Board) -> None:
-    has_no_liberty = (board.stones != EMPTY) & (board.liberty_counts() == 0)
-    if has_no_liberty.any():
-        raise ValueError(f"the group at {to_vertex(has_no_liberty.argmax(), board.shape)} has no liberties")
 
 
 def _is_ko(stones: Stones, player: int, point: int) -> bool:

@@ -77,6 +77,10 @@ def not_empty(instance: object) -> ValueError:
     return ValueError(f"{type(instance).__name__} did not make an empty board of the size that it was given")
 
 
+def no_liberties(stone: int, shape: tuple[int, int]) -> ValueError:
+    return ValueError(f"the group at {to_vertex(stone, shape)} has no liberties")
+
+
 def bad_event(event: int) -> ValueError:
     return ValueError(f"the game's history is damaged: {event} is not an event on this board")
 

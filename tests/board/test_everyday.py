@@ -55,6 +55,26 @@ def test_a_string_keeps_the_whole_position(go, rules):
     assert kos or rules
 
 
+@pytest.mark.parametrize(
+    ("event", "cause"),
+    [
+        ((1 << 5) | 0b00110, "no liberties"),
+        ((2 << 5) | 0b10000, "take a ko"),
+        ((2 << 5) | 0b10101, "prisoners"),
+    ],
+)
+def test_a_position_that_could_not_be_read_back_is_not_written(go, monkeypatch, event, cause):
+    monkeypatch.setattr(go._position.one_line, "_MAX_PRISONERS", 2)
+    board = go.Board.from_text("X . .")
+    board.apply_events([event])
+    with pytest.raises(ValueError, match=cause):
+        board.to_string()
+
+
+def test_the_prisoners_event_holds_their_number_less_one(go):
+    assert go.Board.from_events([(2 << 5) | (5 << 2) | 1], 3).captures(go.BLACK) == 3
+
+
 def test_stored_strings_open(go):
     lines = [
         line

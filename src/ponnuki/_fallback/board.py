@@ -71,14 +71,22 @@ class BoardCore:
             raise errors.already_initialized(self)
         object.__setattr__(self, "_own_game", Game(shape, rules, handicap, cap, komi))
 
-    def _apply(self, packed: Events) -> None:
+    def _apply(self, packed: Events, needs_liberties: bool = False) -> None:
+        """Carry out all the events, or none. With `needs_liberties`, no chain may be left without one."""
         game = self._game
         with locks.BOARDS:
+            trial = (
+                game.copy() if len(packed) > 1 or needs_liberties else game
+            )  # one event is atomic by itself
             for event in packed.tolist():
-                if not game.is_valid(event):
+                if not trial.is_valid(event):
                     raise errors.bad_event(event)
-            for event in packed.tolist():
-                game.apply(event)
+                trial.apply(event)
+            if needs_liberties:
+                for chain, liberties in flood.all_chains(trial.cells, trial.neighbors):
+                    if not liberties:
+                        raise errors.no_liberties(min(chain), game.shape)
+            vars(game).update(vars(trial))
 
     def _load(self, stones: Stones) -> bool:
         """Set up an array's stones on an empty board. Tell whether every chain has a liberty."""

@@ -52,6 +52,8 @@ class Fields(NamedTuple):
 
 def write(position: Fields) -> str:
     rows, cols = position.stones.shape
+    for count in position.prisoners:
+        checks.integer("prisoners", count, 0, _MAX_PRISONERS)
     symbols = "/".join("".join(map(_SYMBOLS.__getitem__, row)) for row in position.stones.tolist())
     words = [
         f"{rows}x{cols}",

@@ -12,8 +12,8 @@ from cpython.object cimport Py_TYPE, PyTypeObject
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 
-from ponnuki._core.board.state cimport BoardState, board_like, game_of, reserve_or_raise, snapshot
-from ponnuki._core.rules.cells cimport color_of, opponent, player_of
+from ponnuki._core.board.state cimport BoardState, board_like, copy_or_raise, game_of, reserve_or_raise, snapshot
+from ponnuki._core.rules.cells cimport STONE, color_of, opponent, player_of
 from ponnuki._core.rules.consistency cimport broken_invariant
 from ponnuki._core.rules.game cimport (
     Game,
@@ -26,6 +26,7 @@ from ponnuki._core.rules.game cimport (
     game_free,
     game_is_over,
     game_new,
+    game_replace,
     is_plain_area,
     is_valid_event,
     make_move,
@@ -44,7 +45,7 @@ from ponnuki._core.rules.liberties cimport write_liberty_counts
 from ponnuki._core.rules.mask cimport count_points, list_actions
 from ponnuki._core.rules.status cimport LEGAL, MAX_SIDE, OUT_OF_MEMORY
 from ponnuki._core.rules.symmetry cimport lowest_symmetric_key
-from ponnuki._core.rules.union_find cimport Chains
+from ponnuki._core.rules.union_find cimport Chains, point_at, pseudo_liberties_of
 from ponnuki._core.scoring.area cimport count_area
 from ponnuki._core.support.arguments cimport (
     data_of,
@@ -112,6 +113,25 @@ cdef inline int read_move(BoardCore board, object move) except -1:
     return coordinates.to_action(move, (chains.rows, chains.cols))
 
 
+cdef inline int apply_events(Game* game, const int32_t[::1] packed) except -1:
+    cdef Py_ssize_t index
+    for index in range(packed.shape[0]):
+        reserve_or_raise(game)
+        apply_event(game, unpack_event(packed[index]))
+        if (index + 1) % EVENTS_BETWEEN_SIGNALS == 0:
+            PyErr_CheckSignals()
+    return 0
+
+
+cdef int check_liberties(const Chains* chains) except -1:
+    cdef int action, point
+    for action in range(chains.area):
+        point = point_at(chains, action)
+        if (chains.cells[point] & STONE) and pseudo_liberties_of(chains, point) == 0:
+            raise errors.no_liberties(action, (chains.rows, chains.cols))
+    return 0
+
+
 cdef class BoardCore(BoardState):
     def _start(self, shape, rules, double komi, int handicap, long long cap):
         cdef Game* game = new_game(shape, rules, handicap, cap)
@@ -123,18 +143,26 @@ cdef class BoardCore(BoardState):
         game_free(game)
         raise errors.already_initialized(self)
 
-    def _apply(self, const int32_t[::1] packed):
+    def _apply(self, const int32_t[::1] packed, bint needs_liberties=False):
+        """Carry out all the events, or none. With `needs_liberties`, no chain may be left without one."""
         cdef Game* game = game_of(self)
+        cdef Game* trial = NULL
         cdef Py_ssize_t index
         for index in range(packed.shape[0]):
             if not is_valid_event(game, unpack_event(packed[index])):
                 raise errors.bad_event(packed[index])
         with cython.critical_section(self):
-            for index in range(packed.shape[0]):
-                reserve_or_raise(game)
-                apply_event(game, unpack_event(packed[index]))
-                if (index + 1) % EVENTS_BETWEEN_SIGNALS == 0:
-                    PyErr_CheckSignals()
+            if packed.shape[0] < EVENTS_BETWEEN_SIGNALS and not needs_liberties:
+                apply_events(game, packed)  # nothing can interrupt so few, so they need no copy
+                return
+            trial = copy_or_raise(game)
+            try:
+                apply_events(trial, packed)
+                if needs_liberties:
+                    check_liberties(&trial.chains)
+                game_replace(game, trial)
+            finally:
+                game_free(trial)
 
     def _load(self, const int8_t[:, ::1] stones):
         """Set up an array's stones on an empty board. Tell whether every chain has a liberty."""

@@ -10,6 +10,7 @@ cdef class BoardState:
 
 
 cdef int refuse_uninitialized(BoardState board) except -1
+cdef Game* copy_or_raise(const Game* source) except NULL
 cdef Game* snapshot(BoardState board) except NULL  # a private copy, for the caller to free
 # Of the same class and rules, with a copy of the game.
 cdef BoardState board_like(BoardState board, const Game* game)

@@ -40,7 +40,7 @@ cdef int refuse_uninitialized(BoardState board) except -1:
     raise errors.not_initialized(board)
 
 
-cdef inline Game* copy_or_raise(const Game* source) except NULL:
+cdef Game* copy_or_raise(const Game* source) except NULL:
     cdef Game* game = game_copy(source)
     if game == NULL:
         raise MemoryError
