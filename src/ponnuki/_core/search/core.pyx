@@ -75,6 +75,7 @@ cdef class LeafBatch:
     cdef RowLeaves* shares
     cdef Leaf* leaves
     cdef uint8_t* masks  # its own copy, because the caller may change theirs
+    cdef long waiting_rows  # those whose leaves still have their virtual losses
     cdef readonly bint was_updated
     cdef readonly int count
     cdef readonly long long backed_up  # the simulations that needed no evaluation
@@ -202,9 +203,15 @@ cdef class SearchCore:
         return 0
 
     cdef int release_row(self, long row) except -1:
+        """Cancel one row's leaves, and let go of each batch that then has no virtual loss left."""
         cdef LeafBatch batch
-        for batch in self.held:
+        cdef Py_ssize_t index
+        for index in reversed(range(len(self.held))):
+            batch = self.held[index]
+            batch.waiting_rows -= batch.shares[row].has_virtual_losses
             remove_virtual_losses(self.search.trees + row, batch.shares + row, batch.leaves)
+            if batch.waiting_rows == 0:
+                del self.held[index]
         return 0
 
     def cancel(self, LeafBatch batch):
@@ -257,6 +264,7 @@ cdef class SearchCore:
             batch.count = close_gaps(search)
             for row in range(search.count):
                 batch.backed_up += batch.shares[row].backed_up
+                batch.waiting_rows += batch.shares[row].has_virtual_losses
             if batch.count == 0:
                 self.release_batch(batch)
             return self.encode_batch(batch, out)
