@@ -20,6 +20,8 @@ HAS_POLICIES = 1 << 10
 _HAS_CLEANUP = 1 << 11
 HAS_OWNERSHIP = 1 << 12
 HAS_TARGETS = 1 << 13
+_BONUS_SHIFT = 14
+_BONUSES = (None, "none", "n", "n-1")  # formats 1 and 2 do not say
 
 _TAX_SHIFT, _WINNER_SHIFT = 2, 4
 _ALLOWS_SUICIDE, _HAS_BUTTON, _COUNTS_AREA, _HAS_FRIENDLY_PASS = (1 << bit for bit in range(6, 10))
@@ -42,8 +44,11 @@ class Head(NamedTuple):
     def rules(self) -> Rules:
         """The rules that the flags spell. It raises LookupError or ValueError if they spell none."""
         flags = self.flags & ~(HAS_POLICIES | HAS_OWNERSHIP | HAS_TARGETS)
+        bonus: Any = _BONUSES[(flags >> _BONUS_SHIFT) & 3]
+        stored_bits = ~0 if bonus else ~(3 << _BONUS_SHIFT)
         for named in (DEFAULT, *NAMED.values()):
-            if flags_for(named, self.winner) == flags and bonus_for(named, self.handicap) == self.bonus:
+            has_same_flags = flags_for(named, self.winner) & stored_bits == flags
+            if has_same_flags and bonus_for(named, self.handicap) == self.bonus:
                 return named
         ko: Any = KO_RULES[self.flags & 3]
         tax: Any = TAXES[(self.flags >> _TAX_SHIFT) & 3]
@@ -51,7 +56,8 @@ class Head(NamedTuple):
             ko=ko,
             suicide=bool(self.flags & _ALLOWS_SUICIDE),
             scoring="area" if self.flags & _COUNTS_AREA else "territory",
-            handicap_bonus="none" if not self.bonus else "n" if self.bonus == self.handicap else "n-1",
+            handicap_bonus=bonus
+            or ("none" if not self.bonus else "n" if self.bonus == self.handicap else "n-1"),
             tax=tax,
             button=bool(self.flags & _HAS_BUTTON),
             friendly_pass=bool(self.flags & _HAS_FRIENDLY_PASS),
@@ -75,4 +81,5 @@ def flags_for(rules: Rules, winner: int | None) -> int:
         | (_COUNTS_AREA * (rules.scoring == "area"))
         | (_HAS_FRIENDLY_PASS * rules.friendly_pass)
         | (_HAS_CLEANUP * rules.cleanup)
+        | (_BONUSES.index(rules.handicap_bonus) << _BONUS_SHIFT)
     )

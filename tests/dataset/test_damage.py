@@ -66,8 +66,8 @@ def test_a_pack_that_has_lost_a_size_or_is_too_new(go, tmp_path):
         path.unlink()
     with pytest.raises(ValueError, match="5x5.index is missing"):
         go.dataset.open(folder)
-    (folder / "manifest.json").write_text('{"format": 3, "packed": "records"}')
-    with pytest.raises(ValueError, match="format 3"):
+    (folder / "manifest.json").write_text('{"format": 4, "packed": "records"}')
+    with pytest.raises(ValueError, match="format 4"):
         go.dataset.open(folder)
 
 

@@ -152,6 +152,23 @@ def test_format_2_opens_alone_and_with_format_1(go, tmp_path, monkeypatch):
     assert np.array_equal(both["planes"][: len(old)], old[:]["planes"])
 
 
+def test_format_3_opens_with_its_rules(go):
+    data = go.dataset.open(SAMPLES / "packed-format-3")
+    assert [data.board(index).rules for index in range(3)] == [
+        go.Rules.named(name) for name in ("ing", "new-zealand", "aga")
+    ]
+    assert data[:]["action"].tolist() == [4, 4, 4]
+
+
+@pytest.mark.parametrize("bonus", ["none", "n", "n-1"])
+def test_an_even_game_keeps_its_handicap_rule(go, tmp_path, bonus):
+    board = go.Board(3, go.Rules("situational", suicide=True, friendly_pass=True, handicap_bonus=bonus))
+    board.play(4)
+    with go.dataset.Writer(tmp_path) as writer:
+        writer.append(board, winner=1)
+    assert go.dataset.open(tmp_path).board(0).rules.to_katago() == board.rules.to_katago()
+
+
 @pytest.mark.parametrize("channels", [1, 3])
 def test_a_target_with_its_channels_last_turns_too(go, tmp_path, channels):
     board, planes = go.Board(3), {"encoding": "openspiel", "channels_last": True}

@@ -1,3 +1,4 @@
+import errno
 import math
 import os
 import pickle
@@ -293,3 +294,18 @@ _store.Store.append = fork_and_append
 writer.append(board, winner=1), writer.append(board, winner=1)
 """
     assert (run_python("-c", script, tmp_path).returncode, go.dataset.open(tmp_path).games) == (0, 2)
+
+
+@pytest.mark.parametrize("code", ["ENOLCK", "EOPNOTSUPP"])
+def test_a_folder_with_no_locks_still_has_one_writer_at_a_time(go, tmp_path, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(getattr(errno, code), code)
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    (tmp_path / "a.sgf").write_text("(;SZ[9];B[ee])")
+    with go.dataset._folder.locked(tmp_path / "packed"), pytest.raises(ValueError, match="another build"):
+        go.dataset.pack(tmp_path / "a.sgf", tmp_path / "packed")
+    assert go.dataset.pack(tmp_path / "a.sgf", tmp_path / "packed")["games"] == 1
+    with go.dataset.Writer(tmp_path / "played") as writer:
+        writer.append(go.sgf.load(tmp_path / "a.sgf").board(), winner=1)
+    assert go.dataset.open(tmp_path / "played").games == 1

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex
 import numpy as np
 
 from ponnuki._support import checks
+from ponnuki._support.locks import ProcessLock
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array
 
 _DRAWN_AT_ONCE = 8192  # positions; for fewer, the time goes into calling NumPy
+_TAKING = ProcessLock()  # an epoch has no lock of its own, so that it can be pickled
 _ROUNDS = 8
 _SMALLEST_SIDE = 8  # a smaller square would favour some orders
 
@@ -72,6 +74,9 @@ class Epoch:
         self._starts, self._taken = range(0, len(positions), batch_size)[share], 0
         self._block_size = batch_size * max(_DRAWN_AT_ONCE // batch_size, 1)
         self._block: _Block | None = None
+        self._failed: list[
+            int
+        ] = []  # the minibatches whose reading was interrupted, and is to be tried again
 
     def __repr__(self) -> str:
         return f"<Epoch of {len(self)} minibatches of {self._batch_size}>"
@@ -103,8 +108,15 @@ class Epoch:
         return self
 
     def __next__(self) -> dict[str, Array]:
-        if self._taken == len(self):
-            raise StopIteration
-        batch = self[self._taken]
-        self._taken += 1
-        return batch
+        with _TAKING():
+            if self._failed:
+                number = self._failed.pop()
+            elif self._taken < len(self):
+                number, self._taken = self._taken, self._taken + 1
+            else:
+                raise StopIteration
+        try:
+            return self[number]
+        except BaseException:
+            self._failed.append(number)
+            raise

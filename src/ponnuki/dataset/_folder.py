@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from ponnuki._support.types import FilePath
 
 SHARDS_FORMAT = 1
-PACKED_FORMAT = 2
+PACKED_FORMAT = 3
 SELF_PLAY = "self-play"  # what a Writer's manifest has as "packed"
 MANIFEST = "manifest.json"
 PRIVATE = ".receipts"  # the subfolder for all that is not data
@@ -81,10 +82,15 @@ def locked(folder: Path, waits: bool = False) -> Iterator[None]:
     import filelock
 
     (folder / PRIVATE).mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / PRIVATE / "lock", blocking=waits, poll_interval=_SECONDS_BETWEEN_TRIES)
+    options: dict[str, Any] = {"blocking": waits, "poll_interval": _SECONDS_BETWEEN_TRIES}
     with contextlib.ExitStack() as stack:
         try:
-            stack.enter_context(lock)
+            try:
+                stack.enter_context(filelock.FileLock(folder / PRIVATE / "lock", **options))
+            except OSError as error:
+                if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP):  # as NFS and SMB refuse `flock`
+                    raise
+                stack.enter_context(filelock.SoftFileLock(folder / PRIVATE / "soft-lock", **options))
         except filelock.Timeout:
             raise ValueError(
                 f"another build is running in {folder}; wait for it, or choose another folder"

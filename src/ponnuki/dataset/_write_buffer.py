@@ -45,7 +45,7 @@ class WriteBuffer:
 
     def __init__(self, folder: Path, flush_every: int) -> None:
         self._folder, self._flush_every = folder, flush_every
-        self._owner = 0
+        self._owner, self._is_open = 0, True
         self._reset_after_fork()
 
     def add(self, shape: Shape, moves: int, record: bytes) -> None:
@@ -53,6 +53,14 @@ class WriteBuffer:
 
     def flush(self) -> None:
         run_or_defer(self._flush)
+
+    def close(self) -> None:
+        """Flush. A game that another thread is adding is either refused, or is in time for this flush."""
+        run_or_defer(self._close)
+
+    def check_open(self) -> None:
+        if not self._is_open:
+            raise ValueError("this Writer is closed")
 
     def _reset_after_fork(self) -> None:
         """Empty the buffer in a forked child, so that its parent's games are not written twice."""
@@ -68,10 +76,15 @@ class WriteBuffer:
     def _add(self, shape: Shape, moves: int, record: bytes) -> None:
         self._reset_after_fork()
         with self._lock:
+            self.check_open()
             self._games[shape].add(moves, record)
             count = sum(len(records.moves) for records in self._games.values())
         if count >= self._flush_every:
             self._flush()
+
+    def _close(self) -> None:
+        self._is_open = False
+        self._flush()
 
     def _flush(self) -> None:
         self._reset_after_fork()

@@ -68,8 +68,7 @@ class Writer:
         `targets` are your own arrays, with a row for each move, and they come back under their names. Their
         names, dtypes and shapes must be the same for all the games of a size that have any.
         """
-        if not self._closer.alive:
-            raise ValueError("this Writer is closed")
+        self._buffer.check_open()
         outcome: Outcome | None = None
         if isinstance(board, PlayedGame):
             policies, outcome = board.policies if policies is None else policies, board.outcome
@@ -116,7 +115,7 @@ class Writer:
 
     def close(self) -> None:
         """Flush, and take no more games."""
-        self.flush()
+        self._buffer.close()
         self._closer.detach()
 
     def __enter__(self) -> Self:
