@@ -98,7 +98,7 @@ def test_the_layers_above_board_touch_no_other_module_s_private_members():
         own = {node.attr for node in members if getattr(node.value, "id", None) == "self"}
         own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         if module == "sgf._tree":  # a node asks its game for the rules, and tells it of each edit
-            own |= {"_line", "_opening", "_main_line_changed"}
+            own |= {"_cache"}
         of_the_standard_library = {"_asdict", "_exit", "_replace"}
         assert {node.attr for node in members} <= own | of_the_standard_library, module
 

@@ -35,6 +35,7 @@ KO = "(;SZ[5]AB[bc][cb][cd]AW[db][dd][ec][cc];B[dc];W[cc])"
         ("(;SZ[2]AW[aa]AB[ab][ba])", "WB B.", []),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is left out")
 def test_main_lines(go, text, stones, moves):
     for data in (text, text.encode()):
         game = go.sgf.loads(data)

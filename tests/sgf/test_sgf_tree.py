@@ -181,6 +181,84 @@ def test_asking_every_node_for_its_board_is_linear(go, monkeypatch, order):
     assert (max(depths), len(played) < 20 * len(nodes)) == (600, True)
 
 
+@pytest.mark.parametrize("job", ["a run of Black's", "removing first children"])
+def test_building_and_pruning_are_linear(go, monkeypatch, job):
+    branches = "".join(f"(;{'BW'[depth % 2]}[aa])(;{'BW'[depth % 2]}[]" for depth in range(300))
+    game, read = go.sgf.loads(f"(;SZ[19]{branches}{')' * 300})" if "removing" in job else "(;SZ[19])"), []
+    play_class, cache = go.sgf._main_line.Play, go.sgf._cache
+    monkeypatch.setattr(
+        play_class, "add_node", lambda *call, add=play_class.add_node: read.append(add(*call))
+    )
+    monkeypatch.setattr(
+        cache, "properties_of", lambda node, of=cache.properties_of: (read.append(0), of(node))[1]
+    )
+    node = game.root
+    for action in range(300):
+        if "removing" in job:
+            node.children[0].remove()
+        node = node.children[0] if "removing" in job else node.add_move((go.BLACK, action))
+        assert node.move[1] == (361 if "removing" in job else action)
+    assert len(read) < 20 * 300
+    assert len(game.moves) == 300
+
+
+def test_information_further_down_follows_the_main_line(go):
+    game = go.sgf.loads("(;SZ[5](;B[aa]RE[B+R])(;B[bb](;W[cc])(;W[dd]RE[W+R])))")
+    results = [game.result]
+    for edit in (lambda: game.root.children[0].remove(), lambda: game.end().remove()):
+        edit()
+        results.append(game.result)
+    game.end().remove()
+    game.end().children.append(go.sgf.Node({"KM": ["3"]}))
+    assert (results, game.result, game.komi) == (["B+R", None, "W+R"], None, 3)
+
+
+def test_a_run_of_black_s_moves_sees_an_edit_behind_it(go):
+    first = go.sgf.Game(5).root.add_move((go.BLACK, "A1"))
+    second = first.add_move((go.BLACK, "B1"))
+    first["B"] = "ce"
+    with pytest.raises(go.IllegalMoveError, match="occupied"):
+        second.add_move((go.BLACK, "C1"))
+    assert second.add_move((go.BLACK, "A1")).board().stones.sum() == 3
+
+
+def test_points_can_be_set(go):
+    node = go.sgf.Game(9).root.add_move("D4")
+    node.set_points("TR", [48, "A9", (1, 0), 48])
+    assert (node["TR"], node.points("TR")) == (["df", "aa", "ab"], [48, 0, 9])
+    node.set_points("TR", [])
+    for error, call in [
+        (TypeError, lambda: node.__setitem__("TR", [48])),
+        (ValueError, lambda: node.set_points("TR", [81])),
+        (ValueError, lambda: node.set_points("C", [0])),
+    ]:
+        with pytest.raises(error):
+            call()
+    assert list(node) == ["B"]
+
+
+@pytest.mark.parametrize("bad", ["TR[zz]", "LB[zz:a]", "AR[aa:aa]", "LN[aa]", "PL[x]", "AB[aa:zz]", "W[D4]"])
+def test_what_other_programs_would_refuse_is_not_written(go, bad):
+    game = go.sgf.loads(f"(;SZ[5](;B[aa])(;{bad}CR[bb,cc][bb]SQ[]VW[]))")
+    with pytest.warns(go.sgf.SgfWarning, match="is left out"):
+        assert go.sgf.dumps(game).endswith("(;B[aa])(;CR[bb][cc]VW[]))\n")
+
+
+def test_black_s_moves_on_either_side_of_a_set_up_node_are_no_handicap(go):
+    assert go.sgf.loads("(;SZ[9];B[cc];AW[gg][gc]PL[B];B[cg];W[ee])").handicap == 0
+    assert go.sgf.loads("(;SZ[9]HA[2];B[cc];PL[B];B[cg];AW[gg];B[ee])").board(1).player == go.BLACK
+
+
+@pytest.mark.parametrize("in_folder", [False, True])
+def test_an_error_does_not_keep_its_file_open(go, tmp_path, monkeypatch, in_folder):
+    (tmp_path / "bad.sgf").write_text("(;SZ[99])")
+    opened, real_open = [], open
+    monkeypatch.setattr("builtins.open", lambda *a, **k: opened.append(real_open(*a, **k)) or opened[-1])
+    with pytest.raises(go.sgf.SgfError) as caught:
+        list(go.sgf.load_all(tmp_path if in_folder else tmp_path / "bad.sgf"))
+    assert {file.closed for file in opened} == {True}, caught
+
+
 def test_writing_a_node_or_several_games(go):
     game = go.sgf.loads(BRANCHED)
     branch = game.root.children[0].children[1]
@@ -230,6 +308,7 @@ def test_reading_an_attribute_does_not_edit_the_tree(go):
         lambda root: root.__delitem__("SZ"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is left out")
 def test_a_change_that_would_spoil_the_main_line_changes_nothing(go, change):
     game = go.sgf.loads("(;SZ[25](;B[xx])(;B[ZZ]))")
     before = go.sgf.dumps(game)

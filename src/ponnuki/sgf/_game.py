@@ -19,8 +19,9 @@ from ponnuki.errors import IllegalMoveError, IllegalRecordError, SgfError, SgfWa
 from ponnuki.outcome import Outcome
 from ponnuki.rules import DEFAULT, Rules
 from ponnuki.sgf import _history, _scanner, _tree, _values
-from ponnuki.sgf._information import Information, read_game_info, read_information
-from ponnuki.sgf._main_line import OPENING_MOVES, MainLine, Nodes
+from ponnuki.sgf._cache import Cache
+from ponnuki.sgf._information import read_game_info
+from ponnuki.sgf._main_line import MainLine
 from ponnuki.sgf._parser import Parsed, parsed, repaired
 from ponnuki.sgf._pickled import items_from_pickle
 from ponnuki.sgf._tree import Node
@@ -57,11 +58,7 @@ class Game:
         self._source, self._warnings = source, game.warnings
         self._read_items = game.read_items
         self._root: Node | None = None
-        # What has been read from the main line. An edit of the tree drops the parts that it could change.
-        self._known_line: MainLine | None = game.line
-        self._known_opening: MainLine | None = game.line
-        self._known_information: Information | None = game.line.information
-        self._opening_nodes: set[Node] = set()
+        self._cache = Cache(game.line)
         self._info_as_read: dict[str, str] | None = None
 
     @classmethod
@@ -73,78 +70,39 @@ class Game:
         game._start(parsed(["(", *_history.nodes_of(board.copy()), ")"], []), NO_FILE)
         return game
 
-    def _information(self) -> Information:
-        if self._known_information is None:
-            self._known_information = read_information(map(_tree.properties_of, _tree.line_from(self.root)))
-        return self._known_information
-
-    def _opening(self) -> MainLine:
-        """Return enough of the main line to settle the handicap and who starts."""
-        if self._known_opening is None:
-            nodes: Nodes = []
-            moves_left, is_blacks_run = OPENING_MOVES, True
-            self._opening_nodes = set()
-            for node in _tree.line_from(self.root):
-                nodes.append(_tree.properties_of(node))
-                self._opening_nodes.add(node)
-                is_blacks_run = is_blacks_run and "W" not in node
-                moves_left -= not is_blacks_run and ("B" in node or "W" in node)
-                if not moves_left:
-                    break
-            self._known_opening = MainLine(nodes, [], self._information())
-        return self._known_opening
-
-    def _line(self) -> MainLine:
-        if self._known_line is None:
-            self._known_line = self._read_line([])
-        return self._known_line
-
-    def _read_line(self, found_warnings: list[str]) -> MainLine:
-        nodes: Nodes = [_tree.properties_of(node) for node in _tree.line_from(self.root)]
-        return MainLine(nodes, found_warnings, self._information())
-
-    def _main_line_changed(self, node: Node, has_information: bool) -> None:
-        """Take note that a node's play, or the line that follows it, has been edited."""
-        self._known_line = None
-        if has_information:
-            self._known_information = None
-        if has_information or node in self._opening_nodes:
-            self._known_opening = None
-            _tree.forget_boards(self.root)
-
     def __repr__(self) -> str:
         rows, cols = self.shape
-        return f"<Game {rows}x{cols}, {self._line().move_count} moves, result {self.result!r}>"
+        return f"<Game {rows}x{cols}, {self._cache.line().move_count} moves, result {self.result!r}>"
 
     @property
     def shape(self) -> Shape:
         """`(rows, cols)`."""
-        return self._information().shape
+        return self._cache.information().shape
 
     @property
     def handicap(self) -> int:
         """`HA`, or the stones that Black opens with, or 0."""
-        return self._opening().handicap
+        return self._cache.opening().handicap
 
     @property
     def komi(self) -> float | None:
         """`KM` in points, or None."""
-        return self._information().komi
+        return self._cache.information().komi
 
     @property
     def rules(self) -> Rules | None:
         """`RU`, or None if it is absent or unknown."""
-        return self._information().rules
+        return self._cache.information().rules
 
     @property
     def result(self) -> str | None:
         """`RE` as written, or None."""
-        return self._information().result
+        return self._cache.information().result
 
     @property
     def winner(self) -> int | None:
         """BLACK, WHITE, 0 for a draw or None, going by the result."""
-        return self._information().winner
+        return self._cache.information().winner
 
     @property
     def margin(self) -> float | None:
@@ -155,10 +113,11 @@ class Game:
     @property
     def info(self) -> dict[str, str]:
         """A new dict of all the game information, by SGF's names: `PB`, `BR`, `DT`, `EV`, `RE` and so on."""
+        read_items = self._read_items  # first, since another thread may be about to build the tree
         if self._root is not None:
             return read_game_info(map(_tree.properties_of, self.main_line()))
         if self._info_as_read is None:
-            self._info_as_read = read_game_info(_scanner.main_line_of(self._read_items()))
+            self._info_as_read = read_game_info(_scanner.main_line_of(read_items()))
         return self._info_as_read.copy()
 
     @property
@@ -190,10 +149,13 @@ class Game:
     def root(self) -> Node:
         """The whole tree, with variations and unknown properties. It is built on first use."""
         if self._root is None:
-            implied, root = self._opening().implied, _tree.build(self._read_items(), self)
-            if implied:
-                _tree.properties_of(root).setdefault("AB", implied.copy())
-            self._root, self._read_items, self._known_opening = root, list, None  # lets go of the text
+            with _tree.FIRST_USE():
+                if self._root is None:
+                    implied, root = self._cache.opening().implied, _tree.build(self._read_items(), self)
+                    if implied:
+                        _tree.properties_of(root).setdefault("AB", implied.copy())
+                    self._cache = Cache(self._cache.line(), root)
+                    self._root, self._read_items = root, list  # which lets go of the text
         return self._root
 
     @root.setter
@@ -201,8 +163,7 @@ class Game:
         if not isinstance(root, Node):
             raise TypeError(f"root must be a Node, not {checks.show(root)}")
         _tree.adopt(root, None, self)
-        self._root = root
-        self._main_line_changed(root, has_information=True)
+        self._root, self._cache = root, Cache(None, root)
 
     def main_line(self) -> Iterator[Node]:
         """Yield the nodes of the main line, from the root."""
@@ -220,7 +181,7 @@ class Game:
     def refresh(self) -> None:
         """Check the edited main line as `load` would: raise SgfError if it cannot be read, and warn."""
         self._warnings = []
-        self._read_line(self._warnings)
+        MainLine([_tree.properties_of(node) for node in self.main_line()], self._warnings)
         for message in self.warnings:
             warnings.warn(message, SgfWarning, stacklevel=2)
 
@@ -263,7 +224,7 @@ class Game:
     @property
     def moves(self) -> list[tuple[int, int]]:
         """The `(player, action)` of each move of the main line."""
-        return events.moves(self._line().events)
+        return events.moves(self._cache.line().events)
 
     def board(
         self,
@@ -278,7 +239,7 @@ class Game:
         The record is executed whatever it breaks, unless `strict`, which raises SgfError at the first
         illegal move. `rules` and `komi` take the place of the record's.
         """
-        line = self._line()
+        line = self._cache.line()
         count = line.move_count if move is None else checks.integer("move", move, 0, line.move_count)
         if strict:
             for _ in zip(range(count), self.replay(strict=True, rules=rules), strict=False):
@@ -294,7 +255,7 @@ class Game:
         self, strict: bool = False, *, rules: Rules | RulesName | None = None, komi: float | None = None
     ) -> Iterator[tuple[Board, int, int]]:
         """Yield `(board, player, action)` before each move. Each board is yours, with `player` to move."""
-        for number, (board, player, action) in enumerate(_positions(self._line(), rules, komi), 1):
+        for number, (board, player, action) in enumerate(_positions(self._cache.line(), rules, komi), 1):
             if strict and (breach := self._breach(number, board, player, action)):
                 raise breach
             position = board.copy()
@@ -316,8 +277,9 @@ class Game:
         return copy.deepcopy(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        items = self._read_items() if self._root is None else ["(", {}, ")"]
-        return {"format": _PICKLE_FORMAT, "items": items, "root": self._root, "source": self._source}
+        read_items, root = self._read_items, self._root
+        items = read_items() if root is None else ["(", {}, ")"]
+        return {"format": _PICKLE_FORMAT, "items": items, "root": root, "source": self._source}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with pickles.opened(state, "Game", _PICKLE_FORMAT) as fields:
@@ -348,11 +310,11 @@ def game_of(found: Parsed, source: str) -> Game:
 
 
 def main_line_of(game: Game) -> MainLine:
-    return game._line()
+    return game._cache.line()
 
 
 def breaches_of(game: Game) -> Iterator[tuple[int, str]]:
     """Yield the number and the reason of each illegal move."""
-    for number, position in enumerate(_positions(game._line(), None, None), 1):
+    for number, position in enumerate(_positions(game._cache.line(), None, None), 1):
         if breach := game._breach(number, *position):
             yield number, getattr(breach, "reason", "out-of-turn")

@@ -31,8 +31,8 @@ MOVE_NAMES = "BW"
 _SET_UP_NAMES = frozenset([*SET_UP, "PL"])
 MAIN_LINE_PROPERTIES = INFORMATION | _SET_UP_NAMES | set(MOVE_NAMES)  # no other changes anything here
 OPENING_MOVES = 20  # if one of these is played on a handicap point, the record cannot have left its stone out
+COLORS_TO_PLAY = {**_values.PLAYERS, "1": BLACK, "2": WHITE}  # the values of PL
 
-_PLAYERS = {**_values.PLAYERS, "1": BLACK, "2": WHITE}
 _KIND_AND_COLOR = (1 << events.ACTION_SHIFT) - 1
 _USUAL_START = events.pack(events.MOVE, BLACK), events.pack(events.MOVE, WHITE)
 _BLACKS_TURN = events.pack(events.TURN, BLACK)
@@ -97,6 +97,8 @@ class MainLine:
         if start + 1 == len(packed) or events.unpack(packed[start + 1])[:2] == (events.MOVE, WHITE):
             return
         opening = events.array(packed[start : start + (2 * self.area)])
+        if len(set_up := np.flatnonzero(events.kinds_of(opening) == events.STONE)):
+            opening = opening[: set_up[0]]  # a set-up node ends the run
         count = handicap.opening_run(events.moves(opening), self.area)
         if not count or (count == self.move_count and count != self.handicap):
             return
@@ -210,7 +212,7 @@ class Play:
                     raise SgfError(f"{place}: a game may have at most {MAX_ITEMS:,} moves and stones")
         # Beside a move, PL may mean before it or after, and the move says who plays anyway.
         if node.get("PL") and "B" not in node and "W" not in node:
-            player = _PLAYERS.get(node["PL"][0].strip()[:1].upper())
+            player = COLORS_TO_PLAY.get(node["PL"][0].strip()[:1].upper())
             if player is not None:
                 self.events.append(events.pack(events.TURN, player))
 

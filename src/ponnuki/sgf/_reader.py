@@ -87,11 +87,14 @@ def loads_all(
 def _games(found: Iterable[Entry], on_error: OnError | None) -> Iterator[Game]:
     if on_error is not None and not callable(on_error):
         raise TypeError(f"on_error must be a function of an SgfError, not {checks.show(on_error)}")
-    for entry in found:
-        if on_error is not None and isinstance(entry.found, SgfError):
-            on_error(entry.found)
-        else:
-            yield _game_or_raise(entry)
+    # An error's traceback keeps this frame alive, so the file must be closed before it leaves.
+    with contextlib.closing(entry for entry in found) as unread:
+        del found
+        for entry in unread:
+            if on_error is not None and isinstance(entry.found, SgfError):
+                on_error(entry.found)
+            else:
+                yield _game_or_raise(entry)
 
 
 def _game_or_raise(entry: Entry) -> Game:

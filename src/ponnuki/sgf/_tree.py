@@ -6,23 +6,22 @@ import functools
 import itertools
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, cast, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, get_args, overload
 
-from ponnuki._position import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK
-from ponnuki.coordinates import to_action
+from ponnuki._support.locks import ProcessLock
+from ponnuki.coordinates import to_action, to_points
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _values
 from ponnuki.sgf._drawing import svg_options
-from ponnuki.sgf._information import INFORMATION
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, Play, off_the_board, read_points
 from ponnuki.sgf._pickled import items_from_pickle
 from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties, copied
 from ponnuki.sgf._watched import WatchedDict, WatchedList
 
 if TYPE_CHECKING:
-    from ponnuki._support.types import RulesName, Shape
+    from ponnuki._support.types import Move, RulesName, Shape
     from ponnuki.board import Board
     from ponnuki.rules import Rules
     from ponnuki.sgf._game import Game
@@ -35,7 +34,7 @@ ListName: TypeAlias = Literal[
 
 _PICKLE_FORMAT = 1
 _LIST_NAMES = frozenset(get_args(ListName))
-_NODES_BETWEEN_BOARDS = 16  # one node in so many keeps its board, so that no call replays more
+FIRST_USE = ProcessLock()  # for what is built on first use, so that threads which only read all get the same
 
 
 class Node:
@@ -45,9 +44,7 @@ class Node:
     """
 
     __slots__ = {
-        "_board": None,
         "_children": None,
-        "_depth": None,  # set only while this node or one below it may have a `_board`
         "_game": None,
         "_properties": None,
         "parent": "The node before this one, or None at the root.",
@@ -56,8 +53,6 @@ class Node:
     def __init__(self, properties: Properties | None = None) -> None:
         self.parent: Node | None = None
         self._game: Game | None = None
-        self._depth: int | None = None
-        self._board: Board | None = None
         # These two are plain until a caller asks for them, and watched from then on.
         self._children: list[Node] = []
         self._properties = (
@@ -68,10 +63,12 @@ class Node:
     def properties(self) -> Properties:
         """Each name's list of values, with escapes resolved."""
         if not isinstance(self._properties, WatchedDict):
-            watched = WatchedDict(
-                {name: self._watched(name, values) for name, values in self._properties.items()}
-            )
-            watched.on_change, self._properties = self._properties_changed, watched
+            with FIRST_USE():
+                if not isinstance(self._properties, WatchedDict):
+                    watched = WatchedDict(
+                        {name: self._watched(name, values) for name, values in self._properties.items()}
+                    )
+                    watched.on_change, self._properties = self._properties_changed, watched
         return self._properties
 
     @properties.setter
@@ -98,15 +95,16 @@ class Node:
 
     def _property_changed(self, name: str) -> None:
         if name in MAIN_LINE_PROPERTIES and self._game is not None:
-            forget_boards(self)
-            self._game._main_line_changed(self, has_information=name in INFORMATION)
+            self._game._cache.play_changed(self, name)
 
     @property
     def children(self) -> list[Node]:
         """The nodes that can follow, the main line first."""
         if not isinstance(self._children, WatchedList):
-            watched = WatchedList(self._children)
-            watched.on_change, self._children = self._children_changed, watched
+            with FIRST_USE():
+                if not isinstance(self._children, WatchedList):
+                    watched = WatchedList(self._children)
+                    watched.on_change, self._children = self._children_changed, watched
         return self._children
 
     @children.setter
@@ -128,12 +126,8 @@ class Node:
             if child.parent is not None and child.parent is not self and child in child.parent._children:
                 child.parent.children.remove(child)  # a node has one parent, so it moves
             adopt(child, self, self._game)
-        old_first, new_first = before[:1], self._children[:1]
-        is_appended = not before and len(self._children) > len(after)
-        if self._game is not None and old_first != new_first and not is_appended:
-            moved = (node for first in old_first + new_first for node in line_from(first))
-            has_information = any(not INFORMATION.isdisjoint(node._properties) for node in moved)
-            self._game._main_line_changed(self, has_information)
+        if self._game is not None:
+            self._game._cache.children_changed(self, before, after)
 
     @overload
     def __getitem__(self, name: ListName) -> list[str]: ...  # type: ignore[overload-overlap]
@@ -157,7 +151,7 @@ class Node:
         self._property_changed(name)
         if name == "SZ" and self._game is not None:
             try:
-                self._game._line()
+                self._game._cache.line()
             except SgfError:
                 self[name] = values
                 raise
@@ -210,7 +204,8 @@ class Node:
 
         `rules` and `komi` take the place of the record's.
         """
-        opening, board = self._own_game()._opening(), self._replay()
+        cache = self._own_game()._cache
+        opening, board = cache.opening(), cache.board_after(self)
         is_placing_handicap = 0 < board.move_count < opening.placing_moves
         if is_placing_handicap and all(player == BLACK for player, _ in board.moves):
             board.player = BLACK
@@ -218,36 +213,22 @@ class Node:
             return board
         return opening.board_after(board.events, rules, komi)
 
-    def _replay(self) -> Board:
-        """Play from the nearest node above that has kept its board, and keep some on the way."""
-        unplayed: list[Node] = []
-        known: Node | None = self
-        while known is not None and known._board is None:
-            unplayed.append(known)
-            known = known.parent
-        opening = self._own_game()._opening()
-        if known is None:
-            board, depth = opening.board_after(events.NONE), -1
-            board.player = opening.first_player
-        else:
-            board, depth = cast("Board", known._board).copy(), cast(int, known._depth)
-        play = Play(board.shape, [], board.move_count)
-        if known is None and opening.implied:
-            play.add_node({"AB": opening.implied})
-        for node in reversed(unplayed):
-            node._depth = depth = depth + 1
-            play.add_node(node._properties)
-            if node is self or depth % _NODES_BETWEEN_BOARDS == 0:
-                board.apply_events(events.array(play.events))
-                del play.events[:]
-            if depth % _NODES_BETWEEN_BOARDS == 0 and node._children:
-                node._board = board.copy()
-        return board
-
     def points(self, name: str) -> list[int]:
         """Return the actions in a list of points, such as `AB` or `TR`, with rectangles expanded."""
         lists = read_points(self._properties, name, self._own_game().shape, "this node")
         return list(dict.fromkeys(point for points in lists for point in points))
+
+    def set_points(self, name: str, points: Iterable[Move]) -> None:
+        """Set a list of points, such as `AB` or `TR`, from actions, vertices or `(row, col)` pairs.
+
+        An empty list removes the property.
+        """
+        checks.choice("name", name, sorted(_values.POINT_LISTS))
+        shape = self._own_game().shape
+        if actions := dict.fromkeys(to_points(points, shape, "points")):
+            self[name] = [_values.write_point(action, shape) for action in actions]
+        elif name in self:
+            del self[name]
 
     def to_svg(self, **options: Any) -> str:
         """Return a picture of `board()` with this node's markup. The options are those of `Board.to_svg`."""
@@ -283,10 +264,15 @@ class Node:
         """Add moves one after another, as `add_move` does, and return the last node. A bad one adds none."""
         if isinstance(moves, str) or not isinstance(moves, Iterable):
             raise TypeError(f"moves must be a list of moves, not {checks.show(moves)}")
-        board, node = self.board(), self
-        for properties in [_played(board, move) for move in moves]:
+        cache, shape = self._own_game()._cache, self._own_game().shape
+        new_moves = [_read_move(move, shape) for move in moves]
+        is_blacks_run = all(player == BLACK for player, _ in new_moves)
+        run, node = cache.end_of_run, self
+        board = run[1].copy() if is_blacks_run and run and run[0] is self else self.board()
+        for properties in [_played(board, *move) for move in new_moves]:
             node.children.append(child := Node(properties))
             node = child
+        cache.end_of_run = (node, board) if is_blacks_run else None
         return node
 
     def promote(self) -> None:
@@ -295,26 +281,21 @@ class Node:
         steps = [
             (parent, node) for parent, node in itertools.pairwise(line) if parent._children[0] is not node
         ]
-        if steps:
-            self._check_readable([*line[line.index(steps[0][1]) : -1], *line_from(self)])
+        if steps and not self._own_game()._cache.is_regular():
+            check_readable([*line[line.index(steps[0][1]) : -1], *line_from(self)], self._own_game().shape)
         for parent, node in steps:
             parent.children[:] = [node, *(other for other in parent._children if other is not node)]
 
     def remove(self) -> None:
         """Take this node, and all that follows it, out of the game."""
-        self._own_game()
+        game = self._own_game()
         if self.parent is None:
             raise ValueError("the root cannot be removed")
         siblings = self.parent.children
-        if siblings[0] is self and len(siblings) > 1 and self in line_from(self._own_game().root):
-            self._check_readable(line_from(siblings[1]))
+        promotes_another = siblings[0] is self and len(siblings) > 1
+        if promotes_another and not game._cache.is_regular() and self in line_from(game.root):
+            check_readable(line_from(siblings[1]), game.shape)
         siblings.remove(self)
-
-    def _check_readable(self, nodes: Iterable[Node]) -> None:
-        """Raise SgfError if these nodes could not be part of the main line."""
-        play = Play(self._own_game().shape, [])
-        for node in nodes:
-            play.add_node(node._properties)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"format": _PICKLE_FORMAT, "items": copied(flatten(self))}
@@ -339,9 +320,8 @@ def _read_move(move: Any, shape: Shape) -> tuple[int | None, int]:
     return None, to_action(move, shape)
 
 
-def _played(board: Board, move: NewMove) -> Properties:
+def _played(board: Board, named: int | None, action: int) -> Properties:
     """Play a move, and return its node's properties."""
-    named, action = _read_move(move, board.shape)
     player = named or board.player
     board.resume()
     board.play(action, player)
@@ -355,6 +335,11 @@ def game_of_node(node: Node) -> Game | None:
 def properties_of(node: Node) -> Properties:
     """Return a node's properties for reading only, which spares watching them."""
     return node._properties
+
+
+def children_of(node: Node) -> list[Node]:
+    """Return a node's children for reading only."""
+    return node._children
 
 
 def build(items: list[Item], game: Game | None) -> Node:
@@ -391,18 +376,15 @@ def adopt(top: Node, parent: Node | None, game: Game | None) -> None:
     top.parent, pending = parent, [top]
     while pending:
         node = pending.pop()
-        node._game, node._depth, node._board = game, None, None
+        node._game = game
         pending += node._children
 
 
-def forget_boards(top: Node) -> None:
-    """Drop the boards that a node and those below it have kept."""
-    pending = [top]
-    while pending:
-        node = pending.pop()
-        if node._depth is not None:
-            node._depth = node._board = None
-            pending += node._children
+def check_readable(nodes: Iterable[Node], shape: Shape) -> None:
+    """Raise SgfError if these nodes could not be part of the main line."""
+    play = Play(shape, [])
+    for node in nodes:
+        play.add_node(node._properties)
 
 
 def flatten(root: Node) -> Iterator[Item]:

@@ -27,6 +27,10 @@ APPLICATION = f"ponnuki:{__version__}"
 PLAYERS = {"B": BLACK, "W": WHITE}
 PLAYER_LETTERS = {BLACK: "B", WHITE: "W"}
 
+POINT_LISTS = frozenset(["AB", "AE", "AW", "CR", "DD", "MA", "SL", "SQ", "TB", "TR", "TW", "VW"])
+MAY_BE_EMPTY = frozenset(["DD", "TB", "TW", "VW"])  # of those
+WITH_POINTS = POINT_LISTS | {"AR", "B", "LB", "LN", "W"}
+
 _SIZE = re.compile(r"([0-9]{1,9})(?:\s*[:x]\s*([0-9]{1,9}))?")
 # What records call the rules, besides the names that `Rules.named` knows.
 _RULE_ALIASES = {
@@ -88,6 +92,9 @@ def as_values(name: str, given: object) -> list[str]:
     for part in [] if given is None else given if isinstance(given, list | tuple) else [given]:
         if isinstance(part, str):
             values.append(part)
+        elif name in WITH_POINTS and isinstance(part, numbers.Real):
+            advice = "use add_move" if name in PLAYERS else "for actions or vertices, use set_points"
+            raise TypeError(f"{name} must be SGF's letters, such as 'dp', not {checks.show(part)}; {advice}")
         elif isinstance(part, numbers.Real) and not isinstance(part, bool) and math.isfinite(part):
             values.append(write_number(float(part)))
         else:

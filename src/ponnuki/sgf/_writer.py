@@ -20,7 +20,7 @@ from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _history, _tree, _values
 from ponnuki.sgf._archives import MAX_BYTES
 from ponnuki.sgf._game import Game
-from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, SET_UP, MainLine
+from ponnuki.sgf._main_line import COLORS_TO_PLAY, MAIN_LINE_PROPERTIES, MainLine
 from ponnuki.sgf._reader import entries
 from ponnuki.sgf._scanner import (
     GAME_INFORMATION,
@@ -50,7 +50,8 @@ def dumps(game_or_board: Writable | Iterable[Writable], /, **root_properties: ob
     For a node, it is the game with only the line up to that node, and all that follows it.
     Keywords set root properties, as in `PB="Black", RE="B+R"`. A value is text, a number or a list of them;
     None removes the property. No result is written unless the game has one or `RE` is given.
-    What `loads` could not read back raises SgfError.
+    What `loads` could not read back raises SgfError. Any other point, move or colour that is not valid is
+    left out, with an SgfWarning.
     """
     given = {name: as_values(name, value) for name, value in root_properties.items()}
     is_several = isinstance(game_or_board, Iterable) and not isinstance(
@@ -117,7 +118,10 @@ def _spell_board(board: Board, given: Properties) -> list[str]:
         if "KM" not in given and komi != (written := float(root["KM"][0])):
             message = f"with this AP or RU, a komi of {written:g} is read back as {komi:g}"
             warnings.warn(message, SgfWarning, stacklevel=5)
-    pieces, moves = ["(", _spell(root)], _history.spellings_by_event(board.shape)
+    pieces, moves = (
+        ["(", _spell(_tidy(root, board.shape) if given else root)],
+        _history.spellings_by_event(board.shape),
+    )
     for part in parts:
         pieces += [_spell(part)] if isinstance(part, dict) else map(moves.__getitem__, part)
     if len(pieces) >= MAX_ITEMS:
@@ -130,9 +134,10 @@ def _spell_tree(items: list[Item], shape: Shape, given: Properties) -> list[str]
     assert isinstance(root, dict)
     if "KM" in given and any(root.get("KO", ())):
         root = {**root, "KO": []}  # Sina's komi
-    rest = [item if isinstance(item, str) else _tidy(item, shape, replaced) for item in items[2:]]
-    tidy: list[Item] = ["(", _with_given(root, shape, given), *rest]
-    _check_readable(main_line_of(tidy))
+    rest = [item if isinstance(item, str) else _without(item, replaced) for item in items[2:]]
+    untidy: list[Item] = ["(", _with_given(root, shape, given), *rest]
+    _check_readable(main_line_of(untidy))
+    tidy = [item if isinstance(item, str) else _tidy(item, shape) for item in untidy]
     if sum(len(values) for item in tidy if isinstance(item, dict) for values in item.values()) > MAX_ITEMS:
         raise SgfError(TOO_MANY)
     return [item if isinstance(item, str) else _spell(item) for item in tidy]
@@ -142,7 +147,12 @@ def _with_given(root: Properties, shape: Shape, given: Properties) -> Properties
     fixed = _values.fixed_properties(shape)
     for name in fixed.keys() & given.keys():
         raise ValueError(f"{name} cannot be set: it is always written as {fixed[name][0]}")
-    return _tidy({**fixed, **root, **fixed, **given}, shape)
+    return _without({**fixed, **root, **fixed, **given})
+
+
+def _without(node: Properties, left_out: frozenset[str] = frozenset()) -> Properties:
+    """Return a node's properties, less these and those that have no values."""
+    return {name: values for name, values in node.items() if values and name not in left_out}
 
 
 def _check_readable(main_line: list[Properties]) -> MainLine:
@@ -152,22 +162,44 @@ def _check_readable(main_line: list[Properties]) -> MainLine:
         raise SgfError(f"this game could not be read back, so it is not written: {error}") from None
 
 
-def _tidy(node: Properties, shape: Shape, left_out: frozenset[str] = frozenset()) -> Properties:
-    """Return a node's properties as lists of text, with points and passes spelled as FF[4] has them."""
+def _tidy(node: Properties, shape: Shape) -> Properties:
+    """Return a node's properties as lists of text, with points, moves and colours as FF[4] spells them."""
     tidy = {}
     for name, values in node.items():
         if not (isinstance(name, str) and _NAME.fullmatch(name)):
             raise ValueError(f"a property's name must be capital letters, not {checks.show(name)}")
-        if name in SET_UP:
-            values = [point for value in values for point in _values.split_points(value)]
-        elif name in _values.PLAYERS:
-            passing = shape[0] * shape[1]
-            values = [
-                "" if _values.read_action(value, shape) == passing else value.strip() for value in values
-            ]
-        if values and name not in left_out:
+        if name in _values.POINT_LISTS:
+            points = list(dict.fromkeys(point for value in values for point in _values.split_points(value)))
+            values = points or ([""] if values and name in _values.MAY_BE_EMPTY else [])
+        elif name in ("AR", "LB", "LN", "PL"):
+            values = [value for value in values if value.strip()]
+        if name in _values.WITH_POINTS or name == "PL":
+            spellings = [_valid_spelling(name, value, shape) for value in values]
+            for value in (
+                value for value, spelling in zip(values, spellings, strict=True) if spelling is None
+            ):
+                message = f"{checks.show(f'{name}[{value}]')} is not valid on this board, and is left out"
+                warnings.warn(message, SgfWarning, stacklevel=6)
+            values = [spelling for spelling in spellings if spelling is not None]
+        if values:
             tidy[name] = values
     return tidy
+
+
+def _valid_spelling(name: str, value: str, shape: Shape) -> str | None:
+    """Return a value that names points, a move or a colour, or None if other programs would refuse it."""
+    word = value.strip()
+    if name in _values.PLAYERS:
+        action = _values.read_action(word, shape)
+        return None if action is None else _values.write_point(action, shape)
+    if name == "PL":
+        return _values.PLAYER_LETTERS.get(COLORS_TO_PLAY.get(word[:1].upper(), 0))
+    if name == "LB":
+        point, colon, _ = value.partition(":")
+        return (value if colon else f"{value}:") if _values.read_rectangle(point, shape) else None
+    if name in ("AR", "LN"):
+        return word if len(set(word.split(":"))) == 2 and _values.read_rectangle(word, shape) else None
+    return word if not word or _values.read_rectangle(word, shape) else None
 
 
 def _spell(node: Properties) -> str:
