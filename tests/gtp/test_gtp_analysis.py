@@ -1,9 +1,9 @@
 """Analysis, from both ends."""
 
 import collections
-import contextlib
+import functools
 import io
-import signal
+import re
 import sys
 
 import numpy as np
@@ -173,16 +173,40 @@ def test_an_engine_with_no_analysis(go):
         engine.analyze(go.Board(9))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
-def test_ctrl_c_or_silence_ends_only_the_stream(engine):
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt), engine.stream("lz-analyze") as lines:  # noqa: PT012
-            signal.setitimer(signal.ITIMER_REAL, 0.1)
-            list(lines)
-    finally:
-        signal.signal(signal.SIGALRM, previous)
+def test_ctrl_c_or_silence_ends_only_the_stream(engine, ctrl_c):
+    with engine.stream("lz-analyze") as lines:
+        assert ctrl_c(lambda: list(lines), 0.1)
     assert (engine.send("kata-analyze", timeout=1), engine.send("count")) == ("", "one\ntwo")
+
+
+@pytest.mark.parametrize(("handicap", "komi"), [(4, 0.5), (0, 40)])
+def test_katago_analyses_an_uneven_game_without_bias_and_then_plays_as_before(
+    compiled, katago, handicap, komi
+):
+    board = compiled.Board(13, "japanese", handicap=handicap, komi=komi)
+    board.play("G7"), board.play("C3"), board.play("pass")
+    settings = "nnRandomize=false,searchFactorAfterOnePass=0.5"
+
+    def lead_in_play(engine):
+        return float(re.findall(r"scoreLead (\S+)", engine.send("kata-search_analyze", 100))[0])
+
+    with compiled.gtp.Engine([*katago, "-override-config", f"{settings},playoutDoublingAdvantage=0"]) as fair:
+        expected = fair.analyze(board, visits=12).lead
+    with compiled.gtp.Engine([*katago, "-override-config", settings]) as engine:
+        engine.set_board(board)
+        before, parameters = lead_in_play(engine), engine.send("kata-get-params")
+        analysis = engine.analyze(board, visits=12)
+        assert (analysis.visits, analysis.lead) == (12, pytest.approx(expected, abs=0.01))
+        assert (lead_in_play(engine), engine.send("kata-get-params")) == (before, parameters)
+        for _ in range(2):
+            board.undo()
+        board.set_up(empty=["G7"])
+        opening = engine.analyze(board, visits=12)
+        assert (opening.visits >= 12, opening.lead) == (
+            True,
+            pytest.approx(engine.analyze(board, 0.2).lead, abs=5),
+        )
+    assert abs(before - expected) > 2
 
 
 def test_katago_is_told_of_a_starting_ko_and_the_true_bonus(compiled, katago):
@@ -229,18 +253,12 @@ def test_an_engine_that_never_reports_runs_out_of_time(go):
             engine.analyze(go.Board(3), seconds=0.1)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
-def test_ctrl_c_anywhere_in_a_stream_leaves_the_engine_usable(go):
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        with go.gtp.Engine([sys.executable, "-c", CHATTERING]) as engine:
-            for attempt in range(60):
-                with contextlib.suppress(KeyboardInterrupt), engine.stream("lz-analyze", timeout=10) as lines:
-                    signal.setitimer(signal.ITIMER_REAL, 0.001 + (attempt / 50_000))
-                    collections.deque(lines, maxlen=0)
-                assert engine.send("list_commands") == "lz-analyze"
-    finally:
-        signal.signal(signal.SIGALRM, previous)
+def test_ctrl_c_anywhere_in_a_stream_leaves_the_engine_usable(go, ctrl_c):
+    with go.gtp.Engine([sys.executable, "-c", CHATTERING]) as engine:
+        for attempt in range(60):
+            with engine.stream("lz-analyze", timeout=30) as lines:
+                assert ctrl_c(functools.partial(collections.deque, lines, 0), 0.001 + (attempt / 50_000))
+            assert engine.send("list_commands") == "lz-analyze"
 
 
 def test_an_interval_may_be_a_fraction(go):

@@ -17,9 +17,10 @@ from typing import TYPE_CHECKING, Self
 
 from ponnuki._diagrams.text import printable
 from ponnuki._support import checks
+from ponnuki._support.constants import WHITE
 from ponnuki.board import Board
 from ponnuki.gtp import _process, _reports
-from ponnuki.gtp._position import COLORS, commands_for
+from ponnuki.gtp._position import COLORS, commands_for, head_start_of_black
 from ponnuki.gtp._protocol import EngineError, GtpError, format_command, parse_command
 from ponnuki.gtp._stream import Stream
 from ponnuki.search._analysis import Analysis
@@ -33,7 +34,20 @@ _DECISIVE_KOMI = 100
 _STALL_SECONDS = (
     60  # with no timeout, an engine whose visits stand still for so long has reached its own limit
 )
+_MAX_KOMI = 150  # that every version of KataGo takes
+_UNEVEN, _SMALL_SIDE = 2, 7  # KataGo has no bias with a smaller head start, or on so small a board
 _SEARCH_ONCE = "kata-search_analyze"
+_ADVANTAGE = "playoutDoublingAdvantage"
+# These lift KataGo's other limits, and turn off what it does to win games rather than to judge them.
+_FAIR_SEARCH: dict[str, object] = {
+    "maxPlayouts": 2**40,
+    "maxTime": 1e9,
+    "searchFactorAfterOnePass": 1,
+    "searchFactorAfterTwoPass": 1,
+    "genmoveAntiMirror": "false",
+    "rootNoiseEnabled": "false",
+    "delayMoveScale": 0,
+}
 
 
 class Engine:
@@ -129,29 +143,52 @@ class Engine:
             self.set_board(board)
             if board.is_over:
                 return Analysis()
+            analysis = None
             if seconds is None and visits is not None and _SEARCH_ONCE in self._commands:
-                analysis = self._search_once(board, int(count))
-            else:
+                analysis = self._search_without_bias(board, int(count))
+            if analysis is None or analysis.visits < count:  # the engine's clock may have cut that short
                 analysis = self._watch(command, board, seconds or (1 if visits is None else math.inf), count)
             return _reports.for_opponent(analysis) if is_reversed else analysis
 
-    def _search_once(self, board: Board, visits: int) -> Analysis:
-        """Run one of KataGo's searches to its end, with its own limits lifted for the while."""
-        limits = {"maxVisits": visits, "maxPlayouts": 2**40, "maxTime": 1e9}
-        earlier = {name: self.send("kata-get-param", name) for name in limits}
+    def _search_without_bias(self, board: Board, visits: int) -> Analysis | None:
+        """Run KataGo's search for a move, which alone can stop at a number of visits, as a fair analysis.
+
+        Return None if it cannot be made fair, which is so in an uneven game until White has a stone.
+        """
+        komi = float(self.send("get_komi"))
+        head_start = head_start_of_black(board, komi)
+        if abs(head_start) >= _UNEVEN and min(board.shape) > _SMALL_SIDE and WHITE not in board.stones:
+            return None
+        settings = _FAIR_SEARCH | {"maxVisits": 2}
+        if float(self.send("kata-get-param", _ADVANTAGE)):
+            settings[_ADVANTAGE] = 0
+        known = self.send("kata-list-params").split()
+        earlier = {name: self.send("kata-get-param", name) for name in settings if name in known}
         try:
-            for name, value in limits.items():
-                self.send("kata-set-param", name, value)
-            self.send("clear_cache")
-            # The reports on the way show that the engine is alive, however long the search takes.
-            line = _analysis_command(_SEARCH_ONCE, board, _LONGEST_INTERVAL)
-            with self._streaming(line, self._timeout) as answer:
-                while answer.next_line() is not None:
-                    pass
+            for name in earlier:
+                self.send("kata-set-param", name, settings[name])
+            # In an uneven game, KataGo assumes that the side which started behind is the stronger one.
+            # Setting that bias to 0 would turn it off for good. But it adapts only a little from one search
+            # to the next, so a search with a komi that favours the other side leaves it at 0 for ours.
+            self.send("komi", _MAX_KOMI if head_start > 0 else -_MAX_KOMI)
+            self._search_once(board)
+            self.send("komi", komi)
+            self.send("kata-set-param", "maxVisits", visits)
+            return self._search_once(board)
         finally:
             with contextlib.suppress(EngineError):
                 for name, old_value in earlier.items():
                     self.send("kata-set-param", name, old_value)
+                self.set_board(board)  # which forgets the searches, so they do not affect its play
+
+    def _search_once(self, board: Board) -> Analysis:
+        self.send("clear_cache")
+        # The reports on the way show that the engine is alive, however long the search takes.
+        with self._streaming(
+            _analysis_command(_SEARCH_ONCE, board, _LONGEST_INTERVAL), self._timeout
+        ) as answer:
+            while answer.next_line() is not None:
+                pass
         return _reports.read_report(_reports.KATAGO, answer.last_report, board.shape)
 
     def _watch(self, command: str, board: Board, seconds: float, visits: float = math.inf) -> Analysis:

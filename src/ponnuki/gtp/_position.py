@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ponnuki.rules import Rules
 
 COLORS = {BLACK: "B", WHITE: "W"}
+_FAIR_KOMI = 7  # and a handicap stone is worth twice that
 
 
 def commands_for(board: Board, known: Collection[str]) -> list[str]:
@@ -66,6 +68,16 @@ def _komi_for_same_count(
     sent = Board.from_events(history, board.shape, rules, komi=board.komi, handicap=board.handicap)
     sent.player = board.player
     return board.komi + (round(2 * (sent.score() - board.score())) / 2)
+
+
+def head_start_of_black(board: Board, komi: float) -> float:
+    """Return how many points KataGo takes the handicap and this komi to give Black."""
+    stones, moves = set_up_and_moves(board)
+    opening = itertools.takewhile(
+        lambda move: move[0] == BLACK, (move for move in stones + moves if move[1] != board.pass_action)
+    )
+    black_stones = 0 if any(color == WHITE for color, _ in stones) else len(list(opening))
+    return (_FAIR_KOMI * 2 * max(black_stones - 1, 0)) + _FAIR_KOMI - komi
 
 
 def set_up_and_moves(board: Board) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
