@@ -3,6 +3,9 @@
 import gc
 import os
 import shutil
+import signal
+import threading
+import traceback
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,8 @@ from hypothesis import HealthCheck, settings
 
 # "128" and "none" are the compiled core with those kernels, in place of the best that the processor has.
 BACKENDS = os.environ.get("PONNUKI_TEST_BACKENDS", "cython,128,none,python").split(",")
+
+SECONDS_TO_REPEAT = 10  # a Ctrl-C is lost if it lands in a finalizer
 
 KATAGO_SETTINGS = """
 rules = tromp-taylor
@@ -66,6 +71,37 @@ def _backend_fixture(name, backends):
 go = _backend_fixture("go", ["cython", "python"])
 go_with_kernels = _backend_fixture("go_with_kernels", ["cython", "128", "none", "python"])
 compiled = _backend_fixture("compiled", ["cython"])
+
+
+@pytest.fixture
+def ctrl_c():
+    """Returns `interrupt(call, seconds)`, which sends Ctrl-C during a call and tells whether it was hit.
+
+    The signal raises only while the call is on the stack, so however late it comes, it cannot hit pytest.
+    """
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        pytest.skip("needs an interval timer, and the main thread")
+
+    def protected(call, seconds):
+        signal.setitimer(signal.ITIMER_REAL, seconds, SECONDS_TO_REPEAT)
+        call()
+
+    def on_alarm(_, frame):
+        if any(caller.f_code is protected.__code__ for caller, _ in traceback.walk_stack(frame)):
+            raise KeyboardInterrupt
+
+    def interrupt(call, seconds):
+        try:
+            protected(call, seconds)
+        except KeyboardInterrupt:
+            return True
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        return False
+
+    previous = signal.signal(signal.SIGALRM, on_alarm)
+    yield interrupt
+    signal.signal(signal.SIGALRM, previous)
 
 
 @pytest.fixture

@@ -2,9 +2,8 @@
 
 import itertools
 import math
-import signal
-import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -196,14 +195,16 @@ def test_a_playout_on_the_largest_board(go):
     assert (result.scores.tolist(), result.moves.tolist()) == ([-62_500], [2])
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_playouts_let_other_threads_run_and_answer_ctrl_c(go):
+def test_playouts_answer_ctrl_c(go, ctrl_c):
     board = go.Board(19)
-    if threading.current_thread() is not threading.main_thread():
-        pytest.skip("signals reach only the main thread")
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        board.playouts(50_000_000)
-    signal.signal(signal.SIGINT, previous)
+    assert ctrl_c(lambda: board.playouts(5_000_000), 0.1)
     assert board.playouts(1).moves[0] > 300
+
+
+def test_playouts_let_other_threads_run(compiled):
+    ticks, thread = 0, threading.Thread(target=compiled.Board(19).playouts, args=(10_000,))
+    thread.start()
+    while thread.is_alive():
+        ticks += 1
+        time.sleep(0.001)
+    assert ticks > 5

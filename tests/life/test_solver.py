@@ -1,7 +1,5 @@
 """Life and death, against textbook shapes and an exhaustive solver."""
 
-import signal
-
 import numpy as np
 import pytest
 import reference
@@ -161,17 +159,10 @@ def test_the_backends_search_alike(use_backend):
     assert answers[0] == answers[1]
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timers")
-def test_ctrl_c_stops_it(go):
+def test_ctrl_c_stops_it(go, ctrl_c):
     board = in_a_corner(go, ".......X .......X ...O...X .......X .......X XXXXXXXX")
-    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, 0.1)
-        with pytest.raises(KeyboardInterrupt):
-            board.solve("D7", region=[(row, col) for row in range(5) for col in range(7)], max_nodes=10**12)
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, earlier)
+    region = [(row, col) for row in range(5) for col in range(7)]
+    assert ctrl_c(lambda: board.solve("D7", region=region, max_nodes=10**12), 0.1)
 
 
 @pytest.mark.parametrize("player", "XO")

@@ -10,13 +10,11 @@ from helpers import ROOT, copy_examples, run_python
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
+@pytest.mark.skipif(not (ROOT / "src").is_dir(), reason="a wheel is tested without the source")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    outside_the_wheel_tests = ("CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", ".pxd", "test_layers.py")
-    missing = [
-        t for t in targets if not (page.parent / t).exists() and not t.endswith(outside_the_wheel_tests)
-    ]
+    missing = [target for target in targets if not (page.parent / target).exists()]
     assert missing == []
 
 

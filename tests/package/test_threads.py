@@ -1,9 +1,12 @@
 """Threads that share an object, and fork."""
 
+import contextlib
 import itertools
+import operator
 import os
 import pickle
 import sys
+import sysconfig
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -66,6 +69,131 @@ def test_threads_that_share_a_board(go):
     for player, action in board.moves:
         replayed.play(action, player)
     assert snapshot(replayed) == snapshot(board)
+
+
+def test_two_set_ups_that_exclude_each_other_never_both_succeed(go):
+    for moment in range(30):
+        board = go.Board((1, 3))
+
+        def meddle(board=board):
+            with contextlib.suppress(ValueError):
+                board.set_up(white=[1])
+
+        with contextlib.suppress(ValueError):
+            interleaved(lambda board=board: board.set_up(black=[0]), meddle, moment)
+        assert np.count_nonzero(board.stones) == 1
+
+
+def test_ctrl_c_leaves_all_the_events_applied_or_none(go, ctrl_c):
+    source = go.Board(100)
+    source.set_up(black=range(0, 10_000, 2))
+    events = np.tile(source.events, 20 if go.BACKEND == "cython" else 1)
+    for delay in (1e-4, 4e-4, 2e-3):
+        board = go.Board(100)
+        ctrl_c(lambda board=board: board.apply_events(events), delay)
+        assert (len(board.events), np.count_nonzero(board.stones)) in ((0, 0), (len(events), 5000))
+
+
+def test_threads_that_only_read_a_game_see_one_tree(go):
+    text = "(;SZ[5]PB[Ann]" + ";B[aa];W[bb]" * 40 + ")"
+    games = [go.sgf.loads(text) for _ in range(60 if go.BACKEND == "cython" else 10)]
+
+    def work(rng):
+        found = []
+        for game in games:
+            name, copy = game.black, pickle.loads(pickle.dumps(game))
+            end = game.end()
+            assert (name, len(copy.moves), end.board().move_count) == ("Ann", 80, 80)
+            found += game.root, end, end.properties, end.children
+        return found
+
+    first, *others = in_threads(work)
+    assert all(all(map(operator.is_, first, other)) for other in others)
+
+
+def test_threads_that_share_an_epoch_get_each_position_once(go, tmp_path):
+    with go.dataset.Writer(tmp_path) as writer:
+        for _ in range(60):
+            writer.append(play(go.Board(3), "bA1 wB2 bC3 wA3"), winner=1)
+    data = go.dataset.open(tmp_path)
+    epoch = data.batches(2, seed=0)
+    taken = in_threads(lambda _: [(batch["index"].tolist(), batch["planes"].tolist()) for batch in epoch])
+    alone = [(batch["index"].tolist(), batch["planes"].tolist()) for batch in data.batches(2, seed=0)]
+    assert sorted(itertools.chain(*taken)) == sorted(alone)
+
+
+def test_an_append_that_overlaps_close_is_refused_or_stored(go, tmp_path):
+    board, writer = play(go.Board(3), "bA1"), go.dataset.Writer(tmp_path)
+    writer.append(board, winner=1)
+
+    def policies():  # these are read in the middle of `append`
+        writer.close()
+        yield None
+
+    with pytest.raises(ValueError, match="closed"):
+        writer.append(board, policies(), winner=1)
+    assert go.dataset.open(tmp_path).games == 1
+
+
+def test_threads_that_share_a_writer_lose_no_game(go, tmp_path):
+    board, writer = play(go.Board(3), "bA1"), go.dataset.Writer(tmp_path, flush_every=50)
+
+    def work(rng):
+        stored = 0
+        with contextlib.suppress(ValueError):
+            while True:
+                writer.append(board, winner=1)
+                stored += 1
+                if rng.random() < 0.02:
+                    writer.close()
+        return stored
+
+    assert sum(in_threads(work)) == go.dataset.open(tmp_path).games
+
+
+def test_threads_that_share_a_search_take_turns(go):
+    search = go.search.Search([go.Board(4)] * 2)
+    search.plan(60)
+
+    def work(_):
+        while search.remaining.any():
+            if leaves := search.select(3):
+                search.update(leaves, np.zeros(leaves.legal_mask.shape), np.zeros(len(leaves)))
+
+    in_threads(work)
+    assert search.result().visits.sum(axis=1).tolist() == [60, 60]
+
+
+def test_threads_that_share_an_engine_each_get_their_own_answers(go):
+    with go.gtp.Engine([sys.executable, "-m", "ponnuki", "gtp", "--random"]) as engine:
+
+        def work(rng):
+            names = rng.choice(["play", "sing"], 40).tolist()
+            return [engine.send("known_command", name) for name in names] == [
+                str(name == "play").lower() for name in names
+            ]
+
+        assert all(in_threads(work))
+
+
+def test_threads_that_share_values_or_have_their_own_players_get_one_thread_s_answers(compiled):
+    board = compiled.Board.from_string("5x7 3XO2/3XO2/1O1XO2/3XO2/3XO2 b - 0 0/0 4.5 japanese")
+    outcome, stack = board.outcome(), np.stack([board.stones] * 300)
+
+    def work(_):
+        stepped = compiled.step(stack, compiled.BLACK, 0)[0]
+        move = compiled.search.TreeSearch(30, seed=0).choose(board)
+        return repr(
+            (board.outcome() == outcome, board.solve("B3"), board.rules.to_katago(), stepped.sum(), move)
+        )
+
+    assert set(in_threads(work)) == {work(None)}
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs a free-threaded Python")
+def test_importing_leaves_the_gil_off(go):
+    script = "import sys; from ponnuki import dataset, gtp, search, sgf; print(sys._is_gil_enabled())"
+    assert run_python("-c", script).stdout.split() == ["False"]
 
 
 def test_threads_that_share_a_batch(go):

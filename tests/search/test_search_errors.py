@@ -1,5 +1,5 @@
+import functools
 import pickle
-import signal
 import sys
 
 import numpy as np
@@ -56,18 +56,22 @@ def test_an_evaluator_that_raises(search, error):
     check_sound(search)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
-def test_ctrl_c_at_any_moment(go):
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        for delay in np.random.default_rng(0).uniform(0.002, 0.01, 40):
-            search = go.search.Search([go.Board(4)] * 2)
-            with pytest.raises(KeyboardInterrupt):  # noqa: PT012
-                signal.setitimer(signal.ITIMER_REAL, delay)
-                search.run(indifferent, 10**9, batch_size=4, seconds=5)
-            check_sound(search)
-    finally:
-        signal.signal(signal.SIGALRM, previous)
+def test_ctrl_c_at_any_moment(go, ctrl_c):
+    for delay in np.random.default_rng(0).uniform(0.002, 0.01, 40):
+        search = go.search.Search([go.Board(4)] * 2)
+        assert ctrl_c(functools.partial(search.run, indifferent, 10**9, batch_size=4), delay)
+        check_sound(search)
+
+
+@pytest.mark.parametrize("cancel", ["plan", "clear"])
+def test_leaves_that_were_cancelled_row_by_row_are_let_go(compiled, cancel):
+    search = compiled.search.Search([compiled.Board(4)] * 2)
+    batch, references = search.select()._batch, []
+    references.append(sys.getrefcount(batch))
+    for row in range(2):
+        search.plan(5, rows=[row]) if cancel == "plan" else search.clear([row])
+        references.append(sys.getrefcount(batch))
+    assert np.diff(references).tolist() == [0, -1]
 
 
 def test_leaves_are_updated_once_and_only_where_they_came_from(go, search):
