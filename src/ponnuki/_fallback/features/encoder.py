@@ -68,4 +68,4 @@ class Encoder:
             game = board._snapshot()
             sources = sources_for(game.shape)[k]
             self.write(game, planes[row], sources)
-            masks[row] = game.legal_mask(eyes=True)[np.append(sources, game.area)]
+            masks[row] = game.legal_mask(eyes=True)[[*sources.tolist(), game.area]]
