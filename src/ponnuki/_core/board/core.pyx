@@ -12,7 +12,14 @@ from cpython.object cimport Py_TYPE, PyTypeObject
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 
-from ponnuki._core.board.state cimport BoardState, board_like, copy_or_raise, game_of, reserve_or_raise, snapshot
+from ponnuki._core.board.state cimport (
+    BoardState,
+    board_like,
+    copy_or_raise,
+    game_of,
+    reserve_or_raise,
+    snapshot,
+)
 from ponnuki._core.rules.cells cimport STONE, color_of, opponent, player_of
 from ponnuki._core.rules.consistency cimport broken_invariant
 from ponnuki._core.rules.game cimport (
