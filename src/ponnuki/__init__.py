@@ -4,11 +4,11 @@ import importlib as _importlib
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from ponnuki import symmetry
+from ponnuki._analysis.estimate import Estimate
+from ponnuki._analysis.solution import Solution
 from ponnuki._backend import BACKEND, SIMD
-from ponnuki._endgame.estimate import Estimate
 from ponnuki._groups import Group
 from ponnuki._judged_board import Playouts
-from ponnuki._life.solution import Solution
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
 from ponnuki._version import __version__
 from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal, SupportsIndex
 import numpy as np
 
 from ponnuki import _encodings
+from ponnuki._analysis import count
+from ponnuki._analysis.estimate import Estimate, Estimator, outcome_of
+from ponnuki._analysis.ladder import ladder
+from ponnuki._analysis.solution import Solution, solve
 from ponnuki._backend import core
-from ponnuki._endgame import count
-from ponnuki._endgame.estimate import Estimate, Estimator, outcome_of
 from ponnuki._groups import stone_at
-from ponnuki._life.ladder import ladder
-from ponnuki._life.solution import Solution, solve
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import NO_CAP
 from ponnuki.coordinates import to_points

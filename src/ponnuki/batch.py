@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 import numpy as np
 
+from ponnuki._analysis.estimate import score_of_ending
 from ponnuki._backend import core
 from ponnuki._batch_arguments import BatchArguments, BatchOptions
-from ponnuki._endgame.estimate import score_of_ending
 from ponnuki._support import attributes, checks, pickles, seeds
 from ponnuki.board import Board
 from ponnuki.planes import encoder_for, encoder_options

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 import numpy as np
 
 from ponnuki import symmetry
+from ponnuki._analysis import count
 from ponnuki._backend import core
 from ponnuki._diagrams import figures, svg, text
-from ponnuki._endgame import count
 from ponnuki._groups import Group, group_at, no_stone_at
 from ponnuki._judged_board import JudgedBoard
 from ponnuki._position import events, one_line

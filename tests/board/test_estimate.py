@@ -182,7 +182,7 @@ def test_the_largest_board_gets_few_playouts(compiled, monkeypatch):
 
 def test_reading_stops_when_its_budget_is_spent(go, monkeypatch):
     board, _ = marked(go, CONNECTION)
-    monkeypatch.setattr("ponnuki._endgame.finishing._MAX_WORK", 19 * 19)  # which allows one move
+    monkeypatch.setattr("ponnuki._analysis.finishing._MAX_WORK", 19 * 19)  # which allows one move
     assert board.final_score() == board.score()
 
 

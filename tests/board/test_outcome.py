@@ -228,7 +228,7 @@ def test_a_thin_wall_is_not_wiped_out_for_any_seed(compiled):
 
 def test_remembering_which_fills_force_an_answer_changes_no_count(compiled, monkeypatch):
     board = compiled.Board.from_string("6x6 XXOOO1/XOX1XO/X1XX1O/1XX1O1/1XXO1O/2OOO1 b - 0 1/1 6.5 japanese")
-    score, finisher = board.final_score(), compiled._endgame.finishing._Finisher
+    score, finisher = board.final_score(), compiled._analysis.finishing._Finisher
     keep = finisher._keep
     monkeypatch.setattr(finisher, "_keep", lambda self, point: (keep(self, point), self._known_fills.clear()))
     assert board.final_score() == score

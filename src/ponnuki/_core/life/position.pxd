@@ -1,7 +1,7 @@
 # A life-and-death problem on a graph of at most 64 points, so that a set of points is one word.
 #
 # Point 0 stands for the whole *target*, the chain whose fate is asked. A stone on one of its side's *anchors*
-# cannot be captured, because it touches a safe chain or the open board. _life/enclosure.py builds the graph.
+# cannot be captured, because it touches a safe chain or the open board. _analysis/problem.py builds the graph.
 #
 # The solver does not use a `Game`, because it needs Benson's algorithm after every move of the defender's,
 # and that alone takes longer on the whole board than a dozen moves do here.

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ponnuki._endgame.position import Position
-from ponnuki._life.problem import MAX_POINTS, Graph, Problem
+from ponnuki._analysis.position import Position
+from ponnuki._analysis.problem import MAX_POINTS, Graph, Problem
 from ponnuki._position.bitboards import Grid, lowest
 
 

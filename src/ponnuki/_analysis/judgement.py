@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ponnuki._analysis.enclosed import Reading
+from ponnuki._analysis.position import Position
 from ponnuki._backend import core
-from ponnuki._endgame.enclosed import Reading
-from ponnuki._endgame.position import Position
 from ponnuki._position.bitboards import actions_in, from_mask
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 from typing import TYPE_CHECKING, Literal
 
+from ponnuki._analysis.enclosure import Surroundings, graph_of
+from ponnuki._analysis.problem import MAX_POINTS, Graph, Problem
 from ponnuki._backend import core
-from ponnuki._life.enclosure import Surroundings, graph_of
-from ponnuki._life.problem import MAX_POINTS, Graph, Problem
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ponnuki._analysis import count
+from ponnuki._analysis.finishing import finishing_moves
+from ponnuki._analysis.judgement import Judgement
+from ponnuki._analysis.position import Orientation, Position
 from ponnuki._backend import core
-from ponnuki._endgame import count
-from ponnuki._endgame.finishing import finishing_moves
-from ponnuki._endgame.judgement import Judgement
-from ponnuki._endgame.position import Orientation, Position
 from ponnuki._position.bitboards import actions_in, by_color, from_actions, from_mask
 from ponnuki._support import seeds
 from ponnuki._support.constants import BLACK, EMPTY, WHITE

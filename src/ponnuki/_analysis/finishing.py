@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from ponnuki._analysis.count import owners_of
+from ponnuki._analysis.enclosed import needed_moves
+from ponnuki._analysis.position import Position
 from ponnuki._backend import core
-from ponnuki._endgame.count import owners_of
-from ponnuki._endgame.enclosed import needed_moves
-from ponnuki._endgame.position import Position
 from ponnuki._groups import group_at
 from ponnuki._position import events
 from ponnuki._position.bitboards import actions_in, from_actions

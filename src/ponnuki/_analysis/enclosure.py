@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ponnuki._life.problem import MAX_POINTS, Graph
+from ponnuki._analysis.problem import MAX_POINTS, Graph
 from ponnuki._position.bitboards import from_actions, grid_for
 from ponnuki._position.neighbors import neighbor_table
 from ponnuki._support.constants import EMPTY

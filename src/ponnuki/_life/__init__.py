@@ -1,1 +1,0 @@
-"""Life and death, and ladders, as users ask about them. The solver itself is in each backend."""
