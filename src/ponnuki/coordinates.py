@@ -146,3 +146,14 @@ def to_points(moves: object, shape: Shape, name: str) -> list[int]:
     if shape[0] * shape[1] in points:
         raise ValueError(f"{name} must list points, but has a pass")
     return points
+
+
+def to_rectangle(corners: object, shape: Shape, name: str) -> tuple[range, range]:
+    """Return the rows and the columns between two opposite corners. `name` is that of the argument."""
+    if not isinstance(corners, tuple | list) or len(corners) != 2:
+        raise TypeError(f"{name} must be two opposite corners, not {checks.show(corners)}")
+    actions = [to_action(corner, shape, f"{name}'s corner") for corner in corners]
+    if shape[0] * shape[1] in actions:
+        raise ValueError(f"{name}'s corner must be a point, not the pass")
+    rows, cols = zip(*(divmod(action, shape[1]) for action in actions), strict=True)
+    return range(min(rows), max(rows) + 1), range(min(cols), max(cols) + 1)

@@ -12,7 +12,7 @@ from ponnuki._diagrams.text import printable
 from ponnuki._position.handicap import star_points
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
-from ponnuki.coordinates import column_name, to_action
+from ponnuki.coordinates import column_name, to_action, to_rectangle
 
 if TYPE_CHECKING:
     from ponnuki._diagrams.figures import Figure
@@ -53,12 +53,8 @@ class _View:
     """The part of a board that is drawn."""
 
     def __init__(self, shape: Shape, crop: tuple[Move, Move] | None) -> None:
-        self.shape, corners = shape, [(0, 0), (shape[0] - 1, shape[1] - 1)]
-        if crop is not None:
-            if not isinstance(crop, tuple | list) or len(crop) != 2:
-                raise TypeError(f"crop must be two opposite corners, not {checks.show(crop)}")
-            corners = [divmod(_point(corner, shape, "crop's corner"), shape[1]) for corner in crop]
-        self.rows, self.cols = (range(min(ends), max(ends) + 1) for ends in zip(*corners, strict=True))
+        self.shape = shape
+        self.rows, self.cols = map(range, shape) if crop is None else to_rectangle(crop, shape, "crop")
 
     def shown(self, points: Any) -> list[int]:
         cols = self.shape[1]
