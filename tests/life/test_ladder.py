@@ -63,4 +63,7 @@ def test_the_end_of_the_game_does_not_stop_reading(go):
         board.set_up(black=["D5", "E6", "F6", "D4"], white=["E5"])
     assert boards[0].ladder("E5") == boards[1].ladder("E5") == boards[2].ladder("E5") is not None
     after_a_pass = go.Board.from_string("5x5 5/5/XX3/1X3/OX3 w - 1 0/0 6.5 japanese")
-    assert after_a_pass.ladder("A1") == [25, 15]
+    for action in after_a_pass.ladder("A1"):  # White cannot resist, and a pass would end the game
+        after_a_pass.play(action)
+    assert (after_a_pass.move_count, after_a_pass["A1"]) == (3, 0)
+    assert go.Board.from_string("5x5 5/5/XX3/1X3/OX3 w - 0 0/0 6.5 japanese").ladder("A1") == [25, 15]

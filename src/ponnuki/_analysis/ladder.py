@@ -61,10 +61,13 @@ def _defend(board: core.BoardCore, stone: int) -> Turn:
     captures = sorted({group_at(board, enemy).liberties[0] for enemy in beside})
     moves = [point for point in dict.fromkeys(captures + chain.liberties) if board.is_legal(point)]
     longest: list[int] = []
-    for point in moves or [board.pass_action]:
+    # With no way to resist, the owner passes, or plays elsewhere if a pass might end the game.
+    elsewhere = int(board.legal_actions()[0]) if board.consecutive_passes and not moves else board.pass_action
+    for point in moves or [elsewhere]:
         board.play(point)
-        board.resume()  # a forced pass may follow an earlier one
-        line = (yield) if group_at(board, stone).stones else []  # the rules may allow its suicide
+        line: Line = None  # if the game has ended, the chain stays on the board
+        if not board.is_over:
+            line = (yield) if group_at(board, stone).stones else []  # the rules may allow its suicide
         board.undo()
         if line is None:
             return None
