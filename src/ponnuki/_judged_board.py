@@ -11,12 +11,14 @@ from ponnuki import _encodings
 from ponnuki._analysis import count
 from ponnuki._analysis.estimate import Estimate, Estimator, outcome_of
 from ponnuki._analysis.ladder import ladder
+from ponnuki._analysis.position import Position
 from ponnuki._analysis.solution import Solution, solve
 from ponnuki._backend import core
 from ponnuki._groups import stone_at
+from ponnuki._position.bitboards import by_color, from_actions
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import NO_CAP
-from ponnuki.coordinates import to_points
+from ponnuki.coordinates import to_points, to_rectangle
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -129,17 +131,35 @@ class JudgedBoard(core.BoardCore):
         return ladder(board, stone_at(board, stone))
 
     def solve(
-        self, stone: Move, *, region: Iterable[Move] | None = None, max_nodes: SupportsIndex = 2_000_000
+        self,
+        stone: Move | None = None,
+        *,
+        within: tuple[Move, Move] | None = None,
+        region: Iterable[Move] | None = None,
+        max_nodes: SupportsIndex = 3_000_000,
     ) -> Solution:
-        """Read out the life or death of the group at `stone`, with `player` to move.
+        """Read out the life or death of a group, with `player` to move.
 
-        `region` lists the points that may be played; by default they are those that the surrounding stones
-        enclose. The status is "unknown" if it depends on the open board, or if `max_nodes` positions do not
-        settle it. The GIL is released.
+        It is the group at `stone`, or by default the one that the position is a problem about. Play stays in
+        the rectangle `within`, given by two opposite corners, and on the points of `region`. The status is
+        "unknown" if it depends on the open board, or if `max_nodes` positions do not settle it. The GIL is
+        released.
         """
         board, budget = self._uncapped_copy(), checks.integer("max_nodes", max_nodes, 1)
-        points = None if region is None else to_points(region, self.shape, "region")
-        return solve(board, count.pass_alive(board).ravel().tolist(), stone_at(board, stone), points, budget)
+        board.resume()
+        position = Position(board, by_color(count.pass_alive(board)))
+        limit = position.grid.all
+        if within is not None:
+            rows, cols = to_rectangle(within, self.shape, "within")
+            limit &= from_actions(row * self.shape[1] + col for row in rows for col in cols)
+        if region is not None:
+            limit &= from_actions(to_points(region, self.shape, "region"))
+        if stone is None:
+            return solve(position, None, limit, budget)
+        point = stone_at(board, stone)
+        if region is not None:
+            limit |= position.liberties(position.chains(1 << point)[0])
+        return solve(position, point, limit, budget)
 
     def _uncapped_copy(self) -> core.BoardCore:
         """Return the same game with no `max_moves`, so that reading does not run into the end of the game."""

@@ -57,8 +57,9 @@ def test_it_says_what_it_assumed_and_never_guesses(go):
     assert (solution.safe, solution.exits) == (np.flatnonzero(board.stones == 1).tolist(), [])
     assert "line=[B9" in repr(solution)
     short = in_a_corner(go, "...OX ...OX OOOOX XXXXX").solve("A7", max_nodes=2)
-    assert (short.status, short.line, short.nodes) == ("unknown", [], 2)
-    assert in_a_corner(go, ". . . . ....O").solve("E5").status == "unknown"
+    assert (short.status, short.reason, short.line, short.nodes) == ("unknown", "budget", [], 2)
+    alone = in_a_corner(go, ". . . . ....O").solve("E5", max_nodes=200)
+    assert (alone.status, alone.reason, solution.reason) == ("unknown", "open board", None)
 
 
 def test_a_wall_that_is_short_of_liberties_can_fall(go):
@@ -70,8 +71,9 @@ def test_a_wall_that_is_short_of_liberties_can_fall(go):
 def test_a_region_can_be_given(go):
     board = in_a_corner(go, "...O. OOOOX XXXXX")
     assert board.solve("A8", region=["A9", "B9", "C9", "E9"]).exits == [5]
-    with pytest.raises(ValueError, match="at most 63 points"):
-        board.solve("A8", region=range(81))
+    assert (
+        board.solve("A8", region=range(81), max_nodes=500).region == board.solve("A8", max_nodes=500).region
+    )
     with pytest.raises(ValueError, match="no stone at A9"):
         board.solve("A9")
     with pytest.raises(ValueError, match="max_nodes"):
@@ -144,7 +146,7 @@ def test_random_eye_spaces_agree_with_an_exhaustive_solver(go, effort):
             solution = board.solve(target)
             assert solution.status == ("dead" if worst else "ko" if best else "alive"), board
             statuses.add(solution.status)
-            if solution.line and solution.status == ("dead" if player == 1 else "alive"):
+            if solution.status == ("dead" if player == 1 else "alive"):
                 board.play(solution.line[0])
                 assert not board[target] or board.solve(target).status == solution.status, board
     assert statuses >= {"dead", "alive"}

@@ -72,9 +72,9 @@ class Reading:
         attacker = -self._position.color_of(chain)
         if effort is _QUICK and not region & self._position.stones[attacker]:
             return  # no seki is possible, and the playouts would have found two eyes in so small a space
-        problem = Problem(self._graph(chain, region, attacker), effort.max_nodes)
+        problem = Problem(self._graph(chain, region, attacker))
         threats = 0 if chain & self._unclear else _KO_THREATS
-        if problem.attacker_wins(attacker_starts=True, threats=threats) is False:
+        if problem.attacker_wins(effort.max_nodes, attacker_starts=True, threats=threats) is False:
             self.alive |= chain
 
     def _try_to_kill(self, chain: int, region: int, effort: _Effort) -> None:
@@ -90,15 +90,15 @@ class Reading:
             or _largest(position, dead_enemies & region).bit_count() >= size
         ):
             return
-        problem = Problem(self._graph(chain, region, color), effort.max_nodes)
-        if not problem.attacker_wins(attacker_starts=True):
+        problem, nodes = Problem(self._graph(chain, region, color)), effort.max_nodes
+        if not problem.attacker_wins(nodes, attacker_starts=True):
             return
-        is_dead = problem.attacker_wins(attacker_starts=False)
+        is_dead = problem.attacker_wins(nodes, attacker_starts=False)
         if is_dead:
             self.dead |= group & ~self.alive
             self.alive |= region & position.stones[-color] & ~self.dead
         if is_dead is False or (
-            is_dead and not problem.attacker_wins(attacker_starts=False, threats=-_KO_THREATS)
+            is_dead and not problem.attacker_wins(nodes, attacker_starts=False, threats=-_KO_THREATS)
         ):
             self.unsettled |= chain
 
@@ -109,8 +109,8 @@ class Reading:
         inside = position.chains(region & position.stones[-color] & suspects)
         inside = [one for one in inside if position.liberties(one).bit_count() > 1]
         if inside and chain.bit_count() >= _MIN_STONES:
-            eyes = Problem(self._graph(chain, region, color), effort.max_nodes, needs_two_eyes=True)
-            if eyes.attacker_wins(attacker_starts=False):
+            eyes = Problem(self._graph(chain, region, color), needs_two_eyes=True)
+            if eyes.attacker_wins(effort.max_nodes, attacker_starts=False):
                 self.alive |= sum(inside)
 
 
@@ -122,10 +122,10 @@ def needed_moves(position: Position, dead: int) -> Iterator[tuple[int, int]]:
             continue
         color = position.color_of(chain)
         graph = _graph_of(position, chain, region, position.stones, dead)
-        eyes = Problem(graph, _TO_SECURE.max_nodes, needs_two_eyes=True)
-        if eyes.attacker_wins(attacker_starts=True) and eyes.attacker_wins(attacker_starts=False) is False:
-            move = next(eyes.line(attacker_starts=False), position.grid.area)
-            if move != position.grid.area:
+        eyes, nodes = Problem(graph, needs_two_eyes=True), _TO_SECURE.max_nodes
+        if eyes.attacker_wins(nodes, attacker_starts=True):
+            fails, move, _ = eyes.solve(graph.start(attacker_starts=False), nodes)
+            if fails is False and move is not None and move != position.grid.area:
                 yield move, color
 
 
@@ -155,7 +155,7 @@ def _enclosure(position: Position, chain: int, max_empty: int) -> int:
         if (region & empty).bit_count() > max_empty:
             return 0
         added = grid.border(region) & (own | empty)
-    while (region & empty).bit_count() <= max_empty and (region ^ chain).bit_count() <= MAX_POINTS:
+    while (region & empty).bit_count() <= max_empty and (region ^ chain).bit_count() < MAX_POINTS:
         added = 0
         for wall in grid.components(grid.border(region), enemies):
             outside_liberties = position.liberties(wall) & ~region
@@ -180,9 +180,7 @@ def _graph_of(position: Position, chain: int, region: int, safe: dict[int, int],
     The attacker must not lose a large chain, unless that is among the `unsure` stones. Otherwise the search
     would go on to fight over the space that its capture leaves.
     """
-    grid, color = position.grid, position.color_of(chain)
-    attackers, outside = position.stones[-color], grid.border(region)
-    anchors = grid.beside(outside & safe[-color]), grid.beside(outside & safe[color])
-    attacking_chains = grid.components(region & ~unsure, attackers)
+    attackers = position.stones[-position.color_of(chain)]
+    attacking_chains = position.grid.components(region & ~unsure, attackers)
     key_stones = sum(one for one in attacking_chains if one.bit_count() >= _TOO_LARGE_TO_SACRIFICE)
-    return Graph(grid, chain, region, (attackers, position.stones[color]), anchors, key_stones=key_stones)
+    return Graph(position, chain, region, safe, key_stones=key_stones)

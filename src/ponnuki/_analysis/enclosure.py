@@ -1,177 +1,236 @@
-"""Finds the points that a group's life and death are fought over, and turns them into the solver's graph."""
+"""Finds a group, the stones that enclose it, and the regions in which its life and death are read."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import functools
+import itertools
+from typing import TYPE_CHECKING, NamedTuple
 
-from ponnuki._analysis.problem import MAX_POINTS, Graph
-from ponnuki._position.bitboards import from_actions, grid_for
-from ponnuki._position.neighbors import neighbor_table
-from ponnuki._support.constants import EMPTY
+import numpy as np
+
+from ponnuki._analysis.problem import MAX_POINTS, graph_size
+from ponnuki._position.bitboards import actions_in, lowest
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterator
 
-    from ponnuki._backend import core
+    from ponnuki._analysis.position import Position
 
-_MAX_CLOSED_SPACE = 24  # empty points; a larger space is searched only near the group
-_MAX_POCKET = 6  # points; a space that is no larger is not the open board
-_MAX_EXITS = 8
+_SAFE_LIBERTIES = 4  # on the outside; a surrounding chain with fewer might lose a capturing race
+_MAX_CRAMPED = 8  # empty points; a surrounding chain with no more room than this might be dead itself
+_MAX_CLOSED_SPACE = 24  # empty points; in a larger space, only those near the group count as inside
+_MAX_POCKET = 6  # empty points; a space that is no larger is not the open board
+_MAX_EXITS, _MAX_OPEN_LIBERTIES = 10, 2  # with more of either, a group is not enclosed
+_USUAL_ROOM = 16  # empty points; few problems have more inside
+_WIDENING = 1.1  # each region that is read is at least so many times as large as the last
 
 
-class Surroundings:
-    """The chains of a position, and its pass-alive points, as they are needed to enclose its groups.
+class Crawl(NamedTuple):
+    """A gap on the first line under a wall, and the strip of the first two lines that lies beyond it.
 
-    A surrounding chain is taken as safe if it has at least `safe_liberties` outside the enclosure.
+    The defender has no stone in the strip, and cannot get out that way. If it pushes into the `gap`, the
+    attacker extends along the second line to `cover`, and so on for as long as it crawls. Its chain then has
+    one liberty out there, for which `head` stands. If it plays anywhere else in the strip, the attacker shuts
+    the gap.
     """
 
-    def __init__(self, board: core.BoardCore, pass_alive: list[int], safe_liberties: int = 3) -> None:
-        self._safe_liberties, self.shape = safe_liberties, board.shape
-        self.cells: list[int] = board.stones.ravel().tolist()
-        self.neighbors, self._board, self._pass_alive = neighbor_table(*board.shape), board, pass_alive
-        self._chains: dict[int, tuple[list[int], list[int]]] = {}
+    gap: int
+    head: int
+    cover: int
+    strip: int
 
-    def chain(self, stone: int) -> tuple[list[int], list[int]]:
-        """Return the stones and the liberties of a chain."""
-        if stone not in self._chains:
-            _, stones, liberties = self._board._chain(stone)
-            self._chains.update(dict.fromkeys(stones, (stones, liberties)))
-        return self._chains[stone]
 
-    def is_pass_alive(self, stone: int) -> bool:
-        return self._pass_alive[stone] == self.cells[stone] != EMPTY
+class Region(NamedTuple):
+    """The points that may be played, and what the attacker can count on round them.
 
-    def owner(self, point: int) -> int:
-        """Return the colour of the stone on a point, or of the pass-alive area that it is in, or EMPTY."""
-        return self._pass_alive[point] or self.cells[point]
+    `walls` are its stones outside that are taken to be safe from capture. `linked` are points of the region
+    that each have two ways to connect to a wall.
+    """
 
-    def exits(self, region: set[int]) -> list[int]:
-        """Return the points just outside a region that lead to the open board."""
-        return sorted(point for point in self.border(region) if self.owner(point) == EMPTY)
+    points: int
+    walls: int
+    linked: int = 0
+    crawls: tuple[Crawl, ...] = ()
 
-    def border(self, points: set[int]) -> set[int]:
-        return {other for point in points for other in self.neighbors[point]} - points
 
-    def closed_region(self, target: int, max_empty: int = _MAX_CLOSED_SPACE) -> tuple[set[int], bool]:
-        """Return what the target could reach before safe chains stop it, and whether that is all of it.
+class Enclosure:
+    """The surroundings of a chain.
 
-        It stops early if there is too much to solve.
+    `group` is the chain and the friends that it is shut in with, and `inside` is where their eyes would be.
+    These only guide the reading, which gives no wrong answer if they are badly chosen.
+    """
+
+    def __init__(self, position: Position, chain: int) -> None:
+        self._position, self.color, grid = position, position.color_of(chain), position.grid
+        self._own = position.stones[self.color] & ~position.pass_alive[self.color]
+        self._enemies = position.stones[-self.color] & ~position.pass_alive[-self.color]
+        stones = grid.all & ~position.empty
+        far = grid.all & ~(stones | grid.beside(stones | grid.beside(stones)))
+        far = sum(space for space in grid.components(far, far) if space.bit_count() > _MAX_POCKET)
+        self._open_board = self._with_liberties(self._with_liberties(far))
+        self.group, self.inside = self._group_and_inside(chain)
+        self.exits = (grid.border(self.inside) & position.empty).bit_count()
+        open_liberties = (position.liberties(self.group) & self._open_board).bit_count()
+        self.is_open = self.exits > _MAX_EXITS or open_liberties > _MAX_OPEN_LIBERTIES
+
+    def regions(self, targets: int, limit: int) -> Iterator[Region]:
+        """Yield wider and wider regions round the targets, with no empty point outside `limit`.
+
+        They first stop at each `Crawl`. That concedes a liberty and sente, so they then go through it too.
         """
-        region, color = set(self.chain(target)[0]), self.cells[target]
-        limit, empty, added = len(region) + MAX_POINTS, 0, self.border(region)
-        while added:
-            while added := {point for point in added if self._is_passable(point, color)}:
-                region |= added
-                empty += [self.cells[point] for point in added].count(EMPTY)
-                if len(region) > limit or empty > max_empty:
-                    return region, False
-                added = self.border(added) - region
-            weak = self._weak_walls(region, color)
-            region |= weak
-            # Behind a chain that had a liberty outside lies the outside, so the flood does not go on there.
-            added = {point for point in self.border(weak) - region if self._lies_inside(point, region, color)}
-        region = self.completed(target, region)
-        return region, len(region) <= limit
+        position = self._position
+        allowed = limit & ~(position.stones[self.color] & position.pass_alive[self.color])
+        if crawls := [crawl for crawl in self._crawls if not (crawl.head | crawl.cover) & ~allowed]:
+            yield from self._widening(targets, limit, allowed & ~sum(crawl.strip for crawl in crawls), crawls)
+        yield from self._widening(targets, limit, allowed, [])
 
-    def nearby_region(self, target: int, reach: int) -> set[int] | None:
-        """Return the points within `reach` steps of a group with gaps in its wall, or None if it is open."""
-        region, color = set(self.chain(target)[0]), self.cells[target]
-        limit, distance = len(region) + MAX_POINTS, dict.fromkeys(region, 0)
-        queue = sorted(region)
-        while queue:
-            for point in queue:  # it grows as we go
-                if len(region) > limit:
-                    return None
-                for other in self.neighbors[point]:
-                    steps = 0 if self.cells[other] == color else distance[point] + 1
-                    if steps < distance.get(other, reach + 1) and self._is_passable(other, color):
-                        distance[other] = steps
-                        region.add(other)
-                        queue.append(other)
-            queue = sorted(self._enclosed_enemies(region, color))
-            region.update(queue)
-            distance.update(dict.fromkeys(queue, 1))
-        for point in sorted(self.border(region)):
-            if point not in region and self._is_passable(point, color):
-                region |= self._pocket(point, region, color)
-        region = self.completed(target, region | self._weak_walls(region, color))
-        return region if len(region) <= limit and len(self.exits(region)) <= _MAX_EXITS else None
+    def _widening(self, targets: int, limit: int, allowed: int, crawls: list[Crawl]) -> Iterator[Region]:
+        position, grid = self._position, self._position.grid
+        walls = position.stones[-self.color] & position.pass_alive[-self.color]
+        points, least_size, most = targets, 0.0, MAX_POINTS - (2 * len(crawls))
+        while (
+            wider := self._grown(targets, points, grid.border(points) & self.inside & allowed, most)
+        ) != points:
+            points = wider
+        while True:
+            weak = 0
+            for chain in grid.components(grid.border(points) & ~walls, self._enemies & ~points):
+                if self._is_safe(chain) or position.liberties(chain) & ~limit:
+                    walls |= chain
+                else:
+                    weak |= chain & allowed
+            added = self._with_liberties(weak) if weak else grid.border(points)
+            wider = self._grown(targets, points, added & allowed & ~walls, most)
+            if (size := (points & ~targets).bit_count()) >= least_size or wider == points:
+                reached = tuple(crawl for crawl in crawls if crawl.gap & points)
+                ends = sum(crawl.head | crawl.cover for crawl in reached)
+                links, outer_walls = self._links(points, walls)
+                linked = self._linked(
+                    points & ~grid.beside(walls), links & ~sum(crawl.strip for crawl in reached)
+                )
+                yield Region(points | ends, walls | outer_walls, linked, reached)
+                least_size = size * _WIDENING
+            if wider == points:
+                return
+            points = wider
 
-    def with_dead_ends(self, target: int, region: set[int]) -> set[int]:
-        """Return a region together with those of its exits that lead only to a small closed space."""
-        pockets = [self._pocket(point, region, self.cells[target]) for point in self.exits(region)]
-        larger = region | self.completed(target, region.union(*pockets))
-        return larger if len(larger) <= len(self.chain(target)[0]) + MAX_POINTS else region
+    @functools.cached_property
+    def _crawls(self) -> list[Crawl]:
+        position, grid = self._position, self._position.grid
+        numbers, crawls = np.arange(grid.area).reshape(grid.shape), list[Crawl]()
+        attackers, taken = position.stones[-self.color], self.group | grid.beside(self.group)
+        near = self._with_liberties(self._with_liberties(self.inside)) & ~attackers
+        for side in (numbers, numbers[::-1], numbers.T, numbers.T[::-1]):
+            edge = (
+                [(1 << first, 1 << second) for first, second in side[:2].T.tolist()] if len(side) > 2 else []
+            )
+            for columns in (edge, edge[::-1]):
+                for index, ((gap, above), (head, cover)) in enumerate(itertools.pairwise(columns)):
+                    if not (gap & near and above & attackers) or (head | cover) & ~position.empty:
+                        continue
+                    strip = self._strip(columns[index + 1 :])
+                    if not strip & (
+                        (taken & ~(head & grid.beside(gap & self.group))) | position.stones[self.color]
+                    ) and self._is_wall(above):
+                        crawls.append(Crawl(gap, head, cover, strip))
+                        taken |= strip
+        return crawls
 
-    def completed(self, target: int, points: Iterable[int]) -> set[int]:
-        """Return the empty `points`, the target's liberties, and each chain with all its liberties there."""
-        stones, liberties = self.chain(target)
-        empty = {point for point in points if self.cells[point] == EMPTY}.union(liberties)
-        region = empty.union(stones)
-        for point in self.border(region):
-            if self.cells[point] and point not in region and not self.is_pass_alive(point):
-                stones, liberties = self.chain(point)
-                if empty.issuperset(liberties):
-                    region.update(stones)
-        return region
+    def _strip(self, columns: list[tuple[int, int]]) -> int:
+        """Return the first two lines as far as the corner, or a wall that comes down to the second line."""
+        strip = 0
+        for first, second in columns:
+            strip |= first | second
+            if self._is_wall(second):
+                break
+        return strip
 
-    def _is_passable(self, point: int, color: int) -> bool:
-        return self.cells[point] != -color and not self.is_pass_alive(point)
+    def _is_wall(self, point: int) -> bool:
+        position = self._position
+        chain = position.grid.flood(point, position.stones[-self.color])
+        return chain != 0 and (not chain & self._enemies or self._is_safe(chain))
 
-    def _lies_inside(self, point: int, region: set[int], color: int) -> bool:
-        return self.cells[point] == color and bool(self._pocket(point, region, color))
+    def _links(self, points: int, walls: int) -> tuple[int, int]:
+        """Return the exits of a region that are beside a wall, and the walls that lie just beyond them."""
+        position, grid = self._position, self._position.grid
+        exits = grid.border(points) & position.empty
+        chains = grid.components(grid.beside(exits) & ~walls, self._enemies)
+        outer_walls = sum(chain for chain in chains if not chain & points and self._is_safe(chain))
+        return position.liberties(walls | outer_walls) & exits, outer_walls
 
-    def _enemy_chains(self, region: set[int], color: int) -> Iterable[tuple[list[int], set[int]]]:
-        """Yield the stones and the outside liberties of each enemy chain round a region that might fall."""
-        stones = {self.chain(point)[0][0] for point in self.border(region) if self.cells[point] == -color}
-        for stone in sorted(stones):
-            if not self.is_pass_alive(stone):
-                yield self.chain(stone)[0], set(self.chain(stone)[1]) - region
+    def _grown(self, targets: int, points: int, added: int, most: int) -> int:
+        """Return the points with as many of those added as the solver has room for."""
+        added, room = added & ~points, most - graph_size(self._position, targets, points)
+        while added.bit_count() > room:
+            added ^= lowest(added)
+        return points | added
 
-    def _enclosed_enemies(self, region: set[int], color: int) -> set[int]:
-        return {
-            stone for stones, outside in self._enemy_chains(region, color) if not outside for stone in stones
-        }
+    def _linked(self, points: int, links: int) -> int:
+        """Return the points that are beside two links. No two share a link, so the attacker can keep one."""
+        grid, linked = self._position.grid, 0
+        for point in actions_in(grid.beside(links) & points):
+            if (pair := grid.beside(1 << point) & links).bit_count() >= 2:
+                linked, links = linked | (1 << point), links & ~pair
+        return linked
 
-    def _weak_walls(self, region: set[int], color: int) -> set[int]:
-        """Return the stones and outside liberties of each enemy chain with few of those, or one small eye."""
-        weak: set[int] = set()
-        for stones, outside in self._enemy_chains(region, color):
-            eye = self._pocket(min(outside), region, color) if outside else set()
-            if len(outside) < self._safe_liberties:
-                weak.update(stones, outside)
-            elif outside <= eye and self.border(eye).issubset(stones):
-                weak.update(stones, eye)
-        return weak
+    def _with_liberties(self, points: int) -> int:
+        return points | self._position.liberties(points)
 
-    def _pocket(self, start: int, region: set[int], color: int) -> set[int]:
-        """Return the space outside the region that a point is in, or nothing if it is large."""
-        pocket, added = set(), {start}
-        while added:
-            pocket |= added
-            if len(pocket) > _MAX_POCKET:
-                return set()
-            added = {point for point in self.border(pocket) - region if self.cells[point] != -color}
-        return pocket
+    def _group_and_inside(self, chain: int) -> tuple[int, int]:
+        position, grid = self._position, self._position.grid
+        passable, inside, group, before = position.empty | self._own, chain, chain, 0
+        while inside != before and (inside & ~group).bit_count() <= MAX_POINTS:
+            before, inside = inside, inside | self._with_liberties(self._with_liberties(group))
+            for space in grid.components(grid.border(inside), passable & ~inside):
+                is_closed = (grid.flood(space, passable) & position.empty).bit_count() <= _MAX_CLOSED_SPACE
+                if is_closed or (space & position.empty).bit_count() <= _MAX_POCKET:
+                    inside |= space
+            for enemy in grid.components(grid.border(inside), self._enemies):
+                if not position.liberties(enemy) & ~inside:
+                    inside |= enemy
+            friends = grid.flood(inside | grid.beside(inside), self._own)
+            linked = grid.flood(group, (inside & position.empty) | friends)
+            for friend in grid.components(friends & ~group, self._own):
+                if friend & linked and (position.liberties(friend) & self._open_board).bit_count() < 2:
+                    group, inside = group | friend, inside | friend
+                elif not position.liberties(friend) & ~inside:
+                    inside |= friend
+        return group, inside
+
+    def _is_safe(self, wall: int) -> bool:
+        """Tell whether a surrounding chain has liberties on the outside, and room beyond them."""
+        position = self._position
+        outside = position.empty & (~self.inside | self._open_board)
+        liberties = position.liberties(wall) & outside & ~position.liberties(self.group)
+        if liberties.bit_count() < _SAFE_LIBERTIES:
+            return False
+        room = position.grid.flood(liberties, outside | position.stones[-self.color])
+        return (room & position.empty).bit_count() > _MAX_CRAMPED
 
 
-def graph_of(
-    surroundings: Surroundings, target: int, region: set[int], ko: int | None, can_escape: bool = True
-) -> Graph:
-    """Return a region as the solver takes it.
+def enclosed_groups(position: Position, limit: int) -> list[Enclosure]:
+    """Return the groups in `limit` that might be the subject of a problem, with the likeliest first.
 
-    An attacking stone beside an exit cannot be captured. Nor can a defending one, if it `can_escape`.
+    That is the largest and most tightly enclosed. Stones that lie inside another group are left out.
     """
-    grid, color, outside = (
-        grid_for(*surroundings.shape),
-        surroundings.cells[target],
-        surroundings.border(region),
-    )
-    stones = [from_actions(p for p in region if surroundings.cells[p] == side) for side in (-color, color)]
-    walls, friends, exits = (
-        from_actions(point for point in outside if surroundings.owner(point) == side)
-        for side in (-color, color, EMPTY)
-    )
-    anchors = grid.beside(walls | exits), grid.beside(friends | (exits if can_escape else 0))
-    chain = from_actions(surroundings.chain(target)[0])
-    return Graph(grid, chain, from_actions(region), (stones[0], stones[1]), anchors, ko)
+    chains = position.chains(limit & ~position.settled) or position.chains(limit)
+    enclosures, seen = [], 0
+    for chain in sorted(chains, key=int.bit_count, reverse=True):
+        if not chain & seen:
+            enclosures.append(enclosure := Enclosure(position, chain))
+            seen |= chain if enclosure.is_open else enclosure.group
+    enclosures = [enclosure for enclosure in enclosures if not enclosure.is_open] or enclosures
+    outer = [
+        enclosure
+        for enclosure in enclosures
+        if not any(
+            not enclosure.group & ~other.inside and enclosure.group.bit_count() < other.group.bit_count()
+            for other in enclosures
+        )
+    ]
+
+    def looseness(enclosure: Enclosure) -> int:
+        spare_room = max(0, (enclosure.inside & position.empty).bit_count() - _USUAL_ROOM)
+        return enclosure.exits + spare_room - enclosure.group.bit_count()
+
+    return sorted(outer, key=looseness)

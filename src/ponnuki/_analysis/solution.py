@@ -5,144 +5,184 @@ from __future__ import annotations
 import dataclasses
 from typing import TYPE_CHECKING, Literal
 
-from ponnuki._analysis.enclosure import Surroundings, graph_of
-from ponnuki._analysis.problem import MAX_POINTS, Graph, Problem
-from ponnuki._backend import core
+from ponnuki._analysis.enclosure import Enclosure, Region, enclosed_groups
+from ponnuki._analysis.problem import MAX_POINTS, NO_POINT, Problem, graph_size
+from ponnuki._analysis.reading import Proof, Reading
+from ponnuki._position.bitboards import actions_in, from_mask
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
+    from ponnuki._analysis.position import Position
     from ponnuki._support.types import Shape
 
 Status = Literal["alive", "dead", "ko", "unknown"]
-_SAFE_LIBERTIES = 4  # outside the region; a surrounding chain with fewer might lose a capturing race
-_REACHES = (2, 3, 4, 5)  # in steps from a group whose wall has gaps; each is tried until one settles it
+Reason = Literal["open board", "budget", "region too large"]
 KO_THREATS = 5  # a result that so many threats cannot change does not depend on a ko
-_MAX_SEKI_NODES = 100_000  # beyond those that the status took
+_GLANCE_NODES = 2000  # for each side, to see whether a group is settled
+_MAX_GLANCES = 8  # groups
+_MAX_CHAINS_TRIED = 3
+_SPARE_NODES = 100_000  # for each search that only improves the line, beyond what the status took
+_MAX_TARGET_POINTS = 40  # of the solver's, so that a group of many chains leaves room to play in
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Solution:
-    """What `Board.solve` found. `status` is "alive" (seki included), "dead", "ko" or "unknown".
+    """What `Board.solve` found about the group at `target`.
 
-    `line` is best play as actions, from the mover's first move until the result is plain or a ko must be
-    retaken. `nodes` is the number of positions searched. The rest is what was assumed: play stays on the
-    points of `region`, and the stones in `safe` cannot be captured. `exits` are the empty points just
-    outside. The status holds whether or not the group would escape by reaching one.
+    `status` is "alive" (seki included), "dead", "ko" or "unknown". If it is unknown, `reason` is "open
+    board", "budget" or "region too large". In a ko, `first_threat` is the colour that must find the first ko
+    threat, or None if that is unknown. `line` is best play as actions, from the mover's first move until the
+    result is plain or a ko is taken. `nodes` is the number of positions searched.
+
+    The points of `region` were read, and `exits` are the empty points just outside. The status holds whatever
+    happens out there, as long as the stones in `safe` cannot be captured.
     """
 
     status: Status
     line: list[int]
+    target: int
+    reason: Reason | None = None
+    first_threat: int | None = None
     nodes: int
-    region: list[int]
+    region: list[int] = dataclasses.field(repr=False)
     safe: list[int] = dataclasses.field(repr=False)
-    exits: list[int]
+    exits: list[int] = dataclasses.field(repr=False)
     shape: Shape = dataclasses.field(repr=False)
 
     def __repr__(self) -> str:
-        return repr_with_vertices(self, self.shape, ("line", "region", "exits"))
+        return repr_with_vertices(self, self.shape, ("line", "target"))
 
 
-def solve(
-    board: core.BoardCore, pass_alive: list[int], target: int, points: list[int] | None, max_nodes: int
-) -> Solution:
-    """Return `Board.solve` for a private copy of a board."""
-    surroundings = Surroundings(board, pass_alive, _SAFE_LIBERTIES)
-    stones = surroundings.chain(target)[0]
-    if surroundings.is_pass_alive(target):
-        return Solution(status="alive", line=[], nodes=0, region=[], safe=stones, exits=[], shape=board.shape)
-    solution = Solution(status="unknown", line=[], nodes=0, region=[], safe=[], exits=[], shape=board.shape)
-    for region in _regions(surroundings, target, points):
-        status, line, nodes = _read_region(board, surroundings, target, region, max_nodes - solution.nodes)
-        walls = [point for point in surroundings.border(region) if surroundings.cells[point]]
-        solution = Solution(
-            status=status,
-            line=_legal_start(board, line),
-            nodes=solution.nodes + nodes,
-            region=sorted(region),
-            safe=sorted({stone for point in walls for stone in surroundings.chain(point)[0]}),
-            exits=surroundings.exits(region),
-            shape=board.shape,
-        )
-        if status != "unknown" or solution.nodes >= max_nodes:
-            break
-    return solution
+def solve(position: Position, stone: int | None, limit: int, max_nodes: int) -> Solution:
+    """Return `Board.solve` for a private copy of a board. Only the points of `limit` may be played."""
+    if stone is None:
+        enclosure, nodes = _group_in_question(position, limit, max_nodes // 2)
+        targets = _targets_of(position, enclosure)
+    else:
+        targets = position.chains(1 << stone)[0]
+        enclosure, nodes = Enclosure(position, targets), 0
+    reading = Reading(position, enclosure, position.board.player, limit=limit, budget=max_nodes - nodes)
+    status, proof, first_threat = _status(reading, targets)
+    if proof and status == "alive":
+        proof = _for_one_chain(reading, proof)
+    line, survivors = _line(reading, proof, status) if proof else ([], targets)
+    if stone is None:
+        stone = actions_in(_largest_first(position, survivors)[0])[0]
+    region = proof.region if proof else reading.last_region or Region(0, 0)
+    border = position.grid.border(region.points)
+    return Solution(
+        status=status,
+        line=line,
+        target=stone,
+        reason=None if proof else _reason(reading, targets),
+        first_threat=first_threat,
+        nodes=nodes + reading.nodes,
+        region=actions_in(region.points),
+        safe=actions_in(region.walls),
+        exits=actions_in(border & position.empty),
+        shape=position.grid.shape,
+    )
 
 
-def _regions(surroundings: Surroundings, target: int, points: list[int] | None) -> Iterator[set[int]]:
-    """Yield the regions to read, with the smallest first."""
-    if points is not None:
-        region = surroundings.completed(target, points)
-        if (size := len(region) - len(surroundings.chain(target)[0])) > MAX_POINTS:
-            counted = "with the stones that could be captured there, but not the chain itself"
-            raise ValueError(f"region must have at most {MAX_POINTS} points, {counted}; it has {size}")
-        yield region
-        return
-    last, is_closed = surroundings.closed_region(target)
-    if is_closed:
-        yield (last := surroundings.with_dead_ends(target, last))
-    for reach in _REACHES:
-        nearby = surroundings.nearby_region(target, reach)
-        if nearby is not None and (nearby := surroundings.with_dead_ends(target, nearby)) != last:
-            yield (last := nearby)
+def _group_in_question(position: Position, limit: int, max_nodes: int) -> tuple[Enclosure, int]:
+    """Return the likeliest group that is not plainly settled, and the nodes that it took to find."""
+    enclosures, nodes = enclosed_groups(position, limit), 0
+    if not enclosures:
+        raise ValueError("there is no stone to solve for")
+    least_size = enclosures[0].group.bit_count() / 2
+    rivals = [
+        enclosure for enclosure in enclosures[:_MAX_GLANCES] if enclosure.group.bit_count() >= least_size
+    ]
+    if len(rivals) == 1 or rivals[0].is_open:
+        return rivals[0], 0
+    for enclosure in rivals:
+        for player in (position.board.player, -position.board.player):
+            budget, targets = min(_GLANCE_NODES, max_nodes - nodes), _targets_of(position, enclosure)
+            glance = Reading(position, enclosure, player, limit=limit, budget=budget)
+            proof, nodes = glance.prove(targets, KO_THREATS), nodes + glance.nodes
+            if proof and not proof.mover_wins:
+                break
+        else:
+            return enclosure, nodes
+    return rivals[0], nodes
 
 
-def _read_region(
-    board: core.BoardCore, surroundings: Surroundings, target: int, region: set[int], max_nodes: int
-) -> tuple[Status, list[int], int]:
-    """Read a region with its exits shut, and then open. The status is unknown if that makes a difference."""
-    attacks = board.player != surroundings.cells[target]
-    shut_in = graph_of(surroundings, target, region, board.ko_point, can_escape=False)
-    status, line, nodes = _read_out(shut_in, attacks, max_nodes)
-    if status in ("alive", "unknown") or not surroundings.exits(region):
-        return status, line, nodes
-    with_exits = graph_of(surroundings, target, region, board.ko_point)
-    other_status, other_line, other_nodes = _read_out(with_exits, attacks, max_nodes - nodes)
-    if other_status != status:
-        return "unknown", [], nodes + other_nodes
-    # The mover's line must work in the case that is the worse for the mover.
-    return status, other_line if attacks else line, nodes + other_nodes
+def _largest_first(position: Position, stones: int) -> list[int]:
+    return sorted(position.chains(stones), key=int.bit_count, reverse=True)
 
 
-def _read_out(graph: Graph, attacks: bool, max_nodes: int) -> tuple[Status, list[int], int]:
-    """Return the status, the line, and the nodes that they took. `attacks` says who is to move."""
-    capture = Problem(graph, max_nodes)
-    status, threats = _status(capture, attacks)
-    line, nodes = [] if status == "unknown" else list(capture.line(attacks, threats)), capture.solver.nodes
-    if status == "alive":
-        # Two eyes are better than a seki, so each side plays for its better kind of life, if it can get it.
-        eyes = Problem(graph, min(max_nodes - nodes, _MAX_SEKI_NODES + nodes), needs_two_eyes=True)
-        threats = 0 if attacks else KO_THREATS  # the owner must not risk a ko for it
-        if eyes.attacker_wins(attacks, threats) == attacks:
-            line = list(eyes.line(attacks, threats)) or line
-        nodes += eyes.solver.nodes
-    return status, line, nodes
+def _targets_of(position: Position, enclosure: Enclosure) -> int:
+    """Return a whole group, or only its largest chain if the solver has no room for all."""
+    fits = graph_size(position, enclosure.group, enclosure.group) <= _MAX_TARGET_POINTS
+    return enclosure.group if fits else _largest_first(position, enclosure.group)[0]
 
 
-def _status(problem: Problem, attacks: bool) -> tuple[Status, int]:
-    """Return the status, and the ko threats with which the mover gets the best that there is."""
-    sign = 1 if attacks else -1  # of the mover's threats
-    # The first search gives the opponent every ko, and the second gives the mover every ko.
-    for threats, decisive_answer in ((-sign * KO_THREATS, attacks), (sign * KO_THREATS, not attacks)):
-        is_captured = problem.attacker_wins(attacks, threats)
-        if is_captured is None:
-            return "unknown", 0
-        if is_captured == decisive_answer:
-            return "dead" if is_captured else "alive", threats
+def _status(reading: Reading, targets: int) -> tuple[Status, Proof | None, int | None]:
+    """Return the status, the proof of the mover's best result, and who must find the first ko threat."""
+    # The first proof gives the opponent every ko, and the second gives the mover every ko.
+    for threats in (-KO_THREATS, KO_THREATS):
+        proof = reading.prove(targets, threats)
+        if proof is None:
+            return "unknown", None, None
+        if proof.mover_wins == (threats < 0):
+            return "dead" if proof.mover_wins == reading.attacks else "alive", proof, None
+    assert proof is not None
+    mover, first_threat = reading.position.board.player, None
+    if without_threats := reading.prove(targets, 0):
+        first_threat = -mover if without_threats.mover_wins else mover
+        proof = without_threats if without_threats.mover_wins else proof
     # The best ko is the one that takes the fewest threats to win.
-    for count in range(-1, KO_THREATS):
-        if problem.attacker_wins(attacks, sign * count) == attacks:
-            return "ko", sign * count
-    return "ko", sign * KO_THREATS
+    for threats in range(1 if first_threat == mover else -1, proof.threats):
+        answer = reading.search(proof.problem, threats, reading.nodes + _SPARE_NODES)
+        if answer.attacker_wins == reading.attacks:
+            return "ko", proof._replace(threats=threats, answer=answer), first_threat
+    return "ko", proof, first_threat
 
 
-def _legal_start(board: core.BoardCore, line: list[int]) -> list[int]:
-    """Return as much of a line as can be played with no ko threats in between."""
-    played = board.copy()
-    for count, action in enumerate(line):
-        played.resume()
-        if not played.is_legal(action):
-            return line[:count]
-        played.play(action)
-    return line
+def _for_one_chain(reading: Reading, proof: Proof) -> Proof:
+    """Return the proof that some one chain of a living group lives, or else the group's own.
+
+    `Solution.target` can then be solved by name with the same result.
+    """
+    chains, spare_nodes = _largest_first(reading.position, proof.targets), reading.nodes + _SPARE_NODES
+    for chain in chains[:_MAX_CHAINS_TRIED] if len(chains) > 1 else ():
+        alone = reading.prove(chain, proof.threats, spare_nodes)
+        if alone and alone.mover_wins == proof.mover_wins:
+            return alone
+    return proof
+
+
+def _line(reading: Reading, proof: Proof, status: Status) -> tuple[list[int], int]:
+    """Return the line of best play, and the targets that are not given up in it."""
+    problem, answer, threats = proof.problem, proof.answer, proof.threats
+    graph, board, spare_nodes = problem.graph, reading.position.board.copy(), reading.nodes + _SPARE_NODES
+    if status == "alive":
+        # Two eyes are better than a seki, so the mover plays for its better kind of life, if it can get it.
+        eyes, eye_threats = Problem(graph, needs_two_eyes=True), 0 if reading.attacks else threats
+        better = reading.search(eyes, eye_threats, spare_nodes)
+        if better.attacker_wins == reading.attacks and better.action not in (None, graph.pass_action):
+            problem, answer = problem if reading.attacks else eyes, better
+    if status != "ko" and proof.mover_wins and answer.action is not None and answer.after.ko != NO_POINT:
+        # Taking a ko only puts off the real move, unless nothing else works.
+        direct = reading.search(problem, threats, spare_nodes, banned=1 << answer.action)
+        answer = direct if direct.attacker_wins == answer.attacker_wins else answer
+    line, survivors = list[int](), proof.targets
+    while answer.action is not None and answer.action != graph.pass_action and board.is_legal(answer.action):
+        board.play(answer.action)
+        line.append(answer.action)
+        if status == "alive":
+            survivors = graph.on_board(answer.after.targets)
+        # A stone at the edge of the region may have liberties that the reading did not count.
+        stones = graph.numbered(from_mask(board.stones != 0))
+        if answer.after.ko != NO_POINT or stones & ~(answer.after.attackers | answer.after.defenders):
+            break
+        answer = reading.search_from(problem, answer.after, spare_nodes)
+    return line or [graph.pass_action], survivors
+
+
+def _reason(reading: Reading, targets: int) -> Reason:
+    if reading.enclosure.is_open:
+        return "open board"
+    if graph_size(reading.position, targets, reading.enclosure.inside) > MAX_POINTS:
+        return "region too large"
+    return "budget" if reading.nodes >= reading.budget else "open board"

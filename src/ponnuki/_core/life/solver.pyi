@@ -1,20 +1,12 @@
-from typing import TypeAlias
-
 from typing_extensions import disjoint_base
 
-# The attacker's stones, the defender's, the ko point, whether it is the attacker's turn, and the ko threats.
-_Position: TypeAlias = tuple[int, int, int, bool, int]
+from ponnuki._analysis.problem import Graph, State
 
 @disjoint_base
 class Solver:
-    def __new__(
-        cls,
-        neighbors: list[int],
-        anchors: tuple[int, int],
-        key_stones: int,
-        needs_two_eyes: bool,
-        max_nodes: int,
-    ) -> Solver: ...
+    def __new__(cls, graph: Graph, needs_two_eyes: bool) -> Solver: ...
     @property
     def nodes(self) -> int: ...
-    def solve(self, start: _Position) -> tuple[bool | None, int | None, _Position]: ...
+    def solve(
+        self, start: State, max_nodes: int, banned: int
+    ) -> tuple[bool | None, int | None, tuple[int, int, int, int, bool, int]]: ...

@@ -8,7 +8,7 @@ from ponnuki._core.support.random cimport mix
 
 cdef enum:
     FIRST_SLOTS = 256
-    MAX_SLOTS = 1 << 21  # about 100 MB, of which at most half is in use
+    MAX_SLOTS = 1 << 19  # 34 MB, and a reading has up to three tables
 
 # What is known of a position. A proof is that the target is captured.
 cdef struct ProofNumbers:
@@ -16,6 +16,7 @@ cdef struct ProofNumbers:
     uint32_t work  # the nodes that have been spent on it
     # A result may rest on repeating positions of the current line. These are their least and greatest depths.
     int16_t first_repeated, last_repeated
+    uint64_t zone  # once the result is known, the points that it depends on
 
 cdef struct Slot:
     Position position
@@ -40,31 +41,50 @@ cdef inline Slot* slot_for(const Table* table, const Position* position) noexcep
     return table.slots + index
 
 
-cdef inline bint rebuild(Table* table, size_t size, uint32_t least_work) noexcept nogil:
-    """Move the entries that took this much work to new slots. Return False if there is no memory."""
+cdef inline bint grow(Table* table) noexcept nogil:
+    """Move the entries to twice as many slots. Return False if there is no memory."""
     cdef Table old = table[0]
+    cdef size_t index, size = max(2 * old.size, <size_t>FIRST_SLOTS)
     cdef Slot* slots = <Slot*>calloc(size, sizeof(Slot))
-    cdef size_t index
     if slots == NULL:
         return False
-    table[0] = Table(slots, size, 0)
+    table.slots, table.size = slots, size
     for index in range(old.size):
-        if old.slots[index].knowledge.work >= least_work:
+        if old.slots[index].knowledge.work:
             slot_for(table, &old.slots[index].position)[0] = old.slots[index]
-            table.used += 1
     free(old.slots)
     return True
 
 
+cdef inline void forget_cheap_results(Table* table, uint32_t least_work) noexcept nogil:
+    """Keep only the entries that took this much work.
+
+    Each is taken out and put back, so that it closes any gap before it. The sweep starts at an empty slot,
+    where no run of entries is cut in two.
+    """
+    cdef size_t step, start = 0
+    cdef Slot* slot
+    cdef Slot entry
+    while table.slots[start].knowledge.work:
+        start += 1
+    for step in range(table.size):
+        slot = table.slots + ((start + step) & (table.size - 1))
+        entry = slot[0]
+        slot.knowledge.work = 0
+        if entry.knowledge.work >= least_work:
+            slot_for(table, &entry.position)[0] = entry
+        elif entry.knowledge.work:
+            table.used -= 1
+
+
 cdef inline bint make_room(Table* table) noexcept nogil:
     """Make sure that one more entry fits. Return False if there is no memory."""
-    cdef uint32_t least_work = 2
-    if 2 * table.used < table.size:
+    cdef uint32_t least_work = 1
+    if 4 * table.used < 3 * table.size:
         return True
     if table.size < MAX_SLOTS:
-        return rebuild(table, max(2 * table.size, <size_t>FIRST_SLOTS), 1)
-    while 4 * table.used > table.size:
+        return grow(table)
+    while 2 * table.used > table.size:
         least_work *= 2
-        if not rebuild(table, table.size, least_work):
-            return False
+        forget_cheap_results(table, least_work)
     return True

@@ -1,37 +1,56 @@
-"""A life-and-death problem on a small graph, where a set of points is an integer and bit 0 is the target."""
+"""A life-and-death problem on a small graph, as in _core/life/position.pxd, which explains it."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ponnuki._analysis.problem import Graph
 
 NO_POINT = -1  # a pass, or no ko
-TARGET = 1
+_MAX_SPACE_FOR_FALSE_EYES = 7
 
 
 class Position(NamedTuple):
     attackers: int
     defenders: int
+    targets: int
     ko: int  # the point where the player to move may not take back without a threat
     is_attackers_turn: bool
     threats: int  # the ko threats left: the attacker's if positive, and the defender's if negative
 
 
+class Move(NamedTuple):
+    point: int  # as a set of points, which is empty for a pass
+    after: Position
+    shut_out: int = 0  # the points that were then given to the attacker, being cut off from the fight
+
+
+def lowest(points: int) -> int:
+    return points & -points
+
+
+def pass_move(position: Position) -> Move:
+    return Move(0, position._replace(ko=NO_POINT, is_attackers_turn=not position.is_attackers_turn))
+
+
 def each_point(points: int) -> Iterator[int]:
     while points:
-        yield (lowest := points & -points)
-        points ^= lowest
+        yield (point := lowest(points))
+        points ^= point
 
 
 class Problem:
     """A stone on one of its side's anchors cannot be captured: it touches a safe chain or the open board."""
 
-    def __init__(self, neighbors: list[int], anchors: tuple[int, int], needs_two_eyes: bool) -> None:
-        self._neighbors, self._points = neighbors, (1 << len(neighbors)) - 1
-        self._attacker_anchors, self._defender_anchors = anchors
-        self.needs_two_eyes = needs_two_eyes  # if so, a seki or an endless cycle counts as a capture
-        self._beside = functools.lru_cache(maxsize=2**16)(self._find_beside)
+    def __init__(self, graph: Graph) -> None:
+        self._neighbors, self.points = graph.neighbors, (1 << len(graph.neighbors)) - 1
+        self.attacker_anchors, self.defender_anchors = graph.anchors
+        self._inside, self.key_stones = graph.inside, graph.key_stones
+        self.beside = functools.lru_cache(maxsize=2**16)(self._find_beside)
 
     def _find_beside(self, points: int) -> int:
         found = 0
@@ -39,79 +58,138 @@ class Problem:
             found |= self._neighbors[point.bit_length() - 1]
         return found
 
-    def _flood(self, start: int, within: int) -> int:
+    def flood(self, start: int, within: int) -> int:
         reached, added = 0, start & within
         while added:
             reached |= added
-            added = self._beside(added) & within & ~reached
+            added = self.beside(added) & within & ~reached
         return reached
 
-    def _components(self, points: int) -> Iterator[int]:
-        while points:
-            yield (component := self._flood(points & -points, points))
-            points ^= component
+    def components(self, starts: int, within: int) -> Iterator[int]:
+        starts &= within
+        while starts:
+            yield (component := self.flood(lowest(starts), within))
+            starts &= ~component
 
-    def moves(self, position: Position) -> Iterator[tuple[int, Position]]:
-        """Yield each legal move and the position after it.
+    def empty(self, position: Position) -> int:
+        return self.points & ~(position.attackers | position.defenders)
 
-        The side that wins if nothing happens may always pass. The other passes only to wait out a ko.
-        """
-        attacks = position.is_attackers_turn
-        sides = [(position.attackers, self._attacker_anchors), (position.defenders, self._defender_anchors)]
-        (own, own_anchors), (enemies, enemy_anchors) = sides if attacks else sides[::-1]
-        empty, threat = self._points & ~(own | enemies), 1 if attacks else -1
-        mortal = [chain for chain in self._components(enemies) if not chain & enemy_anchors]
-        for point in each_point(empty):
-            index, chain = point.bit_length() - 1, self._flood(point, own | point)
-            captured = sum(enemy for enemy in mortal if self._beside(enemy) & empty == point)
-            has_other_liberty = (chain & own_anchors) or (self._beside(chain) & empty & ~point)
-            if not (captured or has_other_liberty) or (
-                index == position.ko and position.threats * threat <= 0
-            ):
-                continue
-            is_ko = captured.bit_count() == 1 and chain == point and not has_other_liberty
-            mover, other = own | point, enemies & ~captured
-            yield (
-                index,
-                Position(
-                    attackers=mover if attacks else other,
-                    defenders=other if attacks else mover,
-                    ko=captured.bit_length() - 1 if is_ko else NO_POINT,
-                    is_attackers_turn=not attacks,
-                    threats=position.threats - threat if index == position.ko else position.threats,
-                ),
-            )
-        if attacks == self.needs_two_eyes or position.ko != NO_POINT:
-            yield NO_POINT, position._replace(ko=NO_POINT, is_attackers_turn=not attacks)
+    def _sides(self, position: Position) -> list[tuple[int, int]]:
+        """Return the stones and the anchors of the mover, and then of its opponent."""
+        sides = [(position.attackers, self.attacker_anchors), (position.defenders, self.defender_anchors)]
+        return sides if position.is_attackers_turn else sides[::-1]
 
-    def is_target_safe(self, position: Position) -> bool:
-        """Tell whether the target is joined to an anchor, or is pass-alive by Benson's algorithm."""
-        others = self._points & ~position.defenders
-        empty = others & ~position.attackers
-        eyes = [region for region in self._components(others) if not region & self._attacker_anchors]
-        alive = list(self._components(position.defenders))
+    def enemies_in_atari(self, position: Position) -> int:
+        (enemies, anchors), empty = self._sides(position)[1], self.empty(position)
+        mortal = [chain for chain in self.components(enemies, enemies) if not chain & anchors]
+        return sum(chain for chain in mortal if (self.beside(chain) & empty).bit_count() == 1)
+
+    def likely_moves(self, position: Position, in_atari: int) -> int:
+        liberties = self.beside(self.flood(position.targets, position.defenders)) & self.empty(position)
+        return self._inside | liberties | self.beside(liberties | in_atari)
+
+    def try_move(self, position: Position, point: int, in_atari: int) -> Move | None:
+        """Return the move on an empty point, or None if it is illegal."""
+        attacks, ((own, anchors), (enemies, _)) = position.is_attackers_turn, self._sides(position)
+        chain, captured = self.flood(point, own | point), self.flood(self.beside(point), in_atari)
+        has_other_liberty = (chain & anchors) or (self.beside(chain) & self.empty(position) & ~point)
+        threat = (1 if attacks else -1) if point.bit_length() - 1 == position.ko else 0
+        if not (captured or has_other_liberty) or (threat and position.threats * threat <= 0):
+            return None
+        is_ko = captured.bit_count() == 1 and chain == point and not has_other_liberty
+        mover, other, targets = own | point, enemies & ~captured, position.targets & ~captured
+        attackers, defenders, shut_out = (mover, other, 0) if attacks else (other, mover, 0)
+        if attacks and targets:
+            unsafe = self.points & ~self.flood(anchors, attackers)
+            shut_out = self.points & ~self.flood(targets | self.key_stones, unsafe) & ~attackers
+        ko, threats = captured.bit_length() - 1 if is_ko else NO_POINT, position.threats - threat
+        after = Position(attackers | shut_out, defenders & ~shut_out, targets, ko, not attacks, threats)
+        return Move(point, after, shut_out)
+
+    def living_group(self, position: Position) -> int:
+        """Return a target that is joined to an anchor, or a pass-alive one with its eyes; or else 0."""
+        anchored = self.flood(self.defender_anchors, position.defenders)
+        if anchored & position.targets:
+            return self.flood(position.targets, anchored)
+        others, empty = self.points & ~position.defenders, self.empty(position)
+        outside = self.attacker_anchors | (empty & ~self.beside(position.defenders))
+        eyes = [region for region in self.components(others, others) if not region & outside]
+        alive = list(self.components(position.defenders, position.defenders))
 
         def stands(chain: int) -> bool:
-            around = self._beside(chain)
+            around = self.beside(chain)
             vital = [eye for eye in eyes if eye & around and not eye & empty & ~around]
-            return bool(chain & self._defender_anchors) or len(vital) >= 2
+            return bool(chain & anchored) or len(vital) >= 2
 
         while fallen := sum(chain for chain in alive if not stands(chain)):
             alive = [chain for chain in alive if not chain & fallen]
-            eyes = [eye for eye in eyes if not eye & self._beside(fallen)]
-        return bool(sum(alive) & TARGET)
+            eyes = [eye for eye in eyes if not eye & self.beside(fallen)]
+        return self.flood(sum(alive) & position.targets, sum(alive) | sum(eyes))
 
-    def eye_space(self, position: Position) -> int:
-        """Return the points that might become an eye of the target's, a liberty in a seki, or a way out.
+    def eye_space(self, position: Position, stones: int) -> int:
+        """Return the points that might become an eye of these stones', a liberty in a seki, or a way out."""
+        safe = self.flood(self.attacker_anchors, position.attackers)
+        fillable = (self.attacker_anchors | self.beside(safe)) & ~self.defender_anchors
+        reach = self.flood(stones, self.points & ~safe)
+        space = reach & ~stones & ~fillable
+        if space & self.defender_anchors or space.bit_count() > _MAX_SPACE_FOR_FALSE_EYES:
+            return space
+        unseen = space & self.beside(fillable & reach)
+        while unseen:
+            point = lowest(unseen)
+            unseen, rest = unseen & ~point, reach & ~point
+            if self.flood(~fillable, rest) != rest:  # a false eye
+                space, fillable = space & ~point, fillable | point
+                unseen |= space & self.beside(point)
+        return space
 
-        The attacker can fill any other point with a safe stone, sooner or later.
-        """
-        safe = self._flood(self._attacker_anchors, position.attackers)
-        reach = self._flood(TARGET, self._points & ~safe) & ~self._flood(TARGET, position.defenders)
-        fillable = self._attacker_anchors | self._beside(safe)
-        return reach & (~fillable | self._defender_anchors)
+    def is_one_eye_at_most(self, position: Position, space: int) -> bool:
+        """Tell whether an `eye_space` is one point, two side by side, or a nakade with its middle taken."""
+        if space & self.defender_anchors:
+            return False
+        if space.bit_count() <= 1:
+            return True
+        middles = space
+        if space.bit_count() > 2:
+            middles = 0 if space & position.defenders or space.bit_count() > 5 else space & position.attackers
+        walls = list(self.components(self.beside(space) & ~space, position.defenders))
+        return len(walls) <= 1 and any(
+            not space & ~point & ~self.beside(point) for point in each_point(middles)
+        )
 
-    def is_one_eye_at_most(self, space: int) -> bool:
-        """Tell whether an `eye_space` has no way out, and is at most two points side by side."""
-        is_small = space.bit_count() <= 2 and len(list(self._components(space))) <= 1
-        return is_small and not space & self._defender_anchors
+    def odds_of_capture(self, position: Position, stones: int, space: int) -> int:
+        """Guess the attacker's chances. Two more doubles the odds."""
+        liberties, others = self.beside(stones) & self.empty(position), self.points & ~position.defenders
+        odds = 10 if position.is_attackers_turn else 4
+        odds -= 2 * min(6, (liberties & space).bit_count())
+        odds -= min(8, (space & self.beside(liberties) & ~position.attackers).bit_count())
+        odds -= (space & others & ~self.beside(others)).bit_count()
+        odds -= 2 if space & self.defender_anchors else 0
+        return odds - (4 if liberties & self.defender_anchors else 0)
+
+    def with_liberties(self, position: Position, zone: int, filled: int = 0) -> int:
+        """Return a zone with the whole of each chain in it, and a liberty for each, as in zones.pxd."""
+        empty = self.empty(position) & ~filled
+        sides = (position.defenders, self.defender_anchors), (position.attackers, self.attacker_anchors)
+        for stones, anchors in sides:
+            for chain in self.components(zone, stones):
+                liberties = self.beside(chain) & empty
+                zone |= chain if chain & anchors or liberties & zone else chain | lowest(liberties)
+        return zone
+
+    def zone_before(self, position: Position, move: Move, zone: int) -> int:
+        """Return what a move adds to the zone of the position after it."""
+        if not move.point:
+            return zone
+        zone &= ~move.shut_out
+        if captured := self.empty(move.after) & ~self.empty(position):
+            zone |= captured | self.beside(captured | move.point)
+        after = move.after._replace(attackers=move.after.attackers & ~move.shut_out)
+        return self.with_liberties(after, zone | move.point)
+
+    def with_suicides(self, position: Position, zone: int, illegal: int) -> int:
+        """Return a zone with the stones and the liberties that keep these moves of the mover's illegal."""
+        own = self._sides(position)[0][0]
+        for point in each_point(illegal):
+            zone = self.with_liberties(position, zone | self.beside(self.flood(point, own | point)), point)
+        return zone
