@@ -94,6 +94,11 @@ def test_a_stone_beside_an_exit_can_be_captured(compiled):
     assert solution.status == "unknown" or board.vertex(solution.line[0]) == "C19"
 
 
+def test_a_stone_whose_only_liberty_is_outside_can_be_captured(go):
+    board = drawn(go, ".OO.O.X OOXXXOX OO.OOXX XXXXXXX", "O")
+    assert board.solve("B9", region=["A9", "D9", "C7"]).status != "alive"
+
+
 def test_a_false_eye_and_a_nakade_are_dead_at_sight(go):
     for rows in ".O.OX OOOXX XXXX", ".X.O.X OOOO.X XXXXXX":
         solution = drawn(go, rows, "O").solve("A8")
@@ -150,10 +155,23 @@ def test_the_status_holds_all_along_the_line(go, effort):
     assert statuses >= {"dead", "alive"}
 
 
+def test_a_group_that_lives_in_part_of_the_board_lives(compiled, effort):
+    rng, alive = np.random.default_rng(2), 0
+    for _ in range(effort(1500, 20_000)):
+        board, stone = random_fight(compiled, rng)
+        region = np.flatnonzero(rng.random(63) < 0.7)
+        if board.solve(stone, region=region, max_nodes=300).status == "alive":
+            alive += 1
+            assert board.solve(stone, max_nodes=3000).status in ("alive", "unknown"), (
+                board.to_string(),
+                region,
+            )
+    assert alive > 100
+
+
 def test_no_book_is_contradicted(compiled, data):
     for row in json_lines(data / "life" / "books.jsonl.gz"):
-        # That test of GNU Go's calls a group dead that lives by a double ko.
-        if row["target"] and row["statuses"] and row["name"] != "ld_owl.tst#23":
+        if row["target"] and row["statuses"]:
             board = compiled.Board(tuple(row["size"]), "japanese")
             board.set_up(row["black"], row["white"])
             board.player = row["player"]

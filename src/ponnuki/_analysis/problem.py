@@ -7,24 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ponnuki._backend import core
 from ponnuki._position.bitboards import actions_in, lowest
+from ponnuki._position.life_graph import NO_POINT, State
 from ponnuki._position.neighbors import neighbor_table
 
 if TYPE_CHECKING:
     from ponnuki._analysis.position import Position
 
 MAX_POINTS = 64
-NO_POINT = -1  # of the graph: a pass, or no ko
-
-
-class State(NamedTuple):
-    """A position on a graph. `threats` are the attacker's ko threats if positive, and else the defender's."""
-
-    attackers: int
-    defenders: int
-    targets: int  # those that have not been captured
-    ko: int
-    is_attackers_turn: bool
-    threats: int
 
 
 def graph_size(position: Position, targets: int, region: int) -> int:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ponnuki._analysis.problem import Answer, Graph, Problem, State
+from ponnuki._analysis.problem import Answer, Graph, Problem
 from ponnuki._position.bitboards import from_mask
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from ponnuki._analysis.enclosure import Enclosure, Region
     from ponnuki._analysis.position import Position
+    from ponnuki._position.life_graph import State
 
 _FIRST_TURN = 1000  # nodes; the two sides search by turns, and each turn is longer than the last
 _MOVERS_SHARE = 4  # the mover's turns are so many times as long, since a problem is set for the mover to win
@@ -91,7 +92,10 @@ class Reading:
                 safe = {-color: region.walls | (position.empty & ~self._limit), color: ~region.walls}
             else:
                 safe = {-color: ~friends, color: friends}
-            graph = Graph(position, targets, region.points, safe, inside=self.enclosure.inside)
+            points = self._without_lost_stones(region.points, -color if is_attackers else color, safe)
+            if targets & ~points:
+                continue
+            graph = Graph(position, targets, points, safe, inside=self.enclosure.inside)
             if is_attackers:
                 graph.anchors[0] |= graph.numbered(region.linked)
                 for crawl in region.crawls:
@@ -99,3 +103,9 @@ class Reading:
                     graph.anchors[1] &= ~graph.numbered(crawl.head)
                     graph.join(crawl.gap, crawl.cover)
             yield Problem(graph), region
+
+    def _without_lost_stones(self, points: int, color: int, safe: dict[int, int]) -> int:
+        """Take out of a region the stones of a colour that have liberties only outside it."""
+        position, grid = self.position, self.position.grid
+        stones, support = position.stones[color] & points, (position.empty & points) | (safe[color] & ~points)
+        return (points & ~stones) | grid.flood(grid.beside(support), stones)

@@ -6,9 +6,10 @@ import dataclasses
 from typing import TYPE_CHECKING, Literal
 
 from ponnuki._analysis.enclosure import Enclosure, Region, enclosed_groups
-from ponnuki._analysis.problem import MAX_POINTS, NO_POINT, Problem, graph_size
+from ponnuki._analysis.problem import MAX_POINTS, Problem, graph_size
 from ponnuki._analysis.reading import Proof, Reading
 from ponnuki._position.bitboards import actions_in, from_mask
+from ponnuki._position.life_graph import NO_POINT
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:

@@ -1,10 +1,10 @@
 from typing_extensions import disjoint_base
 
-from ponnuki._analysis.problem import Graph, State
+from ponnuki._position.life_graph import LifeGraph, State
 
 @disjoint_base
 class Solver:
-    def __new__(cls, graph: Graph, needs_two_eyes: bool) -> Solver: ...
+    def __new__(cls, graph: LifeGraph, needs_two_eyes: bool) -> Solver: ...
     @property
     def nodes(self) -> int: ...
     def solve(

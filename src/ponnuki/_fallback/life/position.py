@@ -5,27 +5,17 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING, NamedTuple
 
+from ponnuki._position.life_graph import NO_POINT, LifeGraph, State
+
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ponnuki._analysis.problem import Graph
-
-NO_POINT = -1  # a pass, or no ko
 _MAX_SPACE_FOR_FALSE_EYES = 7
-
-
-class Position(NamedTuple):
-    attackers: int
-    defenders: int
-    targets: int
-    ko: int  # the point where the player to move may not take back without a threat
-    is_attackers_turn: bool
-    threats: int  # the ko threats left: the attacker's if positive, and the defender's if negative
 
 
 class Move(NamedTuple):
     point: int  # as a set of points, which is empty for a pass
-    after: Position
+    after: State
     shut_out: int = 0  # the points that were then given to the attacker, being cut off from the fight
 
 
@@ -33,7 +23,7 @@ def lowest(points: int) -> int:
     return points & -points
 
 
-def pass_move(position: Position) -> Move:
+def pass_move(position: State) -> Move:
     return Move(0, position._replace(ko=NO_POINT, is_attackers_turn=not position.is_attackers_turn))
 
 
@@ -46,7 +36,7 @@ def each_point(points: int) -> Iterator[int]:
 class Problem:
     """A stone on one of its side's anchors cannot be captured: it touches a safe chain or the open board."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: LifeGraph) -> None:
         self._neighbors, self.points = graph.neighbors, (1 << len(graph.neighbors)) - 1
         self.attacker_anchors, self.defender_anchors = graph.anchors
         self._inside, self.key_stones = graph.inside, graph.key_stones
@@ -71,24 +61,24 @@ class Problem:
             yield (component := self.flood(lowest(starts), within))
             starts &= ~component
 
-    def empty(self, position: Position) -> int:
+    def empty(self, position: State) -> int:
         return self.points & ~(position.attackers | position.defenders)
 
-    def _sides(self, position: Position) -> list[tuple[int, int]]:
+    def _sides(self, position: State) -> list[tuple[int, int]]:
         """Return the stones and the anchors of the mover, and then of its opponent."""
         sides = [(position.attackers, self.attacker_anchors), (position.defenders, self.defender_anchors)]
         return sides if position.is_attackers_turn else sides[::-1]
 
-    def enemies_in_atari(self, position: Position) -> int:
+    def enemies_in_atari(self, position: State) -> int:
         (enemies, anchors), empty = self._sides(position)[1], self.empty(position)
         mortal = [chain for chain in self.components(enemies, enemies) if not chain & anchors]
         return sum(chain for chain in mortal if (self.beside(chain) & empty).bit_count() == 1)
 
-    def likely_moves(self, position: Position, in_atari: int) -> int:
+    def likely_moves(self, position: State, in_atari: int) -> int:
         liberties = self.beside(self.flood(position.targets, position.defenders)) & self.empty(position)
         return self._inside | liberties | self.beside(liberties | in_atari)
 
-    def try_move(self, position: Position, point: int, in_atari: int) -> Move | None:
+    def try_move(self, position: State, point: int, in_atari: int) -> Move | None:
         """Return the move on an empty point, or None if it is illegal."""
         attacks, ((own, anchors), (enemies, _)) = position.is_attackers_turn, self._sides(position)
         chain, captured = self.flood(point, own | point), self.flood(self.beside(point), in_atari)
@@ -103,10 +93,10 @@ class Problem:
             unsafe = self.points & ~self.flood(anchors, attackers)
             shut_out = self.points & ~self.flood(targets | self.key_stones, unsafe) & ~attackers
         ko, threats = captured.bit_length() - 1 if is_ko else NO_POINT, position.threats - threat
-        after = Position(attackers | shut_out, defenders & ~shut_out, targets, ko, not attacks, threats)
+        after = State(attackers | shut_out, defenders & ~shut_out, targets, ko, not attacks, threats)
         return Move(point, after, shut_out)
 
-    def living_group(self, position: Position) -> int:
+    def living_group(self, position: State) -> int:
         """Return a target that is joined to an anchor, or a pass-alive one with its eyes; or else 0."""
         anchored = self.flood(self.defender_anchors, position.defenders)
         if anchored & position.targets:
@@ -126,7 +116,7 @@ class Problem:
             eyes = [eye for eye in eyes if not eye & self.beside(fallen)]
         return self.flood(sum(alive) & position.targets, sum(alive) | sum(eyes))
 
-    def eye_space(self, position: Position, stones: int) -> int:
+    def eye_space(self, position: State, stones: int) -> int:
         """Return the points that might become an eye of these stones', a liberty in a seki, or a way out."""
         safe = self.flood(self.attacker_anchors, position.attackers)
         fillable = (self.attacker_anchors | self.beside(safe)) & ~self.defender_anchors
@@ -143,7 +133,7 @@ class Problem:
                 unseen |= space & self.beside(point)
         return space
 
-    def is_one_eye_at_most(self, position: Position, space: int) -> bool:
+    def is_one_eye_at_most(self, position: State, space: int) -> bool:
         """Tell whether an `eye_space` is one point, two side by side, or a nakade with its middle taken."""
         if space & self.defender_anchors:
             return False
@@ -157,7 +147,7 @@ class Problem:
             not space & ~point & ~self.beside(point) for point in each_point(middles)
         )
 
-    def odds_of_capture(self, position: Position, stones: int, space: int) -> int:
+    def odds_of_capture(self, position: State, stones: int, space: int) -> int:
         """Guess the attacker's chances. Two more doubles the odds."""
         liberties, others = self.beside(stones) & self.empty(position), self.points & ~position.defenders
         odds = 10 if position.is_attackers_turn else 4
@@ -167,7 +157,7 @@ class Problem:
         odds -= 2 if space & self.defender_anchors else 0
         return odds - (4 if liberties & self.defender_anchors else 0)
 
-    def with_liberties(self, position: Position, zone: int, filled: int = 0) -> int:
+    def with_liberties(self, position: State, zone: int, filled: int = 0) -> int:
         """Return a zone with the whole of each chain in it, and a liberty for each, as in zones.pxd."""
         empty = self.empty(position) & ~filled
         sides = (position.defenders, self.defender_anchors), (position.attackers, self.attacker_anchors)
@@ -177,7 +167,7 @@ class Problem:
                 zone |= chain if chain & anchors or liberties & zone else chain | lowest(liberties)
         return zone
 
-    def zone_before(self, position: Position, move: Move, zone: int) -> int:
+    def zone_before(self, position: State, move: Move, zone: int) -> int:
         """Return what a move adds to the zone of the position after it."""
         if not move.point:
             return zone
@@ -187,7 +177,7 @@ class Problem:
         after = move.after._replace(attackers=move.after.attackers & ~move.shut_out)
         return self.with_liberties(after, zone | move.point)
 
-    def with_suicides(self, position: Position, zone: int, illegal: int) -> int:
+    def with_suicides(self, position: State, zone: int, illegal: int) -> int:
         """Return a zone with the stones and the liberties that keep these moves of the mover's illegal."""
         own = self._sides(position)[0][0]
         for point in each_point(illegal):

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ponnuki._fallback.life.position import NO_POINT, Move, Position, Problem, each_point, lowest, pass_move
-
-if TYPE_CHECKING:
-    from ponnuki._analysis.problem import Graph, State
+from ponnuki._fallback.life.position import Move, Problem, each_point, lowest, pass_move
+from ponnuki._position.life_graph import NO_POINT, LifeGraph, State
 
 INFINITE = 1 << 28
 _MAX_DEPTH = 400
@@ -31,7 +29,7 @@ class ProofNumbers(NamedTuple):
 class Ply:
     """A position of the current line, with the moves that have been listed and what is known of each."""
 
-    def __init__(self, problem: Problem, position: Position, needs_two_eyes: bool, banned: int) -> None:
+    def __init__(self, problem: Problem, position: State, needs_two_eyes: bool, banned: int) -> None:
         self.position, self.in_atari = position, problem.enemies_in_atari(position)
         self.listed = self.illegal = banned
         self.awaits_pass = position.is_attackers_turn == needs_two_eyes
@@ -50,20 +48,20 @@ class Ply:
 class Solver:
     """One problem, with a table that all its searches share."""
 
-    def __init__(self, graph: Graph, needs_two_eyes: bool) -> None:
+    def __init__(self, graph: LifeGraph, needs_two_eyes: bool) -> None:
         self._problem, self._needs_two_eyes = Problem(graph), needs_two_eyes
         # Each entry comes with the key of the line that it rests on.
-        self._table: dict[Position, tuple[ProofNumbers, int]] = {}
-        self._depths: dict[Position, int] = {}  # of the positions of the current line
+        self._table: dict[State, tuple[ProofNumbers, int]] = {}
+        self._depths: dict[State, int] = {}  # of the positions of the current line
         self._line_keys: list[int] = []
         self._max_nodes = self._banned = self.nodes = 0
 
-    def solve(self, start: State, max_nodes: int, banned: int) -> tuple[bool | None, int | None, Position]:
+    def solve(self, start: State, max_nodes: int, banned: int) -> tuple[bool | None, int | None, State]:
         """Return whether the targets are captured, the best move, and the position after it.
 
         The first is None if `max_nodes` more do not settle it. The move is None if the result is plain.
         """
-        position, self._max_nodes, self._banned = Position(*start), self.nodes + max_nodes, banned
+        position, self._max_nodes, self._banned = start, self.nodes + max_nodes, banned
         known, root = self._first_guess(position, may_be_alive=True), None
         if known.proof and known.disproof:
             known, root = self._search(position, INFINITE, INFINITE, known)
@@ -82,7 +80,7 @@ class Solver:
         best, _ = max(zip(root.moves, root.children, strict=True), key=merit)
         return known.proof == 0, best.point.bit_length() - 1, best.after
 
-    def _first_guess(self, position: Position, may_be_alive: bool) -> ProofNumbers:
+    def _first_guess(self, position: State, may_be_alive: bool) -> ProofNumbers:
         problem = self._problem
         if not position.targets:
             return ProofNumbers(0, INFINITE, problem.key_stones)
@@ -100,7 +98,7 @@ class Solver:
         dear = 2 + (2 << (min(abs(odds), 20) // 2))
         return ProofNumbers(dear if odds < 0 else 2, dear if odds > 0 else 2)
 
-    def _look_up(self, position: Position) -> ProofNumbers:
+    def _look_up(self, position: State) -> ProofNumbers:
         if position in self._depths:
             numbers, depth = (0, INFINITE) if self._needs_two_eyes else (INFINITE, 0), self._depths[position]
             return ProofNumbers(*numbers, self._problem.points, 0, depth, depth)
@@ -143,7 +141,7 @@ class Solver:
         return problem.with_liberties(ply.position, zone)
 
     def _search(
-        self, position: Position, win_limit: int, loss_limit: int, known: ProofNumbers
+        self, position: State, win_limit: int, loss_limit: int, known: ProofNumbers
     ) -> tuple[ProofNumbers, Ply | None]:
         """Search until the mover's cost to win, or the other's, reaches its limit."""
         depth, attacks, nodes_before = len(self._depths), position.is_attackers_turn, self.nodes
@@ -187,7 +185,7 @@ class Solver:
         self._line_keys.pop()
         return known, ply
 
-    def _store(self, position: Position, known: ProofNumbers) -> None:
+    def _store(self, position: State, known: ProofNumbers) -> None:
         if len(self._table) >= _MAX_ENTRIES:
             least_work = 2
             while 2 * len(self._table) > _MAX_ENTRIES:
