@@ -218,7 +218,7 @@ cdef inline uint64_t eye_space(
     while unseen:
         point = lowest(unseen)
         unseen, rest = unseen & ~point, reach & ~point
-        if flood(problem, ~fillable, rest) != rest:
+        if beside(problem, point) & rest & ~flood(problem, ~fillable, rest):
             space, fillable = space & ~point, fillable | point
             unseen |= space & beside(problem, point)
     return space

@@ -128,7 +128,7 @@ class Problem:
         while unseen:
             point = lowest(unseen)
             unseen, rest = unseen & ~point, reach & ~point
-            if self.flood(~fillable, rest) != rest:  # a false eye
+            if self.beside(point) & rest & ~self.flood(~fillable, rest):  # a false eye
                 space, fillable = space & ~point, fillable | point
                 unseen |= space & self.beside(point)
         return space
