@@ -140,10 +140,10 @@ class JudgedBoard(core.BoardCore):
     ) -> Solution:
         """Read out the life or death of a group, with `player` to move.
 
-        It is the group at `stone`, or by default the one that the position is a problem about. Play stays in
-        the rectangle `within`, given by two opposite corners, and on the points of `region`. The status is
-        "unknown" if it depends on the open board, or if `max_nodes` positions do not settle it. The GIL is
-        released.
+        It is the group that the position is a problem about or, if `stone` is given, just the chain there.
+        Play stays in the rectangle `within`, given by two opposite corners, and on the points of `region`.
+        The status is "unknown" if it depends on the open board, or if `max_nodes` positions do not settle
+        it. The GIL is released.
         """
         board, budget = self._uncapped_copy(), checks.integer("max_nodes", max_nodes, 1)
         board.resume()
@@ -153,7 +153,8 @@ class JudgedBoard(core.BoardCore):
             rows, cols = to_rectangle(within, self.shape, "within")
             limit &= from_actions(row * self.shape[1] + col for row in rows for col in cols)
         if region is not None:
-            limit &= from_actions(to_points(region, self.shape, "region"))
+            points = from_actions(to_points(region, self.shape, "region"))
+            limit &= points | (position.grid.beside(points) & ~position.empty)
         if stone is None:
             return solve(position, None, limit, budget)
         point = stone_at(board, stone)

@@ -99,6 +99,42 @@ def test_a_stone_whose_only_liberty_is_outside_can_be_captured(go):
     assert board.solve("B9", region=["A9", "D9", "C7"]).status != "alive"
 
 
+def test_a_stone_that_is_cut_off_does_not_make_the_eyes_false(go):
+    board = drawn(go, ".......X OOOOOXOX XXXXXXXX", "O")
+    assert (board.solve().status, board.vertex(board.solve().target)) == ("alive", "A8")
+
+
+def test_a_living_group_is_chosen_before_its_wall(go):
+    solution = drawn(go, ".O.OX OOOOX XXXXX").solve()
+    assert (solution.status, solution.nodes) == ("alive", 0)
+    assert drawn(go, "...OX OOOOX XXXXX").solve(region=["A9", "B9", "C9"]).status == "dead"
+
+
+@pytest.mark.parametrize(
+    ("rows", "player", "status"),
+    [
+        ("...XOX ....OX OOOOOX XXXXXX", "X", "alive"),
+        ("XX..OX ....OX OOOOOX XXXXXX", "X", "ko"),
+        ("....OX X..OXX OOOOOX XXXXXX", "O", "ko"),
+    ],
+)
+def test_neither_side_throws_the_result_away_in_the_line(compiled, rows, player, status):
+    board = drawn(compiled, rows, player)
+    solution = board.solve()
+    assert (solution.status, len(solution.line) > 1) == (status, True)
+    for action in solution.line:
+        board.play(action)
+        assert board.solve(solution.target).status == status
+
+
+def test_no_chain_of_a_dead_group_lives(compiled, effort):
+    rng = np.random.default_rng(3)
+    for _ in range(effort(500, 10_000)):
+        board, _ = random_fight(compiled, rng)
+        if (solution := board.solve(max_nodes=1000)).status == "dead":
+            assert board.solve(solution.target, max_nodes=1000).status != "alive", board.to_string()
+
+
 def test_a_false_eye_and_a_nakade_are_dead_at_sight(go):
     for rows in ".O.OX OOOXX XXXX", ".X.O.X OOOO.X XXXXXX":
         solution = drawn(go, rows, "O").solve("A8")
@@ -142,16 +178,11 @@ def test_the_status_holds_all_along_the_line(go, effort):
         assert bool(solution.line) == (solution.status != "unknown")
         for action in solution.line:
             board.play(action)
-            if solution.status != "ko":
-                is_there = board[solution.target] != 0
-                now = (
-                    board.solve(solution.target, max_nodes=effort(1000, 20_000)).status
-                    if is_there
-                    else "dead"
-                )
-                assert now in (solution.status, "unknown"), (start, solution)
-                if not is_there:
-                    break
+            is_there = board[solution.target] != 0
+            now = board.solve(solution.target, max_nodes=effort(1000, 20_000)).status if is_there else "dead"
+            assert now in (solution.status, "unknown"), (start, solution)
+            if not is_there:
+                break
     assert statuses >= {"dead", "alive"}
 
 

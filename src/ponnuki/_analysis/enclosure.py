@@ -208,18 +208,25 @@ class Enclosure:
         return (room & position.empty).bit_count() > _MAX_CRAMPED
 
 
+def _groups_of(position: Position, points: int) -> list[Enclosure]:
+    enclosures, seen = [], 0
+    for chain in sorted(position.chains(points), key=int.bit_count, reverse=True):
+        if not chain & seen:
+            enclosures.append(enclosure := Enclosure(position, chain))
+            seen |= chain if enclosure.is_open else enclosure.group
+    return enclosures
+
+
 def enclosed_groups(position: Position, limit: int) -> list[Enclosure]:
     """Return the groups in `limit` that might be the subject of a problem, with the likeliest first.
 
     That is the largest and most tightly enclosed. Stones that lie inside another group are left out.
     """
-    chains = position.chains(limit & ~position.settled) or position.chains(limit)
-    enclosures, seen = [], 0
-    for chain in sorted(chains, key=int.bit_count, reverse=True):
-        if not chain & seen:
-            enclosures.append(enclosure := Enclosure(position, chain))
-            seen |= chain if enclosure.is_open else enclosure.group
-    enclosures = [enclosure for enclosure in enclosures if not enclosure.is_open] or enclosures
+    unsettled = _groups_of(position, limit & ~position.settled)
+    enclosures = [enclosure for enclosure in unsettled if not enclosure.is_open]
+    if not enclosures:
+        settled = _groups_of(position, limit & position.settled)
+        enclosures = [enclosure for enclosure in settled if not enclosure.is_open] or unsettled or settled
     outer = [
         enclosure
         for enclosure in enclosures

@@ -6,10 +6,10 @@ import dataclasses
 from typing import TYPE_CHECKING, Literal
 
 from ponnuki._analysis.enclosure import Enclosure, Region, enclosed_groups
-from ponnuki._analysis.problem import MAX_POINTS, Problem, graph_size
+from ponnuki._analysis.problem import MAX_POINTS, Answer, Problem, graph_size
 from ponnuki._analysis.reading import Proof, Reading
 from ponnuki._position.bitboards import actions_in, from_mask
-from ponnuki._position.life_graph import NO_POINT
+from ponnuki._position.life_graph import NO_POINT, State
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ def _status(reading: Reading, targets: int) -> tuple[Status, Proof | None, int |
 def _for_one_chain(reading: Reading, proof: Proof) -> Proof:
     """Return the proof that some one chain of a living group lives, or else the group's own.
 
-    `Solution.target` can then be solved by name with the same result.
+    Wherever it can, `Solution.target` then names a stone that no attack captures.
     """
     chains, spare_nodes = _largest_first(reading.position, proof.targets), reading.nodes + _SPARE_NODES
     for chain in chains[:_MAX_CHAINS_TRIED] if len(chains) > 1 else ():
@@ -162,7 +162,10 @@ def _line(reading: Reading, proof: Proof, status: Status) -> tuple[list[int], in
         eyes, eye_threats = Problem(graph, needs_two_eyes=True), 0 if reading.attacks else threats
         better = reading.search(eyes, eye_threats, spare_nodes)
         if better.attacker_wins == reading.attacks and better.action not in (None, graph.pass_action):
-            problem, answer = problem if reading.attacks else eyes, better
+            problem = problem if reading.attacks else eyes
+            answer = (
+                better._replace(after=better.after._replace(threats=threats)) if reading.attacks else better
+            )
     if status != "ko" and proof.mover_wins and answer.action is not None and answer.after.ko != NO_POINT:
         # Taking a ko only puts off the real move, unless nothing else works.
         direct = reading.search(problem, threats, spare_nodes, banned=1 << answer.action)
@@ -177,8 +180,21 @@ def _line(reading: Reading, proof: Proof, status: Status) -> tuple[list[int], in
         stones = graph.numbered(from_mask(board.stones != 0))
         if answer.after.ko != NO_POINT or stones & ~(answer.after.attackers | answer.after.defenders):
             break
-        answer = reading.search_from(problem, answer.after, spare_nodes)
+        if status == "ko" and answer.after.is_attackers_turn != reading.attacks:
+            answer = _keeping_the_ko(reading, problem, answer.after, spare_nodes)
+        else:
+            answer = reading.search_from(problem, answer.after, spare_nodes)
     return line or [graph.pass_action], survivors
+
+
+def _keeping_the_ko(reading: Reading, problem: Problem, state: State, max_nodes: int) -> Answer:
+    """Return a move for the side that has too few ko threats: one that would win if it had more."""
+    sign = 1 if state.is_attackers_turn else -1
+    for threats in (state.threats + sign, sign * KO_THREATS):
+        answer = reading.search_from(problem, state._replace(threats=threats), max_nodes)
+        if answer.attacker_wins == state.is_attackers_turn:
+            return answer._replace(after=answer.after._replace(threats=state.threats))
+    return Answer(None, None, state)
 
 
 def _reason(reading: Reading, targets: int) -> Reason:
