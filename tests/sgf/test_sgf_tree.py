@@ -235,6 +235,16 @@ def test_points_can_be_set(go):
         with pytest.raises(error):
             call()
     assert list(node) == ["B"]
+    node.set_points("VW", [])
+    assert node["VW"] == [""]
+
+
+def test_rectangles_are_written_from_the_top_left(go):
+    game = go.sgf.loads("(;SZ[9];B[aa]TR[cb:ac][ee:ee])")
+    assert "TR[ab:cc][ee]" in go.sgf.dumps(game)
+    game.end()["B"] = ["aa", "bb"]
+    with pytest.warns(go.sgf.SgfWarning, match=r"B\[bb\]"):
+        assert ";B[aa]TR" in go.sgf.dumps(game)
 
 
 @pytest.mark.parametrize("bad", ["TR[zz]", "LB[zz:a]", "AR[aa:aa]", "LN[aa]", "PL[x]", "AB[aa:zz]", "W[D4]"])

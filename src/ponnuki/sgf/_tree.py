@@ -221,12 +221,14 @@ class Node:
     def set_points(self, name: str, points: Iterable[Move]) -> None:
         """Set a list of points, such as `AB` or `TR`, from actions, vertices or `(row, col)` pairs.
 
-        An empty list removes the property.
+        An empty list removes the property, but for `VW` and `DD`, where it undoes an earlier node's.
         """
         checks.choice("name", name, sorted(_values.POINT_LISTS))
         shape = self._own_game().shape
         if actions := dict.fromkeys(to_points(points, shape, "points")):
             self[name] = [_values.write_point(action, shape) for action in actions]
+        elif name in ("DD", "VW"):
+            self[name] = ""
         elif name in self:
             del self[name]
 

@@ -93,7 +93,7 @@ def as_values(name: str, given: object) -> list[str]:
         if isinstance(part, str):
             values.append(part)
         elif name in WITH_POINTS and isinstance(part, numbers.Real):
-            advice = "use add_move" if name in PLAYERS else "for actions or vertices, use set_points"
+            advice = "use add_move" if name in PLAYERS else "for a list of points, use set_points"
             raise TypeError(f"{name} must be SGF's letters, such as 'dp', not {checks.show(part)}; {advice}")
         elif isinstance(part, numbers.Real) and not isinstance(part, bool) and math.isfinite(part):
             values.append(write_number(float(part)))

@@ -175,10 +175,12 @@ def _tidy(node: Properties, shape: Shape) -> Properties:
             values = [value for value in values if value.strip()]
         if name in _values.WITH_POINTS or name == "PL":
             spellings = [_valid_spelling(name, value, shape) for value in values]
+            if name in ("B", "W", "PL"):  # these take one value
+                spellings[1:] = [None] * len(spellings[1:])
             for value in (
                 value for value, spelling in zip(values, spellings, strict=True) if spelling is None
             ):
-                message = f"{checks.show(f'{name}[{value}]')} is not valid on this board, and is left out"
+                message = f"{checks.show(f'{name}[{value}]')} is not valid here, and is left out"
                 warnings.warn(message, SgfWarning, stacklevel=6)
             values = [spelling for spelling in spellings if spelling is not None]
         if values:
@@ -199,7 +201,10 @@ def _valid_spelling(name: str, value: str, shape: Shape) -> str | None:
         return (value if colon else f"{value}:") if _values.read_rectangle(point, shape) else None
     if name in ("AR", "LN"):
         return word if len(set(word.split(":"))) == 2 and _values.read_rectangle(word, shape) else None
-    return word if not word or _values.read_rectangle(word, shape) else None
+    if not (points := _values.read_rectangle(word, shape)):
+        return None if word else word
+    corners = dict.fromkeys((points[0], points[-1]))  # the top left and the bottom right, if they differ
+    return ":".join(_values.write_point(corner, shape) for corner in corners)
 
 
 def _spell(node: Properties) -> str:
