@@ -201,7 +201,9 @@ def test_katago_analyses_an_uneven_game_without_bias_and_then_plays_as_before(
         for _ in range(2):
             board.undo()
         board.set_up(empty=["G7"])
+        engine.analyze(board, visits=150)
         opening = engine.analyze(board, visits=12)
+        assert opening.visits < 150  # it starts afresh
         assert (opening.visits >= 12, opening.lead) == (
             True,
             pytest.approx(engine.analyze(board, 0.2).lead, abs=5),

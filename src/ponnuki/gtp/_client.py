@@ -146,6 +146,8 @@ class Engine:
             analysis = None
             if seconds is None and visits is not None and _SEARCH_ONCE in self._commands:
                 analysis = self._search_without_bias(board, int(count))
+                if analysis is None:
+                    self.send("clear_cache")  # or it would go on from its last analysis of this position
             if analysis is None or analysis.visits < count:  # the engine's clock may have cut that short
                 analysis = self._watch(command, board, seconds or (1 if visits is None else math.inf), count)
             return _reports.for_opponent(analysis) if is_reversed else analysis
