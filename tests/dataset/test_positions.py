@@ -193,6 +193,17 @@ def test_an_epoch_turns_everything_together(go, tmp_path, shape, encoding):
     assert_same(batch, plain, numbers_in([batch]))
 
 
+def test_an_interrupted_minibatch_is_read_again(go, tmp_path, monkeypatch):
+    written(go, tmp_path, 4, 6)
+    data = go.dataset.open(tmp_path)
+    epoch = data.batches(7, seed=5)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(epoch), "__getitem__", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            next(epoch)
+    assert sorted(numbers_in(list(epoch))) == list(range(len(data)))
+
+
 def test_an_epoch_gives_each_position_once_however_it_is_shared(go, tmp_path, monkeypatch):
     written(go, tmp_path, 4, 6)
     monkeypatch.setattr(go.dataset._epoch, "_DRAWN_AT_ONCE", 30)

@@ -152,6 +152,11 @@ def test_format_2_opens_alone_and_with_format_1(go, tmp_path, monkeypatch):
     assert np.array_equal(both["planes"][: len(old)], old[:]["planes"])
 
 
+def test_an_earlier_format_gets_its_named_rules_back(go):
+    data = go.dataset.open(SAMPLES / "packed-format-1" / "records")
+    assert go.Rules.named("aga-button") in {data.board(index).rules for index in range(len(data))}
+
+
 def test_format_3_opens_with_its_rules(go):
     data = go.dataset.open(SAMPLES / "packed-format-3")
     assert [data.board(index).rules for index in range(3)] == [

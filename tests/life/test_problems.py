@@ -135,6 +135,25 @@ def test_no_chain_of_a_dead_group_lives(compiled, effort):
             assert board.solve(solution.target, max_nodes=1000).status != "alive", board.to_string()
 
 
+@pytest.mark.parametrize(
+    ("rows", "player", "stone"),
+    [
+        ("O1OOO1O1O1O/OOOOX1OOOOO/XXXXX6/11", "b", "A7"),  # a friend lies beyond the gap
+        ("O1O1O2O1O1/OXOO1X1OOOO/OOOOOX5/XXXXXX5", "b", "A7"),  # a block has only one way to connect
+        ("X1X1X2O1O1/OOOOOX1OOOO/XXXXXX1X3/11", "w", "A6"),  # a stone of the wall is short of liberties
+    ],
+)
+def test_a_group_can_get_out_to_a_living_friend(go, rows, player, stone):
+    board = go.Board.from_string(f"7x11 {rows}/11/11/11 {player} - 0 0/0 6.5 japanese")
+    assert board.solve(stone).status == "alive"
+
+
+def test_a_crawl_is_sente(compiled):
+    """A push into the gap needs an answer, so the attacker may not ignore it."""
+    board = compiled.Board.from_string("7x11 1OOO7/1OOOX6/OXXXX6/11/11/11/11 w - 0 0/0 6.5 japanese")
+    assert board.solve("B7", max_nodes=2500).status != "dead"
+
+
 def test_a_false_eye_and_a_nakade_are_dead_at_sight(go):
     for rows in ".O.OX OOOXX XXXX", ".X.O.X OOOO.X XXXXXX":
         solution = drawn(go, rows, "O").solve("A8")
