@@ -146,7 +146,9 @@ def _for_one_chain(reading: Reading, proof: Proof) -> Proof:
     Wherever it can, `Solution.target` then names a stone that no attack captures.
     """
     chains, spare_nodes = _largest_first(reading.position, proof.targets), reading.nodes + _SPARE_NODES
-    for chain in chains[:_MAX_CHAINS_TRIED] if len(chains) > 1 else ():
+    if len(chains) == 1:
+        return proof
+    for chain in chains[:_MAX_CHAINS_TRIED]:
         alone = reading.prove(chain, proof.threats, spare_nodes)
         if alone and alone.mover_wins == proof.mover_wins:
             return alone
@@ -162,10 +164,10 @@ def _line(reading: Reading, proof: Proof, status: Status) -> tuple[list[int], in
         eyes, eye_threats = Problem(graph, needs_two_eyes=True), 0 if reading.attacks else threats
         better = reading.search(eyes, eye_threats, spare_nodes)
         if better.attacker_wins == reading.attacks and better.action not in (None, graph.pass_action):
-            problem = problem if reading.attacks else eyes
-            answer = (
-                better._replace(after=better.after._replace(threats=threats)) if reading.attacks else better
-            )
+            if reading.attacks:  # the owner still has to answer, and against every ko threat
+                answer = better._replace(after=better.after._replace(threats=threats))
+            else:
+                problem, answer = eyes, better
     if status != "ko" and proof.mover_wins and answer.action is not None and answer.after.ko != NO_POINT:
         # Taking a ko only puts off the real move, unless nothing else works.
         direct = reading.search(problem, threats, spare_nodes, banned=1 << answer.action)

@@ -75,9 +75,7 @@ class BoardCore:
         """Carry out all the events, or none. With `needs_liberties`, no chain may be left without one."""
         game = self._game
         with locks.BOARDS:
-            trial = (
-                game.copy() if len(packed) > 1 or needs_liberties else game
-            )  # one event is atomic by itself
+            trial = game.copy() if len(packed) > 1 or needs_liberties else game  # one event is atomic
             for event in packed.tolist():
                 if not trial.is_valid(event):
                     raise errors.bad_event(event)

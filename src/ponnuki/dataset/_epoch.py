@@ -74,9 +74,7 @@ class Epoch:
         self._starts, self._taken = range(0, len(positions), batch_size)[share], 0
         self._block_size = batch_size * max(_DRAWN_AT_ONCE // batch_size, 1)
         self._block: _Block | None = None
-        self._failed: list[
-            int
-        ] = []  # the minibatches whose reading was interrupted, and is to be tried again
+        self._failed: list[int] = []  # the minibatches whose reading was interrupted
 
     def __repr__(self) -> str:
         return f"<Epoch of {len(self)} minibatches of {self._batch_size}>"
