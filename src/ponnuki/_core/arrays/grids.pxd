@@ -1,4 +1,4 @@
-# LadderResult what users pass as one board. A *plain* board is an ndarray that the core can read as it is.
+# Reads what users pass as one board. A *plain* board is an ndarray that the core can read as it is.
 
 cimport numpy as cnp
 

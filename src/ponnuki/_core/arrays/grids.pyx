@@ -1,4 +1,4 @@
-"""Copies views, lists and letters into plain arrays. _support/grids.py takes all else, and words errors."""
+"""Copies views, lists and letters into plain arrays. _arrays/grids.py takes all else, and words errors."""
 
 cimport cython
 cimport numpy as cnp

@@ -1,6 +1,6 @@
 # Caches the ladders of recent positions.
 #
-# KataGo's pouts show the ladders of three positions, and two of those have usually been read before. In
+# KataGo's inputs show the ladders of three positions, and two of those have usually been read before. In
 # the newest, only the chains whose zone the last move touched need to be read again. Together that makes a
 # step of a batch more than twice as quick. Entries are found by the position's hash, so none is ever stale.
 

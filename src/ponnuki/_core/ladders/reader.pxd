@@ -119,7 +119,7 @@ cdef inline bint lets_target_escape(LadderBoard* board, const Target* target, in
 
 
 cdef inline LadderStatus open_ply(LadderReader* reader, int depth) noexcept nogil:
-    """Decide a position by the rules that need no result, or else get ready to try its moves."""
+    """Decide a position by the rules that need no reading, or else get ready to try its moves."""
     cdef Ply* ply = reader.line + depth
     cdef int* liberties = &ply.target.liberties[0]
     ply.tried, ply.has_extended = 0, False

@@ -227,7 +227,7 @@ cdef inline void playout_capture(PlayoutBoard* board, int point, int victim, int
     while sides:
         stone = point + board.tables.steps[sides][0]
         sides &= sides - 1
-        if board.ring[stone] == stone:  # highest_degree captures are of one stone, which needs no flood
+        if board.ring[stone] == stone:  # most captures are of one stone, which needs no flood
             cells[stone], board.empty.items[board.empty.count] = 0, stone
             board.empty.count += 1
         elif cells[stone]:
