@@ -129,9 +129,9 @@ class Enclosure:
                     if not (gap & near and above & attackers) or (head | cover) & ~position.empty:
                         continue
                     strip = self._strip(columns[index + 1 :])
-                    if not strip & (
-                        (taken & ~(head & grid.beside(gap & self.group))) | position.stones[self.color]
-                    ) and self._is_wall(above):
+                    own_liberty = head & grid.beside(gap & self.group)  # if the group is in the gap already
+                    in_the_way = (taken & ~own_liberty) | position.stones[self.color]
+                    if not strip & in_the_way and self._is_wall(above):
                         crawls.append(Crawl(gap, head, cover, strip))
                         taken |= strip
         return crawls
@@ -210,7 +210,7 @@ class Enclosure:
 
 def _groups_of(position: Position, points: int) -> list[Enclosure]:
     enclosures, seen = [], 0
-    for chain in sorted(position.chains(points), key=int.bit_count, reverse=True):
+    for chain in position.largest_first(points):
         if not chain & seen:
             enclosures.append(enclosure := Enclosure(position, chain))
             seen |= chain if enclosure.is_open else enclosure.group

@@ -77,6 +77,9 @@ class Position:
         """Return each chain that has a stone on any of these points."""
         return [chain for stones in self.stones.values() for chain in self.grid.components(points, stones)]
 
+    def largest_first(self, points: int) -> list[int]:
+        return sorted(self.chains(points), key=int.bit_count, reverse=True)
+
     def liberties(self, stones: int) -> int:
         return self.grid.beside(stones) & self.empty
 

@@ -68,7 +68,7 @@ def solve(position: Position, stone: int | None, limit: int, max_nodes: int) -> 
         proof = _for_one_chain(reading, proof)
     line, survivors = _line(reading, proof, status) if proof else ([], targets)
     if stone is None:
-        stone = actions_in(_largest_first(position, survivors)[0])[0]
+        stone = actions_in(position.largest_first(survivors)[0])[0]
     region = proof.region if proof else reading.last_region or Region(0, 0)
     border = position.grid.border(region.points)
     return Solution(
@@ -108,14 +108,10 @@ def _group_in_question(position: Position, limit: int, max_nodes: int) -> tuple[
     return rivals[0], nodes
 
 
-def _largest_first(position: Position, stones: int) -> list[int]:
-    return sorted(position.chains(stones), key=int.bit_count, reverse=True)
-
-
 def _targets_of(position: Position, enclosure: Enclosure) -> int:
     """Return a whole group, or only its largest chain if the solver has no room for all."""
     fits = graph_size(position, enclosure.group, enclosure.group) <= _MAX_TARGET_POINTS
-    return enclosure.group if fits else _largest_first(position, enclosure.group)[0]
+    return enclosure.group if fits else position.largest_first(enclosure.group)[0]
 
 
 def _status(reading: Reading, targets: int) -> tuple[Status, Proof | None, int | None]:
@@ -145,7 +141,7 @@ def _for_one_chain(reading: Reading, proof: Proof) -> Proof:
 
     Wherever it can, `Solution.target` then names a stone that no attack captures.
     """
-    chains, spare_nodes = _largest_first(reading.position, proof.targets), reading.nodes + _SPARE_NODES
+    chains, spare_nodes = reading.position.largest_first(proof.targets), reading.nodes + _SPARE_NODES
     if len(chains) == 1:
         return proof
     for chain in chains[:_MAX_CHAINS_TRIED]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING, NamedTuple
 
+from ponnuki._position.bitboards import lowest
 from ponnuki._position.life_graph import NO_POINT, LifeGraph, State
 
 if TYPE_CHECKING:
@@ -17,10 +18,6 @@ class Move(NamedTuple):
     point: int  # as a set of points, which is empty for a pass
     after: State
     shut_out: int = 0  # the points that were then given to the attacker, being cut off from the fight
-
-
-def lowest(points: int) -> int:
-    return points & -points
 
 
 def pass_move(position: State) -> Move:
