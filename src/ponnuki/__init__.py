@@ -7,10 +7,9 @@ from ponnuki import symmetry
 from ponnuki._analysis.estimate import Estimate
 from ponnuki._analysis.solution import Solution
 from ponnuki._backend import BACKEND, SIMD
-from ponnuki._groups import Group
+from ponnuki._common.chains import Group
 from ponnuki._judged_board import Playouts
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
-from ponnuki._version import __version__
 from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step
 from ponnuki.batch import Batch, Timestep
 from ponnuki.board import Board
@@ -20,6 +19,7 @@ from ponnuki.outcome import Outcome, Points
 from ponnuki.planes import observe, observe_globals
 from ponnuki.rules import Rules
 
+__version__ = "0.1.0"
 __all__ = [
     "BACKEND",
     "BLACK",

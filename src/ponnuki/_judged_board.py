@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Literal, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _encodings
 from ponnuki._analysis import count
 from ponnuki._analysis.estimate import Estimate, Estimator, outcome_of
 from ponnuki._analysis.ladder import ladder
 from ponnuki._analysis.position import Position
 from ponnuki._analysis.solution import Solution, solve
 from ponnuki._backend import core
-from ponnuki._groups import stone_at
-from ponnuki._position.bitboards import by_color, from_actions
+from ponnuki._common import encodings
+from ponnuki._common.bitboards import by_color, from_actions
+from ponnuki._common.chains import stone_at
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import NO_CAP
 from ponnuki.coordinates import to_points, to_rectangle
@@ -120,7 +120,7 @@ class JudgedBoard(core.BoardCore):
 
         Each chain is read alone, whoever is to move. Nets and superko play no part.
         """
-        return self._ladders(_encodings.LADDER_BUDGET)
+        return self._ladders(encodings.LADDER_BUDGET)
 
     def ladder(self, stone: Move) -> list[int] | None:
         """Return the actions by which a ladder captures the chain at `stone`, or None if it does not.

@@ -9,8 +9,8 @@ import numpy as np
 
 from ponnuki._analysis.estimate import score_of_ending
 from ponnuki._backend import core
-from ponnuki._batch_arguments import BatchArguments, BatchOptions
-from ponnuki._support import attributes, checks, pickles, seeds
+from ponnuki._common.batch import BatchArguments, BatchOptions
+from ponnuki._support import checks, pickles, seeds
 from ponnuki.board import Board
 from ponnuki.planes import encoder_for, encoder_options
 from ponnuki.rules import DEFAULT, Rules
@@ -210,7 +210,7 @@ class Batch:
             "threads": self._options.threads,
             "stream": stream,
             "games": games,
-            "attributes": attributes.added_to(self, _OWN_ATTRIBUTES),
+            "attributes": pickles.added_attributes(self, _OWN_ATTRIBUTES),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -225,4 +225,4 @@ class Batch:
                 self._core.write(row, self._same_shaped(current), False)
                 if finished is not None:
                     self._core.write(row, self._same_shaped(finished), True)
-            attributes.restore(self, fields.get("attributes", {}))
+            pickles.restore_attributes(self, fields.get("attributes", {}))

@@ -16,12 +16,12 @@ import numpy as np
 from ponnuki import symmetry
 from ponnuki._analysis import count
 from ponnuki._backend import core
+from ponnuki._common import events, one_line
+from ponnuki._common.chains import Group, group_at, no_stone_at
+from ponnuki._common.handicap import handicap_points
 from ponnuki._diagrams import figures, svg, text
-from ponnuki._groups import Group, group_at, no_stone_at
 from ponnuki._judged_board import JudgedBoard
-from ponnuki._position import events, one_line
-from ponnuki._position.handicap import handicap_points
-from ponnuki._support import attributes, checks, pickles
+from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_points, to_vertex
 from ponnuki.planes import encoder_for, observe_globals, observe_one
@@ -364,7 +364,7 @@ class Board(JudgedBoard):
             twin.__setstate__(copy.deepcopy(state, memo))
             return twin
         twin = memo[id(self)] = self.copy()
-        attributes.restore(twin, copy.deepcopy(self._added_attributes(), memo))
+        pickles.restore_attributes(twin, copy.deepcopy(self._added_attributes(), memo))
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -395,7 +395,7 @@ class Board(JudgedBoard):
                 rules = dataclasses.replace(rules, usual_komi=rules.komi)
             self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap)
             self._apply(packed)
-            attributes.restore(self, fields["attributes"] or {})
+            pickles.restore_attributes(self, fields["attributes"] or {})
 
 
 def ended_now(board: Board) -> Board:

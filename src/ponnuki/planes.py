@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from ponnuki import _encodings
 from ponnuki._backend import core
+from ponnuki._common import encodings
 from ponnuki._support import checks
 from ponnuki.symmetry import read_symmetries
 
@@ -49,14 +49,14 @@ def observe(
         checks.disjoint({"out[0]": planes, "out[1]": masks})
     else:
         raise TypeError(f"out must be a pair of arrays, (planes, legal_masks), not {type(out).__name__}")
-    encoder.many(leaves, ks, _encodings.as_bytes(planes), _encodings.as_bytes(masks))
+    encoder.many(leaves, ks, encodings.as_bytes(planes), encodings.as_bytes(masks))
     return planes, masks
 
 
 def observe_globals(boards: Iterable[core.BoardCore]) -> NDArray[np.float32]:
     """Return `Board.observe_globals()` for boards of one shape, as `float32[n, 19]`."""
     leaves = same_shaped(boards)
-    values = np.empty((len(leaves), _encodings.KATAGO_GLOBALS), np.float32)
+    values = np.empty((len(leaves), encodings.KATAGO_GLOBALS), np.float32)
     core.observe_globals(leaves, values)
     return values
 
@@ -83,7 +83,7 @@ def encoder_for(encoding: Any, history: int, dtype: Any, channels_last: bool) ->
 
 @functools.lru_cache(maxsize=32, typed=True)
 def _remembered_encoder(encoding: Any, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
-    return core.Encoder(_encodings.encoding_for(encoding, history, dtype, channels_last, core.FEATURES))
+    return core.Encoder(encodings.encoding_for(encoding, history, dtype, channels_last, core.FEATURES))
 
 
 def encoder_options(encoder: core.Encoder) -> tuple[Any, int, str, bool]:

@@ -86,7 +86,7 @@ def test_the_backends_agree_on_unchecked_events(use_backend, effort, seed):
     """Records can hold anything: set-up in mid-game, stones onto stones, chains with no liberties."""
 
     def observations(go):
-        rng, events = np.random.default_rng(seed), go._position.events
+        rng, events = np.random.default_rng(seed), go._common.events
         ko = ["simple", "positional", "situational"][seed % 3]
         board = go.Board((2 + seed % 4, 4), go.Rules(ko, suicide=seed > 5))
         for _ in range(effort(100, 300)):
@@ -175,7 +175,7 @@ def test_an_interrupted_move_changes_nothing_in_the_fallback(use_backend, monkey
             return number
 
         with monkeypatch.context() as patch:
-            patch.setattr("ponnuki._fallback.rules.game.mix", interrupting)
+            patch.setattr("ponnuki._fallback.game.mix", interrupting)
             with pytest.raises(KeyboardInterrupt):
                 board.play(0)
         assert snapshot(board) == before

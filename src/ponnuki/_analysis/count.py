@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ponnuki._backend import core
-from ponnuki._position import events
-from ponnuki._position.bitboards import by_color, from_actions, grid_for
-from ponnuki._position.neighbors import neighbor_table, spread
+from ponnuki._common import events
+from ponnuki._common.bitboards import by_color, from_actions, grid_for
+from ponnuki._common.chains import neighbor_table, spread
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_vertex

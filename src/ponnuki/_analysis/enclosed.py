@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ponnuki._analysis.position import Position
 from ponnuki._analysis.problem import MAX_POINTS, Graph, Problem
-from ponnuki._position.bitboards import Grid, lowest
+from ponnuki._common.bitboards import Grid, lowest
 
 
 class _Effort(NamedTuple):

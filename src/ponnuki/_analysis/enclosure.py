@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ponnuki._analysis.problem import MAX_POINTS, graph_size
-from ponnuki._position.bitboards import actions_in, lowest
+from ponnuki._common.bitboards import actions_in, lowest
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -15,7 +15,7 @@ from ponnuki._analysis.finishing import finishing_moves
 from ponnuki._analysis.judgement import Judgement
 from ponnuki._analysis.position import Orientation, Position
 from ponnuki._backend import core
-from ponnuki._position.bitboards import actions_in, by_color, from_actions, from_mask
+from ponnuki._common.bitboards import actions_in, by_color, from_actions, from_mask
 from ponnuki._support import seeds
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import repr_with_vertices

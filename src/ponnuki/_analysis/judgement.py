@@ -13,7 +13,7 @@ import numpy as np
 from ponnuki._analysis.enclosed import Reading
 from ponnuki._analysis.position import Position
 from ponnuki._backend import core
-from ponnuki._position.bitboards import actions_in, from_mask
+from ponnuki._common.bitboards import actions_in, from_mask
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array

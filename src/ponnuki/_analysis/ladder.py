@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Generator
 from typing import TYPE_CHECKING, cast
 
-from ponnuki._encodings import LADDER_BUDGET
-from ponnuki._groups import group_at
-from ponnuki._position.neighbors import neighbor_table
+from ponnuki._common.chains import group_at, neighbor_table
+from ponnuki._common.encodings import LADDER_BUDGET
 
 if TYPE_CHECKING:
     from ponnuki._backend import core

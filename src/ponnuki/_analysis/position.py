@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._position.bitboards import by_color, grid_for
+from ponnuki._common.bitboards import by_color, grid_for
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.symmetry import sources_for
 

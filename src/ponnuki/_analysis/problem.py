@@ -6,9 +6,9 @@ import operator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ponnuki._backend import core
-from ponnuki._position.bitboards import actions_in, lowest
-from ponnuki._position.life_graph import NO_POINT, State
-from ponnuki._position.neighbors import neighbor_table
+from ponnuki._common.bitboards import actions_in, lowest
+from ponnuki._common.chains import neighbor_table
+from ponnuki._common.solver import NO_POINT, State
 
 if TYPE_CHECKING:
     from ponnuki._analysis.position import Position

@@ -10,14 +10,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ponnuki._analysis.problem import Answer, Graph, Problem
-from ponnuki._position.bitboards import from_mask
+from ponnuki._common.bitboards import from_mask
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ponnuki._analysis.enclosure import Enclosure, Region
     from ponnuki._analysis.position import Position
-    from ponnuki._position.life_graph import State
+    from ponnuki._common.solver import State
 
 _FIRST_TURN = 1000  # nodes; the two sides search by turns, and each turn is longer than the last
 _MOVERS_SHARE = 4  # the mover's turns are so many times as long, since a problem is set for the mover to win

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 from ponnuki._analysis.enclosure import Enclosure, Region, enclosed_groups
 from ponnuki._analysis.problem import MAX_POINTS, Answer, Problem, graph_size
 from ponnuki._analysis.reading import Proof, Reading
-from ponnuki._position.bitboards import actions_in, from_mask
-from ponnuki._position.life_graph import NO_POINT, State
+from ponnuki._common.bitboards import actions_in, from_mask
+from ponnuki._common.solver import NO_POINT, State
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:

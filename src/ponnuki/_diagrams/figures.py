@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ponnuki._position import events
+from ponnuki._common import events
 from ponnuki._support import checks
 from ponnuki.coordinates import to_vertex
 

@@ -5,7 +5,7 @@ It has the same behaviour as the core, and is written to be read.
 
 from typing import Literal
 
-from ponnuki._fallback.arrays.functions import (
+from ponnuki._fallback.arrays import (
     area_score,
     captured_stones,
     ko_point,
@@ -16,15 +16,13 @@ from ponnuki._fallback.arrays.functions import (
 from ponnuki._fallback.batch import BatchCore
 from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.dataset import checksum, read_positions, stored_events
-from ponnuki._fallback.features.encoder import Encoder, observe_globals
-from ponnuki._fallback.features.planes import FEATURES
+from ponnuki._fallback.features import FEATURES, Encoder, observe_globals
 from ponnuki._fallback.ladders import find_ladders
 from ponnuki._fallback.life.captures import CaptureReader
 from ponnuki._fallback.life.solver import Solver
-from ponnuki._fallback.playouts.core import run_playouts
-from ponnuki._fallback.scoring.pass_alive import pass_alive
-from ponnuki._fallback.scoring.territory import count
-from ponnuki._fallback.search.core import LeafBatch, SearchCore
+from ponnuki._fallback.playouts import run_playouts
+from ponnuki._fallback.scoring import count, pass_alive
+from ponnuki._fallback.search import LeafBatch, SearchCore
 
 SIMD: Literal["none"] = "none"
 

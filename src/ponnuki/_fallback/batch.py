@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ponnuki import errors
-from ponnuki._fallback.features import katago
-from ponnuki._position import events
+from ponnuki._common import events
+from ponnuki._fallback.features import globals_of
 from ponnuki._support import checks
 from ponnuki._support.locks import ProcessLock
 from ponnuki._support.seeds import WORD, mix
@@ -17,10 +17,10 @@ from ponnuki._support.seeds import WORD, mix
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from ponnuki._batch_arguments import BatchArguments, BatchOptions
+    from ponnuki._common.batch import BatchArguments, BatchOptions
     from ponnuki._fallback.board import BoardCore
-    from ponnuki._fallback.features.encoder import Encoder
-    from ponnuki._fallback.rules.game import Game
+    from ponnuki._fallback.features import Encoder
+    from ponnuki._fallback.game import Game
     from ponnuki._support.types import Array, ArrayLike
 
     Row = tuple[Game, Game | None]  # the game being played, and the one that last ended
@@ -78,7 +78,7 @@ class BatchCore:
         self._encoder.write(game, np.asarray(out.observation)[row].reshape(-1))
         out.legal_mask[row], out.player[row] = game.legal_mask(eyes=True), game.state.player
         if self._encoder.encoding.global_count:
-            out.globals[row] = katago.globals_of(game)
+            out.globals[row] = globals_of(game)
 
     def reset(self, rows: Array, out: Any) -> None:
         with self._lock():

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 import numpy as np
 
 from ponnuki import errors
-from ponnuki._fallback.arrays.functions import written
-from ponnuki._fallback.rules import flood, locks
-from ponnuki._fallback.rules.game import Game
-from ponnuki._position import events
-from ponnuki._support import attributes, checks
+from ponnuki._common import events
+from ponnuki._fallback import flood
+from ponnuki._fallback.arrays import written
+from ponnuki._fallback.game import Game
+from ponnuki._support import checks, locks, pickles
 from ponnuki._support.constants import BLACK, EMPTY
 from ponnuki.coordinates import to_action
 from ponnuki.symmetry import sources_for
 
 if TYPE_CHECKING:
-    from ponnuki._fallback.rules.history import State
+    from ponnuki._fallback.game import State
     from ponnuki._support.types import Array, Events, Mask, Move, Shape, Stones
     from ponnuki.rules import Rules
 
@@ -60,7 +60,7 @@ class BoardCore:
         """Return a board of the same class, with the same added attributes, that holds this game."""
         board = object.__new__(type(self))
         object.__setattr__(board, "_own_game", game)
-        attributes.restore(board, self._added_attributes())
+        pickles.restore_attributes(board, self._added_attributes())
         return board
 
     def _blank(self, rules: Rules, handicap: int) -> Self:
@@ -131,7 +131,7 @@ class BoardCore:
         return self._with_game(self._snapshot())
 
     def _added_attributes(self) -> dict[str, Any]:
-        return attributes.added_to(self, BoardCore.__slots__)
+        return pickles.added_attributes(self, BoardCore.__slots__)
 
     def resume(self) -> None:
         """Let a game go on after two passes.

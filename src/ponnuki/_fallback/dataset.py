@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ponnuki import _packed_format as packed
-from ponnuki._fallback.features import katago
-from ponnuki._fallback.rules.game import Game
-from ponnuki._position import events
+from ponnuki._common import events
+from ponnuki._common import packed_format as packed
+from ponnuki._fallback.features import globals_of
+from ponnuki._fallback.game import Game
 from ponnuki._support.constants import NO_CAP
 from ponnuki.symmetry import sources_for
 
 if TYPE_CHECKING:
     from ponnuki._fallback.board import BoardCore
-    from ponnuki._fallback.features.encoder import Encoder
+    from ponnuki._fallback.features import Encoder
     from ponnuki._support.types import Array, Events, Shape
 
 _FIRST_FACTOR = 0x9E3779B1
@@ -157,7 +157,7 @@ def _write_row(
     with np.errstate(over="ignore"):
         out["komi"][row], out["score"][row] = head.komi, head.score
     if "globals" in out:
-        out["globals"][row] = katago.globals_of(game)
+        out["globals"][row] = globals_of(game)
     next_player, next_action = replay.moves[move + 1] if move + 1 < len(replay.moves) else (player, 0)
     out["next_action"][row] = -1 if next_player == player else images[next_action]
     _write_optional_outputs(replay.record, move, images, out, row)

@@ -6,9 +6,9 @@ import contextlib
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
-from ponnuki._fallback.rules import flood
-from ponnuki._fallback.rules.game import ko_point
-from ponnuki._position.neighbors import Neighbors
+from ponnuki._common.chains import Neighbors
+from ponnuki._fallback import flood
+from ponnuki._fallback.game import ko_point
 from ponnuki._support.constants import EMPTY
 
 if TYPE_CHECKING:

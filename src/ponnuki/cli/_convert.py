@@ -11,8 +11,7 @@ from pathlib import Path
 
 from ponnuki import sgf
 from ponnuki._support import files
-from ponnuki.cli._common import count_skipped, say
-from ponnuki.cli._records import each_game
+from ponnuki.cli._common import count_skipped, each_game, say
 
 SUMMARY = "Write SGF, GIB and NGF records, from files, folders and archives, as SGF in UTF-8."
 EXAMPLES = """

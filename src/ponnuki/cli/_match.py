@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from ponnuki import BLACK, WHITE, Board, gtp, sgf
-from ponnuki._position.handicap import most_fixed
+from ponnuki._common.handicap import most_fixed
 from ponnuki.cli._common import add_rules_argument, at_least, number, progress, say, seconds
 from ponnuki.cli._referee import Decision, TimeControl, play_game
 from ponnuki.gtp._protocol import LONGEST_SIDE

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ponnuki import BLACK, WHITE, Board, Rules, from_vertex, to_vertex
+from ponnuki._support.clock import after_move, seconds_available, start_clock
 from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.gtp import Clock, Engine, EngineError, EngineTimeoutError, GtpError
 from ponnuki.gtp._position import set_up_and_moves
-from ponnuki.search._clock import after_move, seconds_available, start_clock
 
 _LETTERS = {BLACK: "B", WHITE: "W"}
 _KGS_RULES = {"chinese": "chinese-kgs", "japanese": "japanese", "aga": "aga", "new_zealand": "new-zealand"}

@@ -6,7 +6,7 @@ import argparse
 from typing import Any
 
 from ponnuki import BLACK, WHITE, sgf
-from ponnuki.cli import _records
+from ponnuki.cli._common import add_record_arguments, report_on_each
 from ponnuki.sgf._game import breaches_of
 from ponnuki.sgf._values import name_of_rules
 
@@ -19,11 +19,11 @@ _BREACHES_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _records.add_arguments(parser)
+    add_record_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return _records.report_on_each(arguments, _summarize, _as_line)
+    return report_on_each(arguments, _summarize, _as_line)
 
 
 def _summarize(game: sgf.Game) -> dict[str, Any]:

@@ -9,8 +9,15 @@ from pathlib import Path
 
 from ponnuki import Board, Outcome, sgf, to_vertex
 from ponnuki._support import files
-from ponnuki.cli import _records
-from ponnuki.cli._common import named_rules, number, picture_path, say
+from ponnuki.cli._common import (
+    Summary,
+    add_record_arguments,
+    named_rules,
+    number,
+    picture_path,
+    report_on_each,
+    say,
+)
 from ponnuki.sgf._values import name_of_rules
 
 SUMMARY = "Count finished games, dead stones and all, beside their recorded results."
@@ -21,7 +28,7 @@ EXAMPLES = """
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _records.add_arguments(parser)
+    add_record_arguments(parser)
     parser.add_argument("--rules", type=named_rules, metavar="NAME", help="in place of the record's")
     parser.add_argument("--komi", type=number, metavar="K", help="in place of the record's")
     parser.add_argument(
@@ -34,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError(f"--svg must be in a folder that exists, and {arguments.svg.parent} does not")
     totals: collections.Counter[str] = collections.Counter()
 
-    def summarize(game: sgf.Game) -> _records.Summary:
+    def summarize(game: sgf.Game) -> Summary:
         komi = game.komi if arguments.komi is None else arguments.komi
         rules = arguments.rules or game.rules
         board = game.board(rules=arguments.rules, komi=arguments.komi)
@@ -60,7 +67,7 @@ def run(arguments: argparse.Namespace) -> int:
             },
         }
 
-    status = _records.report_on_each(arguments, summarize, _as_line)
+    status = report_on_each(arguments, summarize, _as_line)
     if totals["games"] > 1 and not arguments.json:
         line = f"{totals['games']} games, {totals['counted']} with a recorded score"
         if totals["counted"]:
@@ -81,7 +88,7 @@ def _draw(board: Board, outcome: Outcome, path: Path, serial: int) -> None:
         file.write(picture.encode())
 
 
-def _as_line(summary: _records.Summary) -> str:
+def _as_line(summary: Summary) -> str:
     how = (
         "unfinished, about"
         if summary["estimated"]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki import _packed_format as packed
 from ponnuki._backend import core
+from ponnuki._common import packed_format as packed
 from ponnuki.rules import bonus_for
 
 if TYPE_CHECKING:

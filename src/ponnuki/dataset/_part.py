@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki import _packed_format as packed
-from ponnuki._position import events
+from ponnuki._common import events
+from ponnuki._common import packed_format as packed
 from ponnuki._support import checks
 from ponnuki.board import Board
 from ponnuki.dataset import _folder, _store, _targets

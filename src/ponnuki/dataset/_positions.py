@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from ponnuki import _encodings, symmetry
 from ponnuki._backend import core
+from ponnuki._common import encodings, symmetry
 from ponnuki._support import checks, pickles, seeds
 from ponnuki.dataset import _store, _targets
 from ponnuki.dataset._epoch import Epoch
@@ -236,7 +236,7 @@ class Positions:
             return arrays
         places = np.searchsorted(self._first_positions, positions, side="right") - 1
         stored_targets = np.zeros(count, self._target_row)
-        as_rows = {name: _encodings.as_bytes(arrays[name]) for name in _BYTE_FIELDS if name in arrays}
+        as_rows = {name: encodings.as_bytes(arrays[name]) for name in _BYTE_FIELDS if name in arrays}
         if self._target_row.names:
             as_rows["targets"] = stored_targets.view(np.uint8).reshape(count, -1)
         failed = core.read_positions(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ponnuki import symmetry
-from ponnuki._position import events
+from ponnuki._common import events
 from ponnuki.dataset._format import record_of
 from ponnuki.sgf._game import main_line_of
 from ponnuki.sgf._reader import entries

@@ -17,11 +17,11 @@ from ponnuki.dataset import _folder, _targets
 from ponnuki.dataset._format import record_of
 from ponnuki.dataset._part import layout_in
 from ponnuki.dataset._write_buffer import WriteBuffer, run_or_defer, writers_manifest
-from ponnuki.search import PlayedGame
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, ArrayLike, FilePath, Shape, Stones
     from ponnuki.outcome import Outcome
+    from ponnuki.search import PlayedGame
 
 _MANIFEST: dict[str, Any] = {"format": _folder.PACKED_FORMAT, "packed": _folder.SELF_PLAY}
 _LARGEST_SCORE = 1e30
@@ -70,11 +70,13 @@ class Writer:
         """
         self._buffer.check_open()
         outcome: Outcome | None = None
-        if isinstance(board, PlayedGame):
+        if not isinstance(board, Board):
+            from ponnuki.search import PlayedGame  # only here, so that a trainer need not load the search
+
+            if not isinstance(board, PlayedGame):
+                raise TypeError(f"board must be a Board or a game from self_play, not {checks.show(board)}")
             policies, outcome = board.policies if policies is None else policies, board.outcome
             board = board.board
-        if not isinstance(board, Board):
-            raise TypeError(f"board must be a Board or a game from self_play, not {checks.show(board)}")
         game = board.copy()
         weights = None if policies is None else _read_policies(policies, game)
         layout, rows = ([], None) if targets is None else _targets.read_targets(targets, game.move_count)

@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 import numpy as np
 
+from ponnuki._analysis.candidates import Analysis, Candidate
 from ponnuki._support import checks
 from ponnuki.coordinates import from_vertex
 from ponnuki.gtp import _reports
 from ponnuki.gtp._commands import GameCommands, accepted_keywords, ready_for
-from ponnuki.gtp._protocol import GtpError
-from ponnuki.gtp._words import PLAYERS, read_bool, read_integer, read_number, read_player
-from ponnuki.search._analysis import Analysis, Candidate
+from ponnuki.gtp._protocol import PLAYERS, GtpError, read_bool, read_integer, read_number, read_player
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Mask

@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
+from ponnuki._analysis.candidates import Analysis
 from ponnuki._diagrams.text import printable
 from ponnuki._support import checks
 from ponnuki._support.constants import WHITE
@@ -23,7 +24,6 @@ from ponnuki.gtp import _process, _reports
 from ponnuki.gtp._position import COLORS, commands_for, head_start_of_black
 from ponnuki.gtp._protocol import EngineError, GtpError, format_command, parse_command
 from ponnuki.gtp._stream import Stream
-from ponnuki.search._analysis import Analysis
 
 if TYPE_CHECKING:
     from ponnuki._support.types import FilePath

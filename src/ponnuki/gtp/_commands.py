@@ -12,22 +12,29 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from ponnuki import sgf
+from ponnuki._common import events, handicap
 from ponnuki._diagrams.text import printable
-from ponnuki._position import events, handicap
 from ponnuki._support import checks
+from ponnuki._support.clock import Clock, after_move, with_time_left
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, WHITE
 from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex, to_action, to_vertex
-from ponnuki.gtp import _time
-from ponnuki.gtp._protocol import LONGEST_SIDE, GtpError
-from ponnuki.gtp._words import check_vertex, read_integer, read_number, read_player
+from ponnuki.gtp._protocol import (
+    LONGEST_SIDE,
+    TIME_CONTROLS,
+    GtpError,
+    check_vertex,
+    read_clock,
+    read_integer,
+    read_number,
+    read_player,
+)
 from ponnuki.rules import Rules, to_json
-from ponnuki.search._clock import Clock, after_move, with_time_left
 
 if TYPE_CHECKING:
+    from ponnuki._analysis.candidates import Analysis
     from ponnuki._support.types import Mask, Move, Shape
     from ponnuki.outcome import Outcome
-    from ponnuki.search._analysis import Analysis
 
 GenMove: TypeAlias = Callable[[Board, Clock], "Move"]
 Dead: TypeAlias = Callable[[Board], Iterable["Move"]]
@@ -207,10 +214,10 @@ class GameCommands:
         self.set_clocks("canadian", main_time, period_time, period_stones)
 
     def list_time_settings(self) -> str:
-        return " ".join(_time.KINDS)
+        return " ".join(TIME_CONTROLS)
 
     def set_clocks(self, kind: str, *words: str) -> None:
-        self._full_clock = _time.read_clock(kind, words)
+        self._full_clock = read_clock(kind, words)
         self._is_untimed = self._full_clock.seconds is None
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 

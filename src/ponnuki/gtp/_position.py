@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._position import events
+from ponnuki._common import events
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.board import Board
 from ponnuki.coordinates import to_vertex

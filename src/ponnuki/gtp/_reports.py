@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ponnuki._analysis.candidates import Analysis, Candidate
 from ponnuki._support import checks
 from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._protocol import GtpError
-from ponnuki.search._analysis import Analysis, Candidate
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape

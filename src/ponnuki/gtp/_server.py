@@ -12,8 +12,8 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, TextIO, TypeAlias
 
+from ponnuki import __version__
 from ponnuki._support import checks
-from ponnuki._version import __version__
 from ponnuki.board import Board
 from ponnuki.gtp import _reports
 from ponnuki.gtp._analyze import Analyze, LongAnswer

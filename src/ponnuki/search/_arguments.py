@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ponnuki._mcts.evaluations import OUTPUT_NAMES
+from ponnuki._common.search import OUTPUT_NAMES
 from ponnuki._support import checks
 
 if TYPE_CHECKING:
-    from ponnuki._encodings import Encoding
+    from ponnuki._common.encodings import Encoding
     from ponnuki._support.types import Array, Mask, Shape
     from ponnuki.board import Board
 

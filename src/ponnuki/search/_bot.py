@@ -16,9 +16,9 @@ from ponnuki.search._search import Search
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
+    from ponnuki._analysis.candidates import Analysis
+    from ponnuki._support.clock import Clock
     from ponnuki._support.types import Mask, Seed
-    from ponnuki.search._analysis import Analysis
-    from ponnuki.search._clock import Clock
     from ponnuki.search._result import Result
     from ponnuki.search._search import Evaluate
 

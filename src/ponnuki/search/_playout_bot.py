@@ -16,10 +16,10 @@ from ponnuki.search._priors import logits_for
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
+    from ponnuki._analysis.candidates import Analysis
+    from ponnuki._support.clock import Clock
     from ponnuki._support.types import Array, Mask, Seed
     from ponnuki.board import Board
-    from ponnuki.search._analysis import Analysis
-    from ponnuki.search._clock import Clock
 
 _PLAYOUTS_PER_LEAF, _PLAYOUTS_PER_ROOT = 4, 16
 _PLAYOUTS_PER_VERDICT = 200

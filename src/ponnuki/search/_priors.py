@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._position import patterns
+from ponnuki._common import patterns
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array

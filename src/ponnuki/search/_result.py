@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
 
-from ponnuki._mcts.gumbel import log_of
+from ponnuki._common.gumbel import log_of
 from ponnuki._support import checks
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._mcts.statistics import RootStatistics
+    from ponnuki._common.search import RootStatistics
     from ponnuki._support.types import Array, ArrayLike
 
 

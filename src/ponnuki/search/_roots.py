@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ponnuki import errors, symmetry
+from ponnuki._analysis.candidates import Analysis, Candidate
 from ponnuki._backend import core
-from ponnuki._mcts.options import Options, RootArrays
-from ponnuki._mcts.statistics import RootStatistics
-from ponnuki._position import events
-from ponnuki._support.constants import MAX_COUNT
+from ponnuki._common import events
+from ponnuki._common.search import Options, RootArrays, RootStatistics
+from ponnuki._support.constants import BLACK, MAX_COUNT, WHITE
+from ponnuki.board import Board
 from ponnuki.search import _targets
-from ponnuki.search._analysis import Analysis, Candidate
 from ponnuki.search._result import Result
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     # A row, its new board, and the moves that lead there from its old root; or None to start a new tree.
     Change = tuple[int, Board, list[int] | None]
+    from ponnuki.outcome import Outcome
 
 _UNPLANNED_HALVING = 64  # simulations
 _SMALLEST_GAMMA = 1e-30  # a smaller one could make a prior of 0
@@ -210,3 +211,24 @@ def moves_between(old: Board, new: Board) -> list[int] | None:
     moves = events.moves(added)
     are_in_turn = all(player == old.player * (-1) ** turn for turn, (player, _) in enumerate(moves))
     return [action for _, action in moves] if are_in_turn and len(moves) == len(added) else None
+
+
+_MAX_REMEMBERED_POINTS = 2**21  # a few thousand endings on 19x19
+
+
+class Judge:
+    """Returns `board.outcome()`, and remembers it, since many orders of moves lead to one ending."""
+
+    def __init__(self) -> None:
+        self._outcomes: dict[tuple[object, ...], Outcome] = {}
+
+    def __call__(self, board: Board) -> Outcome:
+        if board.rules.cleanup:  # its count depends on the order of the moves
+            return Board.outcome(board)
+        prisoners = board.captures(BLACK), board.captures(WHITE)
+        ending = board.key, prisoners, board.rules, board.komi, board.handicap
+        if ending not in self._outcomes:
+            if len(self._outcomes) * max(board.pass_action, 19 * 19) > _MAX_REMEMBERED_POINTS:
+                self._outcomes.clear()
+            self._outcomes[ending] = Board.outcome(board)
+        return self._outcomes[ending]

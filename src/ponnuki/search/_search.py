@@ -11,17 +11,16 @@ from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 import numpy as np
 
-from ponnuki._mcts.options import Options
+from ponnuki._analysis.candidates import Analysis
+from ponnuki._common.search import Options
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki._support.locks import ProcessLock
 from ponnuki.board import Board
 from ponnuki.planes import encoder_for, same_shaped
 from ponnuki.search import _arguments as arguments
-from ponnuki.search._analysis import Analysis
-from ponnuki.search._judge import Judge
 from ponnuki.search._leaves import Leaves, batch_of
-from ponnuki.search._roots import Roots, after_move, moves_between
+from ponnuki.search._roots import Judge, Roots, after_move, moves_between
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence

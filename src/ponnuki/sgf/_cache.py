@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ponnuki._position import events
+from ponnuki._common import events
 from ponnuki.errors import SgfError
 from ponnuki.sgf._information import INFORMATION, Information, read_information
 from ponnuki.sgf._main_line import OPENING_MOVES, MainLine, Play

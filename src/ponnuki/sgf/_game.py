@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki._position import events
+from ponnuki._common import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, WHITE
 from ponnuki.board import Board
@@ -22,8 +22,7 @@ from ponnuki.sgf import _history, _scanner, _tree, _values
 from ponnuki.sgf._cache import Cache
 from ponnuki.sgf._information import read_game_info
 from ponnuki.sgf._main_line import MainLine
-from ponnuki.sgf._parser import Parsed, parsed, repaired
-from ponnuki.sgf._pickled import items_from_pickle
+from ponnuki.sgf._parser import Parsed, items_from_pickle, parsed, repaired
 from ponnuki.sgf._tree import Node
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ponnuki._position import handicap
+from ponnuki._common import handicap
 from ponnuki._support import checks
 from ponnuki.coordinates import SGF_LETTERS
 from ponnuki.errors import SgfError

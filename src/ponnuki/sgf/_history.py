@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._position import events
+from ponnuki._common import events
 from ponnuki._support.constants import BLACK, EMPTY
 from ponnuki.sgf import _values
 from ponnuki.sgf._main_line import SET_UP

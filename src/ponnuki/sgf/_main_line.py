@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki._position import events, handicap
+from ponnuki._common import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.board import Board

@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ponnuki._backend import BACKEND
 from ponnuki.errors import SgfError
-from ponnuki.sgf import _scanner
+from ponnuki.sgf import _scanner, _values
 from ponnuki.sgf._gib_ngf import read_gib_or_ngf
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, MOVE_NAMES, MainLine
 from ponnuki.sgf._scanner import LOOSE_BRACKET, MAX_ITEMS, STRAY_MOVE, Item, Properties, Scanned, main_line_of
@@ -242,3 +242,30 @@ def _why_no_game(text: str) -> str:
     if not text or text.isspace():
         return "the file is empty"
     return f"no SGF game found: expected '(;', and the text starts {text[:20]!r}"
+
+
+_STORED_RUN = re.compile(r"(?:;[BW]\[[a-z][a-z]\]\s*+)++")
+
+
+def items_from_pickle(stored: Any) -> list[Item]:
+    """Return the items in a pickle, if they spell one whole tree.
+
+    Runs of moves may be stored as their text.
+    """
+    items: list[Item] = []
+    depth = 0
+    for number, item in enumerate(stored, 1):
+        if item == "(" or item == ")":
+            depth += 1 if item == "(" else -1
+            items.append(item)
+        elif isinstance(item, dict):
+            if not all(isinstance(name, str) and isinstance(values, Sized) for name, values in item.items()):
+                raise ValueError(f"item {number} is not a node")
+            items.append({name: _values.as_values(name, values) for name, values in item.items()})
+        elif _STORED_RUN.fullmatch(item):
+            items += [{move[0]: [move[2:4]]} for move in item.split(";")[1:]]
+        else:
+            raise ValueError(f"item {number} is not a run of moves")
+        if (depth > 0) != (number < len(stored)):
+            raise ValueError("the parentheses do not match")
+    return items

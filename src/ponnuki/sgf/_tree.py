@@ -16,7 +16,7 @@ from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _values
 from ponnuki.sgf._drawing import svg_options
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, Play, off_the_board, read_points
-from ponnuki.sgf._pickled import items_from_pickle
+from ponnuki.sgf._parser import items_from_pickle
 from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties, copied
 from ponnuki.sgf._watched import WatchedDict, WatchedList
 

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ponnuki import __version__
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
-from ponnuki._version import __version__
 from ponnuki.coordinates import SGF_LETTERS
 from ponnuki.errors import SgfError
 from ponnuki.rules import NAMED, Rules, to_json

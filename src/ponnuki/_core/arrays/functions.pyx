@@ -46,9 +46,9 @@ from ponnuki._core.support.arguments cimport (
 
 from ponnuki import errors
 from ponnuki._core.arrays import stacks
-from ponnuki._arrays.stacks import Stacks
+from ponnuki._common.stacks import Stacks
 from ponnuki._support import checks
-from ponnuki._arrays import grids
+from ponnuki._common import grids
 
 cnp.import_array()
 

@@ -1,4 +1,4 @@
-"""Copies views, lists and letters into plain arrays. _arrays/grids.py takes all else, and words errors."""
+"""Copies views, lists and letters into plain arrays. _common/grids.py takes all else, and words errors."""
 
 cimport cython
 cimport numpy as cnp
@@ -13,7 +13,7 @@ from ponnuki._core.support.arguments cimport data_of, new_grid, python_integer
 
 import numpy as np
 
-from ponnuki._arrays import grids
+from ponnuki._common import grids
 
 cnp.import_array()
 

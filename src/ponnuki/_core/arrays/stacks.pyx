@@ -1,7 +1,7 @@
 """The functions on plain arrays, for a stack of boards.
 
 Each takes a stack for which `is_stack` holds. It returns its result, or the number of the first row that is
-refused, or None if an argument is not of the usual kind. _arrays/stacks.py then converts the arguments, or
+refused, or None if an argument is not of the usual kind. _common/stacks.py then converts the arguments, or
 words the error. A memoryview of each argument would take longer than a small stack does, so these use
 raw pointers.
 """

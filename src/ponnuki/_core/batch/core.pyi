@@ -4,7 +4,7 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
-from ponnuki._batch_arguments import BatchArguments, BatchOptions
+from ponnuki._common.batch import BatchArguments, BatchOptions
 from ponnuki._core.board.core import BoardCore
 from ponnuki._core.features.encoder import Encoder
 from ponnuki._support.types import Array, ArrayLike

@@ -67,7 +67,7 @@ from ponnuki._core.support.arguments cimport (
 import numpy as np
 
 from ponnuki import coordinates, errors
-from ponnuki._support import attributes
+from ponnuki._support import pickles
 from ponnuki.rules import Rules, bonus_for
 
 cdef extern from "Python.h":
@@ -236,7 +236,7 @@ cdef class BoardCore(BoardState):
         """Return an independent board with the same history."""
         board = board_like(self, game_of(self))
         if may_have_attributes(self):
-            attributes.restore(board, self._added_attributes())
+            pickles.restore_attributes(board, self._added_attributes())
         return board
 
     def _blank(self, rules, int handicap):
@@ -249,11 +249,11 @@ cdef class BoardCore(BoardState):
             game_free(game)
         (<BoardState>board)._rules = rules
         if may_have_attributes(self):
-            attributes.restore(board, self._added_attributes())
+            pickles.restore_attributes(board, self._added_attributes())
         return board
 
     def _added_attributes(self):
-        return attributes.added_to(self)
+        return pickles.added_attributes(self)
 
     def resume(self):
         """Let a game go on after two passes.

@@ -9,7 +9,7 @@ import numpy as np
 from ponnuki._core.features.planes import FEATURES, Feature
 
 if TYPE_CHECKING:
-    from ponnuki._encodings import Encoding, Plane
+    from ponnuki._common.encodings import Encoding, Plane
     from ponnuki._support.types import Array
 
 _TABLE_WIDTH = 32  # PN_BLOCK in the kernels

@@ -1,7 +1,7 @@
 from typing import Self, final
 
+from ponnuki._common.encodings import Encoding
 from ponnuki._core.board.core import BoardCore
-from ponnuki._encodings import Encoding
 from ponnuki._support.types import Array
 
 @final

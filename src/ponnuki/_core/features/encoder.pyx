@@ -178,7 +178,7 @@ def observe_globals(list boards, float[:, ::1] out):
 
 @cython.final
 cdef class Encoder:
-    """An `Encoding` of ponnuki._encodings, compiled once for boards of any size."""
+    """An `Encoding` of ponnuki._common.encodings, compiled once for boards of any size."""
 
     def __cinit__(self, encoding):
         cdef Encoding* unsized = &self.unsized

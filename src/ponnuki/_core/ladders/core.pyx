@@ -39,7 +39,7 @@ from ponnuki._core.rules.history cimport Entry
 from ponnuki._core.rules.union_find cimport Chains, action_at, round_up
 from ponnuki._core.support.prefetch cimport CACHE_LINE
 
-from ponnuki._encodings import LADDER_BUDGET
+from ponnuki._common.encodings import LADDER_BUDGET
 
 cdef int BUDGET = LADDER_BUDGET
 

@@ -1,6 +1,6 @@
 from typing_extensions import disjoint_base
 
-from ponnuki._position.life_graph import LifeGraph, State
+from ponnuki._common.solver import LifeGraph, State
 
 @disjoint_base
 class Solver:

@@ -93,7 +93,7 @@ cdef struct Game:
     Py_ssize_t superko_start  # superko ignores earlier entries; taking the button moves this past that pass
     History history
 
-# An event of _position/events.py, unpacked.
+# An event of _common/events.py, unpacked.
 cdef struct Event:
     int kind, color, action
 

@@ -14,7 +14,7 @@ from libc.string cimport memcpy
 from ponnuki._core.rules.cells cimport STONE
 from ponnuki._core.support.atomics cimport atomic_add
 
-# The kinds of event, as in _position/events.py.
+# The kinds of event, as in _common/events.py.
 cdef enum:
     EVENT_MOVE, EVENT_STONE, EVENT_TURN, EVENT_RESUME, EVENT_KO, EVENT_PRISONERS
 

@@ -1,8 +1,7 @@
 from typing import Any, Self, final
 
+from ponnuki._common.search import Options, RootArrays, RootStatistics
 from ponnuki._core.features.encoder import Encoder
-from ponnuki._mcts.options import Options, RootArrays
-from ponnuki._mcts.statistics import RootStatistics
 from ponnuki._support.types import Array, Mask
 
 @final

@@ -51,7 +51,7 @@ from ponnuki._core.support.thread_pool cimport Pool, Task, pool_close, pool_open
 
 import numpy as np
 
-from ponnuki._mcts import evaluations
+from ponnuki._common.search import check_batch, check_outputs
 from ponnuki.symmetry import sources_for
 
 cnp.import_array()
@@ -337,7 +337,7 @@ cdef class SearchCore:
         cdef SearchState* search = &self.search
         self.enter()
         try:
-            evaluations.check_batch(
+            check_batch(
                 batch.was_updated, len(outputs), self.output_count, search.settings.puct.score_weight
             )
             if batch.count == 0:
@@ -348,7 +348,7 @@ cdef class SearchCore:
             search.ownership = <float*>data_of(outputs[3]) if len(outputs) > 3 else NULL
             if not self.run(check_leaves, batch.count):
                 masks = batch.masks[: <size_t>batch.count * search.settings.actions]
-                evaluations.check_outputs(np.frombuffer(masks, bool).reshape(batch.count, -1), *outputs)
+                check_outputs(np.frombuffer(masks, bool).reshape(batch.count, -1), *outputs)
             batch.was_updated, self.output_count = True, len(outputs)
             search.settings.has_leads, search.settings.has_ownership = len(outputs) > 2, len(outputs) > 3
             had_memory = self.run(expand_rows, search.count)

@@ -1,6 +1,6 @@
 # Chooses a simulation's move at the root by sequential halving with Gumbel noise.
 #
-# _mcts/gumbel.py has the same schedule and formulas, and explains them. A `Halving` reads the visits from
+# _common/gumbel.py has the same schedule and formulas, and explains them. A `Halving` reads the visits from
 # the root's edges and keeps no counts of its own, so a cancelled simulation leaves no trace in it.
 
 from libc.math cimport INFINITY, fabs, log
@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t
 from ponnuki._core.search.nodes cimport NONE, Edge, Node, add_edge, awaits_evaluation, find_edge, priors_of
 from ponnuki._core.search.puct cimport Choice, Puct, consider, mean_lead_of, score_utility
 
-# As in _mcts/gumbel.py.
+# As in _common/gumbel.py.
 cdef enum:
     MAX_CONSIDERED = 16
     VISITS_OFFSET = 50

@@ -58,7 +58,7 @@ cdef struct SearchTree:
     float* network_priors  # the root's, as the evaluator gave them
     double* ownership_sums  # over the evaluations since the root was set, with Black's positive
     int64_t ownership_count
-    # These point into the caller's arrays, which `RootArrays` in _mcts/options.py describes.
+    # These point into the caller's arrays, which `RootArrays` in _common/search.py describes.
     int64_t* simulations_left
     const uint8_t* explores
     const uint8_t* allowed

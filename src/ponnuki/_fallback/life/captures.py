@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ponnuki._position.neighbors import neighbor_table
+from ponnuki._common.chains import neighbor_table
 
 if TYPE_CHECKING:
     from ponnuki._fallback.board import BoardCore

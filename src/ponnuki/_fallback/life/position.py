@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING, NamedTuple
 
-from ponnuki._position.bitboards import lowest
-from ponnuki._position.life_graph import NO_POINT, LifeGraph, State
+from ponnuki._common.bitboards import lowest
+from ponnuki._common.solver import NO_POINT, LifeGraph, State
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ponnuki._common.bitboards import lowest
+from ponnuki._common.solver import NO_POINT, LifeGraph, State
 from ponnuki._fallback.life.position import Move, Problem, each_point, pass_move
-from ponnuki._position.bitboards import lowest
-from ponnuki._position.life_graph import NO_POINT, LifeGraph, State
 
 INFINITE = 1 << 28
 _MAX_DEPTH = 400

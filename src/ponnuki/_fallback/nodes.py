@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ponnuki._mcts import gumbel
-from ponnuki._mcts.options import Options, score_utility
+from ponnuki._common import gumbel
+from ponnuki._common.search import Options, score_utility
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Array, Mask

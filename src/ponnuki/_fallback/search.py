@@ -10,20 +10,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ponnuki._common.search import check_batch, check_outputs
+from ponnuki._fallback import nodes
 from ponnuki._fallback.board import BoardCore
-from ponnuki._fallback.features.encoder import Encoder, observe_globals
-from ponnuki._fallback.scoring.pass_alive import pass_alive
-from ponnuki._fallback.search import nodes
-from ponnuki._fallback.search.nodes import Edge, Node
-from ponnuki._mcts import evaluations
+from ponnuki._fallback.features import Encoder, observe_globals
+from ponnuki._fallback.nodes import Edge, Node
+from ponnuki._fallback.scoring import pass_alive
 from ponnuki._support.seeds import mix
 from ponnuki.symmetry import images_for, sources_for
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ponnuki._mcts.options import Options, RootArrays
-    from ponnuki._mcts.statistics import RootStatistics
+    from ponnuki._common.search import Options, RootArrays, RootStatistics
     from ponnuki._support.types import Array, Mask
 
     Path = list[tuple[Node, int]]  # each node on the way down, and the action taken there
@@ -280,16 +279,14 @@ class SearchCore:
         _commit(assignments)
 
     def update(self, batch: LeafBatch, outputs: list[Array]) -> None:
-        evaluations.check_batch(
-            batch.was_updated, len(outputs), self.output_count, self._options.score_weight
-        )
+        check_batch(batch.was_updated, len(outputs), self.output_count, self._options.score_weight)
         if not batch.leaves:
             return
         images = self._images[[leaf.symmetry for leaf in batch.leaves]]
         masks = np.array([BoardCore.legal_mask(leaf.board) for leaf in batch.leaves])
         shown_masks = np.empty_like(masks)
         np.put_along_axis(shown_masks, images, masks, axis=1)
-        evaluations.check_outputs(shown_masks, *outputs)
+        check_outputs(shown_masks, *outputs)
         batch.was_updated, self.output_count = True, len(outputs)
         self.cancel(batch)
         for index, leaf in enumerate(batch.leaves):

@@ -10,7 +10,7 @@ import numpy as np
 from ponnuki._support import checks
 
 if TYPE_CHECKING:
-    from ponnuki._encodings import Encoding
+    from ponnuki._common.encodings import Encoding
     from ponnuki._support.types import Array, ArrayLike, Shape
 
 _SCALAR_FIELDS = {"player": "i1", "reward": "f4", "terminated": "?", "truncated": "?", "score": "f8"}

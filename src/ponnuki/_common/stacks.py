@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from ponnuki._arrays import grids
+from ponnuki._common import grids
 from ponnuki._support import checks
 from ponnuki._support.constants import NO_CAP
 from ponnuki.errors import IllegalMoveError

@@ -5,15 +5,15 @@ from __future__ import annotations
 import copy
 import dataclasses
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ponnuki._fallback.arrays.mask import mask_without_ko
-from ponnuki._fallback.rules import flood
-from ponnuki._fallback.rules.history import Entry, Situation, State, newest_first
-from ponnuki._position import events
-from ponnuki._position.neighbors import Neighbors, has_false_eye_diagonals, neighbor_table
+from ponnuki._common import events
+from ponnuki._common.chains import Neighbors, has_false_eye_diagonals, neighbor_table
+from ponnuki._fallback import flood
+from ponnuki._fallback.flood import mask_without_ko
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.seeds import mix
 from ponnuki.rules import BUTTON_POINTS, bonus_for
@@ -23,6 +23,52 @@ if TYPE_CHECKING:
 
     from ponnuki._support.types import Mask, Shape
     from ponnuki.rules import Rules
+
+Situation = tuple[int, int, int]  # the hash of the stones, the player to move, and who holds the button
+
+
+class State(NamedTuple):
+    """All about a game at one moment, but its stones."""
+
+    player: int = BLACK
+    passes: int = 0
+    ko: int | None = None
+    hash: int = 0
+    move_count: int = 0
+    black_captures: int = 0
+    white_captures: int = 0
+    button: int = 0  # the player who has taken it
+
+    @property
+    def situation(self) -> Situation:
+        """What superko compares. Taking the button makes every position new again."""
+        return self.hash, self.player, self.button
+
+
+@dataclasses.dataclass(slots=True, eq=False, repr=False)
+class Entry:
+    """An event and what it changed. A history is a linked list of these, newest first, which copies share."""
+
+    event: int
+    before: State
+    earlier: Entry | None
+    old_cells: list[tuple[int, int]]  # (point, colour), in the order that they changed
+    emptied: list[int]
+
+    @property
+    def is_move(self) -> bool:
+        return events.unpack(self.event)[0] == events.MOVE
+
+    def reverse(self, cells: list[int]) -> None:
+        for point, color in reversed(self.old_cells):
+            cells[point] = color
+
+
+def newest_first(entry: Entry | None) -> Iterator[Entry]:
+    while entry is not None:
+        yield entry
+        entry = entry.earlier
+
 
 # The fields of a key, as in the compiled core's `key_of`.
 _PASSES_SHIFT, _KO_SHIFT, _FIRST_KEY_COUNTER, _BUTTON_SHIFT = 2, 4, 1 << 20, 21

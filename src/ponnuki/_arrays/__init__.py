@@ -1,1 +1,0 @@
-"""The checks of boards that users pass as plain arrays, for both backends."""

@@ -1,0 +1,1 @@
+"""What both backends need: argument checks, events, sets of points, encodings and formats."""

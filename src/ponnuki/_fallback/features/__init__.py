@@ -1,1 +1,0 @@
-"""The inputs of a network. A new computed plane goes in planes.py."""

@@ -1,1 +1,0 @@
-"""Random games from a position to the end, uniform or tactical."""

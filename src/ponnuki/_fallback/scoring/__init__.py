@@ -1,1 +1,0 @@
-"""Counting a board: by territory, and what is pass-alive."""

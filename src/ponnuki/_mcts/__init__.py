@@ -1,1 +1,0 @@
-"""The parts of the tree search that both backends share."""
