@@ -8,11 +8,10 @@ from ponnuki._analysis.estimate import Estimate
 from ponnuki._analysis.solution import Solution
 from ponnuki._backend import BACKEND, SIMD
 from ponnuki._common.chains import Group
-from ponnuki._judged_board import Playouts
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
 from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step
 from ponnuki.batch import Batch, Timestep
-from ponnuki.board import Board
+from ponnuki.board import Board, Playouts
 from ponnuki.coordinates import from_row_col, from_sgf, from_vertex, to_row_col, to_sgf, to_vertex
 from ponnuki.errors import IllegalMoveError
 from ponnuki.outcome import Outcome, Points

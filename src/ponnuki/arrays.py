@@ -2,6 +2,8 @@
 
 from ponnuki._backend import core
 
+__all__ = ["area_score", "captured_stones", "ko_point", "legal_mask", "step"]
+
 step = core.step
 captured_stones = core.captured_stones
 legal_mask = core.legal_mask

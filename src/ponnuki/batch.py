@@ -30,6 +30,8 @@ if TYPE_CHECKING:
         Size,
     )
 
+__all__ = ["Batch", "Timestep"]
+
 _PICKLE_FORMAT = 2  # 1 had one komi for all the rows
 _MAX_GAMES = 2**30
 _OWN_ATTRIBUTES = ("_arguments", "_blank", "_core", "_encoder", "_options")

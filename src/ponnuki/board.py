@@ -9,21 +9,24 @@ import copy
 import copyreg
 import dataclasses
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex
 
 import numpy as np
 
 from ponnuki import symmetry
-from ponnuki._analysis import count
+from ponnuki._analysis.estimate import Estimate, Estimator, outcome_of
+from ponnuki._analysis.ladder import ladder
+from ponnuki._analysis.position import Position, pass_alive
+from ponnuki._analysis.solution import Solution, solve
 from ponnuki._backend import core
-from ponnuki._common import events, one_line
-from ponnuki._common.chains import Group, group_at, no_stone_at
+from ponnuki._common import count, encodings, events, one_line
+from ponnuki._common.bitboards import by_color, from_actions
+from ponnuki._common.chains import Group, group_at, no_stone_at, stone_at
 from ponnuki._common.handicap import handicap_points
 from ponnuki._diagrams import figures, svg, text
-from ponnuki._judged_board import JudgedBoard
-from ponnuki._support import checks, pickles
+from ponnuki._support import checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
-from ponnuki.coordinates import to_action, to_points, to_vertex
+from ponnuki.coordinates import to_action, to_points, to_rectangle, to_vertex
 from ponnuki.planes import encoder_for, observe_globals, observe_one
 from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 
@@ -37,18 +40,42 @@ if TYPE_CHECKING:
         EncodingName,
         Events,
         MarkName,
+        Mask,
         MaxMoves,
         Move,
         RulesName,
+        Seed,
         Size,
         Stones,
     )
+    from ponnuki.outcome import Outcome
 
+__all__ = ["Board", "Playouts"]
+
+_MAX_PLAYOUTS = 2**31 - 1
 _PICKLE_FORMAT = 3  # 1 had only the first five fields of the rules, and 2 the first eight
 _INT32 = np.dtype(np.int32)
 
 
-class Board(JudgedBoard):
+class Playouts:
+    """The results of `Board.playouts`."""
+
+    __slots__ = {
+        "moves": "The length of each playout, passes included: int32[count].",
+        "ownership": "The mean owner of each point, from -1 (White) to 1 (Black): float64[rows, cols].",
+        "scores": "Each playout's area score, komi included: float64[count].",
+    }
+
+    def __init__(self, scores: Array, moves: Array, ownership: Array) -> None:
+        self.scores: NDArray[np.float64] = scores
+        self.moves: NDArray[np.int32] = moves
+        self.ownership: NDArray[np.float64] = ownership
+
+    def __repr__(self) -> str:
+        return f"<Playouts: {len(self.scores)}, Black wins {np.mean(self.scores > 0):.1%}>"
+
+
+class Board(core.BoardCore):
     """A game of Go, with its rules and its whole history.
 
     `size` is `n` or `(rows, cols)`. `handicap` is a count of stones, placed as GTP does, or a list of
@@ -70,7 +97,8 @@ class Board(JudgedBoard):
         shape, rules = checks.shape(size), as_rules(rules)
         points = [] if type(handicap) is int and handicap == 0 else handicap_points(handicap, shape)
         komi = default_komi(rules, len(points)) if komi is None else checks.komi(komi)
-        self._start(shape, rules, komi, len(points), checks.move_cap(max_moves, shape[0] * shape[1]))
+        cap = checks.move_cap(max_moves, shape[0] * shape[1])
+        self._start(shape, rules, komi, len(points), cap, type(self) is Board and type(rules) is Rules)
         if points:
             stones = [events.pack(events.STONE, BLACK, point) for point in points]
             self._apply(events.array([*stones, events.pack(events.TURN, WHITE)]))
@@ -94,7 +122,7 @@ class Board(JudgedBoard):
         if cls is Board and komi is None and max_moves is None:
             # The usual call has nothing left to check, and __init__ would be a fifth of its time.
             board, rules = cls.__new__(cls), as_rules(rules)
-            board._start(cells.shape, rules, rules.komi, 0, NO_CAP)
+            board._start(cells.shape, rules, rules.komi, 0, NO_CAP, type(rules) is Rules)
         else:
             board = cls(cells.shape, rules, komi=komi, max_moves=max_moves)
         if not board._load(cells):
@@ -195,7 +223,14 @@ class Board(JudgedBoard):
         area = shape[0] * shape[1]
         stones = checks.integer("handicap", handicap, 0, area)
         komi = default_komi(rules, stones) if komi is None else checks.komi(komi)
-        board._start(shape, rules, komi, stones, checks.move_cap(max_moves, area))
+        board._start(
+            shape,
+            rules,
+            komi,
+            stones,
+            checks.move_cap(max_moves, area),
+            cls is Board and type(rules) is Rules,
+        )
         board.apply_events(events)
         return board
 
@@ -289,6 +324,134 @@ class Board(JudgedBoard):
         if group.color == EMPTY:
             raise no_stone_at(action, self.shape)
         return group
+
+    def ownership(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> Stones:
+        """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
+        board = self.copy()
+        return count.exact_count(board, *count.dead_and_seki(board, dead, seki))[2]
+
+    def outcome(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> Outcome:
+        """Return who wins and by how much, if the game ends here.
+
+        The rules say whether dead stones come off, and if so they are judged. A game that is over is then
+        counted as it stands. One that stops short of its passes is first finished on a copy, and one with
+        open borders gets an estimate. Give `dead` to name the dead yourself, and any board is counted as it
+        stands. A stone in `dead` or `seki` names its chain.
+        """
+        return outcome_of(self.copy(), dead, seki)
+
+    def result(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> str:
+        """Return the `outcome` as SGF spells a result: "B+3.5", "W+0.5", or "0" for a draw."""
+        return str(self.outcome(dead, seki))
+
+    @property
+    def winner(self) -> int | None:
+        """The winner of the `outcome`: BLACK, WHITE, or 0 for a draw. It is None until the game is over."""
+        board = self.copy()
+        return board.outcome().winner if board.is_over else None
+
+    def dead_stones(self, seed: Seed = 0) -> list[int]:
+        """Return the sorted actions of the stones that the players would take off: `estimate(seed).dead`.
+
+        Small enclosed groups are read out, and playouts judge the rest. Pass-alive stones are never dead.
+        """
+        return self._estimator(seed).dead
+
+    def final_score(self, seed: Seed = 0) -> float:
+        """Return the count with the `dead_stones` taken off, whatever the rules say about those.
+
+        Once the borders are closed, this is `estimate(seed).score`.
+        """
+        return self._estimator(seed).final_score()
+
+    def estimate(self, seed: Seed = 0) -> Estimate:
+        """Return the dead stones, the sekis, the ownership and the score, and how sure they are.
+
+        It works in mid-game too.
+        """
+        return self._estimator(seed).estimate()
+
+    def _estimator(self, seed: Seed) -> Estimator:
+        return Estimator(self.copy(), seeds.key_for(seed))
+
+    def pass_alive(self) -> Stones:
+        """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
+
+        That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
+        stones included. 0 does not mean dead: most living groups are not pass-alive.
+        """
+        return pass_alive(self)
+
+    def ladders(self) -> Mask:
+        """Return which stones are in a chain of one or two liberties that a ladder catches.
+
+        Each chain is read alone, whoever is to move. Nets and superko play no part.
+        """
+        caught = np.zeros(self.shape, bool)
+        core.find_ladders(self, encodings.LADDER_BUDGET, caught)
+        return caught
+
+    def ladder(self, stone: Move) -> list[int] | None:
+        """Return the actions by which a ladder captures the chain at `stone`, or None if it does not.
+
+        The player to move starts, and the owner resists for as long as possible.
+        """
+        board = self._uncapped_copy()
+        return ladder(board, stone_at(board, stone))
+
+    def solve(
+        self,
+        stone: Move | None = None,
+        *,
+        within: tuple[Move, Move] | None = None,
+        region: Iterable[Move] | None = None,
+        max_nodes: SupportsIndex = 3_000_000,
+    ) -> Solution:
+        """Read out the life or death of a group, with `player` to move.
+
+        It is the group that the position is a problem about or, if `stone` is given, just the chain there.
+        Play stays in the rectangle `within`, given by two opposite corners, and on the points of `region`.
+        The status is "unknown" if it depends on the open board, or if `max_nodes` positions do not settle
+        it. The GIL is released.
+        """
+        board, budget = self._uncapped_copy(), checks.integer("max_nodes", max_nodes, 1)
+        board.resume()
+        position = Position(board, by_color(pass_alive(board)))
+        limit = position.grid.all
+        if within is not None:
+            rows, cols = to_rectangle(within, self.shape, "within")
+            limit &= from_actions(row * self.shape[1] + col for row in rows for col in cols)
+        if region is not None:
+            points = from_actions(to_points(region, self.shape, "region"))
+            limit &= points | (position.grid.beside(points) & ~position.empty)
+        if stone is None:
+            return solve(position, None, limit, budget)
+        point = stone_at(board, stone)
+        if region is not None:
+            limit |= position.liberties(position.chains(1 << point)[0])
+        return solve(position, point, limit, budget)
+
+    def _uncapped_copy(self) -> Self:
+        """Return the same game with no `max_moves`, so that reading does not run into the end of the game."""
+        board = self.copy()
+        board._cap = NO_CAP
+        return board
+
+    def playouts(
+        self, count: SupportsIndex, seed: Seed = None, policy: Literal["uniform", "tactical"] = "uniform"
+    ) -> Playouts:
+        """Play `count` random games to the end from here, without filling own eyes, and leave the board be.
+
+        With `policy="tactical"` they answer ataris and respect seki, and take a few times as long.
+        They use simple ko, no suicide and area scoring, whatever the rules. The GIL is released.
+        """
+        games = checks.integer("count", count, 1, _MAX_PLAYOUTS)
+        is_tactical = checks.choice("policy", policy, ("uniform", "tactical")) == "tactical"
+        board = self.copy()
+        scores, moves, owned = np.empty(games), np.empty(games, np.int32), np.zeros(self.shape, np.int64)
+        core.run_playouts(board, seeds.key_for(seed), is_tactical, scores, moves, owned)
+        scores -= board._compensation
+        return Playouts(scores, moves, owned / games)
 
     def observe(
         self,
@@ -393,7 +556,7 @@ class Board(JudgedBoard):
             rules = Rules(*fields["rules"])
             if fields["format"] < 3:  # a handicap then lowered any komi
                 rules = dataclasses.replace(rules, usual_komi=rules.komi)
-            self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap)
+            self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap, type(self) is Board)
             self._apply(packed)
             pickles.restore_attributes(self, fields["attributes"] or {})
 

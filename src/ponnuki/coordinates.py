@@ -22,6 +22,8 @@ from ponnuki._support import checks
 if TYPE_CHECKING:
     from ponnuki._support.types import Shape, Size
 
+__all__ = ["from_row_col", "from_sgf", "from_vertex", "to_row_col", "to_sgf", "to_vertex"]
+
 _LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
 SGF_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _VERTEX = r"([A-HJ-Za-hj-z]{1,2})([0-9]{1,3})"

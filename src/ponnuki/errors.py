@@ -7,6 +7,8 @@ from typing import Any
 from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.coordinates import to_vertex
 
+__all__ = ["IllegalMoveError", "SgfError", "SgfWarning"]
+
 # The compiled core refuses a move with a number: the position here, counted from 1.
 REASONS = ("occupied", "suicide", "ko", "superko", "game-over")
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import dataclasses
 from typing import TYPE_CHECKING, NamedTuple
 
-from ponnuki._diagrams.text import result_text
 from ponnuki._support.constants import BLACK
 from ponnuki.coordinates import repr_with_vertices
 
 if TYPE_CHECKING:
     from ponnuki._support.types import Stones
+
+__all__ = ["Outcome", "Points"]
 
 
 class Points(NamedTuple):
@@ -66,3 +67,8 @@ class Outcome:
         if self.resigned:
             return f"<Outcome {self}>"
         return repr_with_vertices(self, self.ownership.shape, ("dead", "seki", "doubtful"))
+
+
+def result_text(score: float) -> str:
+    """Return a score as SGF and GTP write it, such as "B+3.5" or "0"."""
+    return f"{'B' if score > 0 else 'W'}+{abs(score):.10g}" if score else "0"

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask
 
+__all__ = ["observe", "observe_globals"]
+
 _Board = TypeVar("_Board", bound=core.BoardCore)
 
 

@@ -11,6 +11,8 @@ import numpy as np
 
 from ponnuki._support import checks
 
+__all__ = ["Rules"]
+
 KO_RULES = ("simple", "positional", "situational")
 TAXES = ("none", "seki", "all")
 BUTTON_POINTS = 0.5

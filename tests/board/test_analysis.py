@@ -107,7 +107,10 @@ def test_the_backends_exhaust_a_budget_alike(use_backend):
             boards = [random_board(go, np.random.default_rng(seed), 7, 25 + seed) for seed in range(25)]
             boards.append(go.Board.from_array(ladder(9)))
             budgets = [*range(1, 12), 20, 30, 40, 25_000]
-            answers[backend] = np.array([[b._ladders(n).sum() for b in boards] for n in budgets])
+            caught = np.zeros((len(budgets), len(boards), *boards[0].shape), bool)
+            for (row, budget), (col, board) in itertools.product(enumerate(budgets), enumerate(boards)):
+                go._backend.core.find_ladders(board, budget, caught[row, col])
+            answers[backend] = caught.sum(axis=(2, 3))
     assert (answers["cython"] == answers["python"]).all()
     assert answers["cython"][:, -1].tolist() == sorted(answers["cython"][:, -1])
     assert answers["cython"][[0, -1], -1].tolist() == [0, 2]

@@ -2,35 +2,34 @@
 
 import ast
 import graphlib
+import importlib.util
 import re
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, run_python
 
 PACKAGE = ROOT / "src" / "ponnuki"
 pytestmark = pytest.mark.skipif(not PACKAGE.is_dir(), reason="needs the source")
 
-CORE = """kernels rules.status support rules arrays scoring.area arrays.stacks arrays.functions board
-    scoring playouts ladders life features batch search dataset sgf"""
+CORE = """kernels rules.status support rules arrays scoring.area arrays.stacks arrays.functions scoring.tax
+    scoring.territory board scoring playouts ladders life features batch search dataset sgf"""
 # A module may import only from its own entry and those before it.
 ORDER = [
-    *["_version", "_support", "coordinates", "errors", "rules", "symmetry"],
-    *["_position", "_arrays", "_mcts", "_encodings", "_batch_arguments", "_packed_format"],
+    *["_support", "coordinates", "errors", "rules", "symmetry", "outcome", "_common"],
     *[f"_core.{name}" for name in CORE.split()],
-    *["_core", "capi", "_fallback", "_backend"],
     *[
-        "_groups",
+        "_core",
+        "capi",
+        "_fallback",
+        "_backend",
         "arrays",
         "planes",
         "_diagrams",
-        "outcome",
         "_analysis",
-        "_judged_board",
         "board",
         "batch",
-        "__init__",
     ],
-    *["numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],
+    *["__init__", "numba", "search", "sgf", "gtp", "dataset", "envs", "cli", "__main__"],
 ]
 
 
@@ -55,7 +54,11 @@ def place_of(module):
 
 
 def imports_in(text):
-    """Yield what a module imports of the package, for its types too, each as a name below `ponnuki`."""
+    """Yield what a module imports of the package, for its types too, each as a name below `ponnuki`.
+
+    Any module may name the backend's classes as types, since both backends hand it their boards.
+    """
+    text = text.replace("\n    from ponnuki._backend import core\n", "\n")
     for module, names in re.findall(r"(?m)^ *from ponnuki(\S*) c?import (\([^)]*\)|[^#\n]*)", text):
         yield from (f"{module}.{name}".strip(".") for name in re.findall(r"(?<!as )\b(?!as )\w+", names))
     yield from (module or "__init__" for module in re.findall(r"(?m)^ *c?import ponnuki\.?(\S*)", text))
@@ -109,3 +112,21 @@ def test_the_core_s_refusals_are_in_the_order_of_their_names(go):
     }
     assert numbers.pop("off-the-board") > len(numbers)
     assert numbers == {reason: number for number, reason in enumerate(go.errors.REASONS, 1)}
+
+
+def test_the_top_level_shows_the_design():
+    private = {path.stem for path in PACKAGE.glob("_[a-z]*")}
+    assert private == {"_analysis", "_backend", "_common", "_core", "_diagrams", "_fallback", "_support"}
+
+
+def test_every_public_module_lists_its_names(compiled):
+    for name in {path.stem for path in PACKAGE.glob("[a-z]*") if path.suffix in ("", ".py")}:
+        if name != "numba" or importlib.util.find_spec("numba"):
+            module = importlib.import_module(f"ponnuki.{name}")
+            assert module.__all__
+            assert set(module.__all__) <= set(dir(module)), name
+
+
+def test_data_sets_do_not_load_the_search():
+    loaded = run_python("-c", "import sys, ponnuki.dataset; print(*sys.modules)").stdout.split()
+    assert ("ponnuki.dataset" in loaded, "ponnuki.search" in loaded) == (True, False)

@@ -267,7 +267,7 @@ def interleaved(call, meddle, moment):
     def trace(frame, event, argument):
         if event == "line" and next(lines) == moment:
             meddle()
-        return trace if frame.f_globals["__name__"] in ("ponnuki.board", "ponnuki._judged_board") else None
+        return trace if frame.f_globals["__name__"] == "ponnuki.board" else None
 
     previous = sys.gettrace()
     sys.settrace(trace)

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._analysis import count
 from ponnuki._analysis.finishing import finishing_moves
 from ponnuki._analysis.judgement import Judgement
-from ponnuki._analysis.position import Orientation, Position
+from ponnuki._analysis.position import Orientation, Position, board_of, pass_alive
 from ponnuki._backend import core
+from ponnuki._common import count
 from ponnuki._common.bitboards import actions_in, by_color, from_actions, from_mask
 from ponnuki._support import seeds
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
@@ -58,9 +58,7 @@ def outcome_of(game: core.BoardCore, dead: Iterable[Move] | None, seki: Iterable
     if dead is None:
         if _needs_judgement(game):
             return Estimator(game, _OUTCOME_KEY).outcome(count.named_chains(game, seki, "seki"))
-        dead = (
-            np.flatnonzero(count.pass_alive(game) * game.stones < 0).tolist() if game._rules.cleanup else ()
-        )
+        dead = np.flatnonzero(pass_alive(game) * game.stones < 0).tolist() if game._rules.cleanup else ()
     dead_stones, seki_stones = count.dead_and_seki(game, dead, seki)
     black, white, owners = count.exact_count(game, dead_stones, seki_stones)
     return Outcome(
@@ -116,7 +114,7 @@ class Estimator:
     @functools.cached_property
     def _position(self) -> Position:
         turned = self._orientation.turned
-        return Position(count.position_of(turned(self._stones)), by_color(turned(self._safe)))
+        return Position(board_of(turned(self._stones)), by_color(turned(self._safe)))
 
     def _images_of(self, points: int) -> list[set[int]]:
         return self._orientation.mirror_images(actions_in(points))
@@ -131,7 +129,7 @@ class Estimator:
             return game, self.dead
         is_dead = np.zeros(game.shape, np.int8)
         is_dead.put(self.dead, 1)
-        board, left = count.position_of(self._stones), set(self.dead)
+        board, left = board_of(self._stones), set(self.dead)
         for player, point in finishing_moves(self._position, from_mask(orientation.turned(is_dead) != 0)):
             board.play(orientation.actions([point])[0], orientation.sign * player)
             left.difference_update(board.last_captured)
@@ -191,7 +189,7 @@ class Estimator:
         if not self.is_finished:
             return [], sorted(doubtful)
         living = from_mask(self._stones != EMPTY) & ~from_actions(self.dead)
-        seki = set(actions_in(count.without_territory(*self._final_board) & living))
+        seki = set(actions_in(count.stones_in_seki(*self._final_board) & living))
         if seki:
             exposed = seki & set.union(*self._images_of(judgement.behind_open_borders()))
             seki, doubtful = seki - exposed, doubtful | exposed

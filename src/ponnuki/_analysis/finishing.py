@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from ponnuki._analysis.count import owners_of
 from ponnuki._analysis.enclosed import needed_moves
 from ponnuki._analysis.position import Position
 from ponnuki._backend import core
 from ponnuki._common import events
 from ponnuki._common.bitboards import actions_in, from_actions
 from ponnuki._common.chains import group_at, neighbor_table
+from ponnuki._common.count import owners_of
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 
 _MAX_WORK = 10_000_000  # moves tried, times the board's area, since a chain can be as long as that

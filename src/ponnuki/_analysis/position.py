@@ -6,13 +6,31 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ponnuki._backend import core
 from ponnuki._common.bitboards import by_color, grid_for
-from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._support.constants import BLACK, NO_CAP, WHITE
+from ponnuki.rules import Rules
 from ponnuki.symmetry import sources_for
 
 if TYPE_CHECKING:
-    from ponnuki._backend import core
     from ponnuki._support.types import Array, Stones
+
+
+_READING_RULES = Rules(ko="simple")
+
+
+def board_of(stones: Stones) -> core.BoardCore:
+    """Return a private board with these stones, whether or not they have liberties, and Black to move."""
+    position = core.BoardCore()
+    position._start(stones.shape, _READING_RULES, 0, 0, NO_CAP)
+    position._load(stones)
+    return position
+
+
+def pass_alive(board: core.BoardCore) -> Stones:
+    marks = np.empty(board.shape, np.int8)
+    core.pass_alive(board, marks)
+    return marks
 
 
 class Orientation:

@@ -13,7 +13,6 @@ from ponnuki._core.life.captures import CaptureReader
 from ponnuki._core.life.solver import Solver
 from ponnuki._core.playouts.core import run_playouts
 from ponnuki._core.scoring.pass_alive import pass_alive
-from ponnuki._core.scoring.territory import count
 from ponnuki._core.search.core import LeafBatch, SearchCore
 
 __all__ = [
@@ -29,7 +28,6 @@ __all__ = [
     "area_score",
     "captured_stones",
     "checksum",
-    "count",
     "find_ladders",
     "ko_point",
     "legal_mask",

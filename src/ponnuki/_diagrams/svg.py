@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ponnuki._common.handicap import star_points
-from ponnuki._diagrams.text import printable
 from ponnuki._support import checks
+from ponnuki._support.checks import printable
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import column_name, to_action, to_rectangle
 

@@ -1,4 +1,4 @@
-"""Boards and results as text."""
+"""Boards as text."""
 
 from __future__ import annotations
 
@@ -48,18 +48,3 @@ def parse(diagram: str) -> list[list[int]]:
 
 def _is_heading(line: str) -> bool:
     return line[0] == "A" and "".join(map(column_name, range(min(len(line), 250)))).startswith(line)
-
-
-def printable(text: object) -> str:
-    """Return text on one line, with anything that could drive a terminal or a protocol spelled out."""
-    if isinstance(text, str) and text.isprintable():
-        return text
-    return "".join(
-        character if character.isprintable() else character.encode("unicode_escape").decode()
-        for character in str(text)
-    )
-
-
-def result_text(score: float) -> str:
-    """Return a score as SGF and GTP write it, such as "B+3.5" or "0"."""
-    return f"{'B' if score > 0 else 'W'}+{abs(score):.10g}" if score else "0"

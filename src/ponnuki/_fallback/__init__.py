@@ -14,14 +14,13 @@ from ponnuki._fallback.arrays import (
     step,
 )
 from ponnuki._fallback.batch import BatchCore
-from ponnuki._fallback.board import BoardCore
+from ponnuki._fallback.board import BoardCore, pass_alive
 from ponnuki._fallback.dataset import checksum, read_positions, stored_events
 from ponnuki._fallback.features import FEATURES, Encoder, observe_globals
 from ponnuki._fallback.ladders import find_ladders
 from ponnuki._fallback.life.captures import CaptureReader
 from ponnuki._fallback.life.solver import Solver
 from ponnuki._fallback.playouts import run_playouts
-from ponnuki._fallback.scoring import count, pass_alive
 from ponnuki._fallback.search import LeafBatch, SearchCore
 
 SIMD: Literal["none"] = "none"
@@ -39,7 +38,6 @@ __all__ = [
     "area_score",
     "captured_stones",
     "checksum",
-    "count",
     "find_ladders",
     "ko_point",
     "legal_mask",

@@ -1,20 +1,23 @@
-"""The hot methods of `Board`, which is a subclass of `BoardCore`. A lock keeps each call atomic."""
+"""The hot methods and the properties of `Board`, which is a subclass. A lock keeps each call atomic."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, cast
 
 import numpy as np
 
 from ponnuki import errors
 from ponnuki._common import events
+from ponnuki._common.count import exact_score
 from ponnuki._fallback import flood
 from ponnuki._fallback.arrays import written
 from ponnuki._fallback.game import Game
+from ponnuki._fallback.scoring import count_territory, safe_marks
 from ponnuki._support import checks, locks, pickles
-from ponnuki._support.constants import BLACK, EMPTY
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import to_action
+from ponnuki.rules import TAXES
 from ponnuki.symmetry import sources_for
 
 if TYPE_CHECKING:
@@ -66,7 +69,9 @@ class BoardCore:
     def _blank(self, rules: Rules, handicap: int) -> Self:
         return self._with_game(Game(self.shape, rules, handicap, self._cap, self._komi))
 
-    def _start(self, shape: Shape, rules: Rules, komi: float, handicap: int, cap: int) -> None:
+    def _start(
+        self, shape: Shape, rules: Rules, komi: float, handicap: int, cap: int, is_acyclic: bool = False
+    ) -> None:
         if hasattr(self, "_own_game"):
             raise errors.already_initialized(self)
         object.__setattr__(self, "_own_game", Game(shape, rules, handicap, cap, komi))
@@ -180,8 +185,17 @@ class BoardCore:
         A stone in `dead` names its whole chain, and all other stones count as alive. A stone in `seki` says
         that its group has no territory, for the few sekis that do not show in their shape.
         """
-        score: float = self._score_with(dead, seki)  # type: ignore[attr-defined]
-        return score
+        return exact_score(cast("Any", self._with_game(self._snapshot())), dead, seki)
+
+    def _count(
+        self, dead: list[int], seki: list[int], sekis_by_shape: bool, tax: int, owners: Stones
+    ) -> tuple[int, int]:
+        """Write each point's owner once the dead are removed. Return Black's tax on groups, and White's."""
+        cells = self._cells()
+        owners.flat[:], black, white = count_territory(
+            cells, self.shape, dead, seki, sekis_by_shape, TAXES[tax]
+        )
+        return black, white
 
     def captures(self, player: SupportsIndex) -> int:
         """Return the stones that this player has taken, the opponent's suicides included."""
@@ -299,3 +313,18 @@ class BoardCore:
         for stones, liberties in flood.all_chains(self._cells(), self._game.neighbors):
             counts.put(stones, len(liberties))
         return counts
+
+
+def pass_alive(board: BoardCore, out: Stones) -> bool:
+    """Write `Board.pass_alive` into `out`, and tell whether the game is played out.
+
+    It is if all is pass-alive, but for neutral points that touch both colours.
+    """
+    game = board._snapshot()
+    out.flat[:] = marks = safe_marks(game.cells, game.neighbors, game.rules.suicide)
+    return all(
+        game.cells[point] == EMPTY
+        and {BLACK, WHITE} <= {game.cells[other] for other in game.neighbors[point]}
+        for point, mark in enumerate(marks)
+        if mark == EMPTY
+    )

@@ -8,26 +8,15 @@ from typing import TYPE_CHECKING
 from ponnuki._common.chains import Neighbors, has_false_eye_diagonals, neighbor_table, spread
 from ponnuki._fallback import flood
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
-from ponnuki.rules import TAXES
 
 if TYPE_CHECKING:
-    from ponnuki._fallback.board import BoardCore
-    from ponnuki._support.types import Shape, Stones
+    from ponnuki._support.types import Shape
 
 _TAX_PER_GROUP = 2  # the two eyes that a group can never fill
 
 
-def count(
-    board: BoardCore, dead: list[int], seki: list[int], by_territory: bool, tax: int, owners: Stones
-) -> tuple[int, int]:
-    """Write each point's owner once the dead are removed. Return Black's tax on groups, and White's."""
-    game = board._snapshot()
-    owners.flat[:], black, white = _count(game.cells, game.shape, dead, seki, by_territory, TAXES[tax])
-    return black, white
-
-
-def _count(
-    cells: list[int], shape: Shape, dead: list[int], seki: list[int], by_territory: bool, tax: str | None
+def count_territory(
+    cells: list[int], shape: Shape, dead: list[int], seki: list[int], sekis_by_shape: bool, tax: str | None
 ) -> tuple[list[int], int, int]:
     """Lift the dead. Return the owners, and what the tax on groups takes from Black and from White."""
     neighbors = neighbor_table(*shape)
@@ -36,7 +25,7 @@ def _count(
     if tax != "none":
         owners = (
             _without_sekis(cells, shape, by_area, lifted)
-            if by_territory
+            if sekis_by_shape
             else without_seki_areas(cells, neighbors, by_area)
         )
         for group in _components(by_area, neighbors, seki):
@@ -126,21 +115,6 @@ def _splits(region: list[int], point: int, neighbors: Neighbors) -> bool:
     for here in reached:
         reached += [other for other in neighbors[here] if other in rest and other not in reached]
     return len(reached) < len(rest)
-
-
-def pass_alive(board: BoardCore, out: Stones) -> bool:
-    """Write `Board.pass_alive` into `out`, and tell whether the game is played out.
-
-    It is if all is pass-alive, but for neutral points that touch both colours.
-    """
-    game = board._snapshot()
-    out.flat[:] = marks = safe_marks(game.cells, game.neighbors, game.rules.suicide)
-    return all(
-        game.cells[point] == EMPTY
-        and {BLACK, WHITE} <= {game.cells[other] for other in game.neighbors[point]}
-        for point, mark in enumerate(marks)
-        if mark == EMPTY
-    )
 
 
 def safe_marks(cells: list[int], neighbors: Neighbors, suicide: bool) -> list[int]:

@@ -12,10 +12,9 @@ import numpy as np
 
 from ponnuki._common.search import check_batch, check_outputs
 from ponnuki._fallback import nodes
-from ponnuki._fallback.board import BoardCore
+from ponnuki._fallback.board import BoardCore, pass_alive
 from ponnuki._fallback.features import Encoder, observe_globals
 from ponnuki._fallback.nodes import Edge, Node
-from ponnuki._fallback.scoring import pass_alive
 from ponnuki._support.seeds import mix
 from ponnuki.symmetry import images_for, sources_for
 

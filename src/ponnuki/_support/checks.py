@@ -28,6 +28,16 @@ def show(value: object) -> str:
     return reprlib.repr(value)
 
 
+def printable(text: object) -> str:
+    """Return text on one line, with anything that could drive a terminal or a protocol spelled out."""
+    if isinstance(text, str) and text.isprintable():
+        return text
+    return "".join(
+        character if character.isprintable() else character.encode("unicode_escape").decode()
+        for character in str(text)
+    )
+
+
 def index(name: str, value: Any, expected: str = "an integer") -> int:
     if type(value) is int:
         return value

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
 from ponnuki import sgf
-from ponnuki._diagrams.text import printable
 from ponnuki._support import files
+from ponnuki._support.checks import printable
 from ponnuki.rules import NAMED, Rules
 from ponnuki.sgf._archives import NoRecordsError
 from ponnuki.sgf._reader import entries

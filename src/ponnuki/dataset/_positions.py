@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
+from ponnuki import symmetry
 from ponnuki._backend import core
-from ponnuki._common import encodings, symmetry
+from ponnuki._common import encodings
 from ponnuki._support import checks, pickles, seeds
 from ponnuki.dataset import _store, _targets
 from ponnuki.dataset._epoch import Epoch

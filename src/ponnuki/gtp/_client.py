@@ -16,8 +16,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
 from ponnuki._analysis.candidates import Analysis
-from ponnuki._diagrams.text import printable
 from ponnuki._support import checks
+from ponnuki._support.checks import printable
 from ponnuki._support.constants import WHITE
 from ponnuki.board import Board
 from ponnuki.gtp import _process, _reports

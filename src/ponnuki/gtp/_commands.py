@@ -13,8 +13,8 @@ import numpy as np
 
 from ponnuki import sgf
 from ponnuki._common import events, handicap
-from ponnuki._diagrams.text import printable
 from ponnuki._support import checks
+from ponnuki._support.checks import printable
 from ponnuki._support.clock import Clock, after_move, with_time_left
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, WHITE
 from ponnuki.board import Board

@@ -15,7 +15,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import IO, NoReturn
 
-from ponnuki._diagrams.text import printable
+from ponnuki._support.checks import printable
 from ponnuki.gtp._protocol import EngineError, EngineTimeoutError
 
 LONGEST_ANSWER = 2**24

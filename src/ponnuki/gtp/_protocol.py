@@ -6,8 +6,8 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-from ponnuki._diagrams.text import printable
 from ponnuki._support import checks
+from ponnuki._support.checks import printable
 from ponnuki._support.clock import Clock, start_byo_yomi, start_clock
 from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.coordinates import is_vertex

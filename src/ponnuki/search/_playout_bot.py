@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ponnuki._judged_board import Playouts
 from ponnuki._support.constants import BLACK, MAX_COUNT, WHITE
+from ponnuki.board import Playouts
 from ponnuki.search._bot import Bot
 from ponnuki.search._leaves import Leaves
 from ponnuki.search._priors import logits_for

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
-from ponnuki._diagrams.text import printable
 from ponnuki._support import files
+from ponnuki._support.checks import printable
 from ponnuki.errors import SgfError
 
 MAX_BYTES = 256 * 2**20  # in a file of records, or a member

@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias, cast
 
-from ponnuki._diagrams.text import printable
 from ponnuki._support import checks, files
+from ponnuki._support.checks import printable
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _archives
 from ponnuki.sgf._archives import Document, NoRecordsError

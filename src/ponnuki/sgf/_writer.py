@@ -13,8 +13,8 @@ from typing import IO, TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ponnuki._diagrams.text import printable
 from ponnuki._support import checks, files
+from ponnuki._support.checks import printable
 from ponnuki.board import Board
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _history, _tree, _values

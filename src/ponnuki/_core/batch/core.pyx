@@ -25,7 +25,7 @@ from ponnuki._core.batch.games cimport (
     set_row,
     step_rows,
 )
-from ponnuki._core.board.state cimport BoardState, board_like, game_of, snapshot
+from ponnuki._core.board.core cimport BoardCore, board_like, game_of, snapshot
 from ponnuki._core.features.encoder cimport Encoder, Inputs
 from ponnuki._core.rules.cells cimport player_of
 from ponnuki._core.rules.game cimport Game, game_free, game_is_over, game_replace, needs_judge
@@ -69,13 +69,13 @@ cdef class BatchCore:
     cdef long is_busy
     cdef uint8_t[::1] memory  # of `batch`
     cdef const double[::1] komis
-    cdef BoardState blank
+    cdef BoardCore blank
     cdef Encoder encoder
     cdef object arguments, judge
     cdef tuple output_names
     cdef OutputFormat output_formats[MAX_OUTPUTS]
 
-    def __cinit__(self, BoardState blank not None, Encoder encoder not None, arguments, options):
+    def __cinit__(self, BoardCore blank not None, Encoder encoder not None, arguments, options):
         cdef GameBatch* batch = &self.batch
         cdef OutputFormat* expected = self.output_formats
         self.blank, self.encoder, self.arguments = blank, encoder, arguments
@@ -237,7 +237,7 @@ cdef class BatchCore:
         finally:
             self.leave()
 
-    def write(self, long row, BoardState board not None, bint is_finished):
+    def write(self, long row, BoardCore board not None, bint is_finished):
         """Put a board in a row under the batch's rules, as its game or as the one that last ended."""
         cdef GameBatch* batch = &self.batch
         cdef int bonus = bonus_for(self.blank._rules, board.handicap)

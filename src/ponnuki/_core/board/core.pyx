@@ -1,4 +1,4 @@
-"""The hot methods of `Board`, which is a subclass of `BoardCore`.
+"""A game of Go as a Python object: the hot methods and the properties of `Board`, which is its subclass.
 
 Each method reads its arguments first, because that can run Python code. It then does its work in a critical
 section, which keeps it atomic where there is no GIL. The methods that engines call for every move are too
@@ -8,18 +8,10 @@ short to afford a memoryview, so they write their new arrays through raw pointer
 cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.object cimport Py_TYPE, PyTypeObject
+from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 
-from ponnuki._core.board.state cimport (
-    BoardState,
-    board_like,
-    copy_or_raise,
-    game_of,
-    reserve_or_raise,
-    snapshot,
-)
 from ponnuki._core.rules.cells cimport STONE, color_of, opponent, player_of
 from ponnuki._core.rules.consistency cimport broken_invariant
 from ponnuki._core.rules.game cimport (
@@ -30,12 +22,16 @@ from ponnuki._core.rules.game cimport (
     apply_event,
     compensation,
     event_of,
+    game_copy,
     game_free,
     game_is_over,
     game_new,
     game_replace,
+    give_turn,
     is_plain_area,
     is_valid_event,
+    key_of,
+    last_move_entry,
     make_move,
     point_or_pass,
     prisoners,
@@ -45,15 +41,16 @@ from ponnuki._core.rules.game cimport (
     undo_move,
     unpack_event,
 )
-from ponnuki._core.rules.history cimport Cursor, cursor_at_newest, next_older
-from ponnuki._core.rules.inspection cimport describe_chain
+from ponnuki._core.rules.history cimport Cursor, Entry, cursor_at_newest, next_older
+from ponnuki._core.rules.inspection cimport describe_chain, last_captured_in
 from ponnuki._core.rules.legality cimport check_move, write_mask
 from ponnuki._core.rules.liberties cimport write_liberty_counts
 from ponnuki._core.rules.mask cimport count_points, list_actions
 from ponnuki._core.rules.status cimport LEGAL, MAX_SIDE, OUT_OF_MEMORY
 from ponnuki._core.rules.symmetry cimport lowest_symmetric_key
-from ponnuki._core.rules.union_find cimport Chains, point_at, pseudo_liberties_of
+from ponnuki._core.rules.union_find cimport Chains, action_at, point_at, pseudo_liberties_of, write_stones
 from ponnuki._core.scoring.area cimport count_area
+from ponnuki._core.scoring.territory cimport count_territory
 from ponnuki._core.support.arguments cimport (
     data_of,
     mask_output,
@@ -67,10 +64,12 @@ from ponnuki._core.support.arguments cimport (
 import numpy as np
 
 from ponnuki import coordinates, errors
+from ponnuki._common.count import exact_score
 from ponnuki._support import pickles
-from ponnuki.rules import Rules, bonus_for
+from ponnuki.rules import bonus_for
 
 cdef extern from "Python.h":
+    bint PyObject_GC_IsTracked(object instance)
     void PyObject_GC_UnTrack(void* instance)
 
 cnp.import_array()
@@ -81,21 +80,38 @@ cdef enum:
 cdef tuple NO_ARGUMENTS = ()
 
 
+cdef int refuse_uninitialized(BoardCore board) except -1:
+    raise errors.not_initialized(board)
+
+
+cdef Game* copy_or_raise(const Game* source) except NULL:
+    cdef Game* game = game_copy(source)
+    if game == NULL:
+        raise MemoryError
+    return game
+
+
+cdef Game* snapshot(BoardCore board) except NULL:
+    with cython.critical_section(board):
+        return copy_or_raise(game_of(board))
+
+
+cdef BoardCore board_like(BoardCore board, const Game* game):
+    # Straight to the allocator, so that no subclass's `__new__` runs.
+    cdef BoardCore other = <BoardCore>(<PyTypeObject*>BoardCore).tp_new(
+        type(board), <PyObject*>NO_ARGUMENTS, NULL
+    )
+    with cython.critical_section(board):
+        other.game, other._rules = copy_or_raise(game), board._rules
+    if not PyObject_GC_IsTracked(board):
+        PyObject_GC_UnTrack(<void*>other)
+    return other
+
+
 cdef inline bint may_have_attributes(BoardCore board) noexcept:
     """Tell whether a board's class has added a `__dict__` or slots."""
     cdef PyTypeObject* kind = Py_TYPE(board)
     return kind.tp_dictoffset != 0 or kind.tp_basicsize != (<PyTypeObject*>BoardCore).tp_basicsize
-
-
-cdef inline void hide_from_collector(BoardCore board) noexcept:
-    """Stop the garbage collector from tracking a plain Board, which can be in no reference cycle.
-
-    In a Python tree search that keeps its boards, visiting them took up to 37% of the time.
-    """
-    cdef PyTypeObject* grandparent = Py_TYPE(board).tp_base.tp_base  # JudgedBoard lies between
-    cdef bint is_plain = grandparent == <PyTypeObject*>BoardCore and not may_have_attributes(board)
-    if is_plain and type(board._rules) is Rules:
-        PyObject_GC_UnTrack(<void*>board)
 
 
 cdef Game* new_game(object shape, object rules, int handicap, long long cap) except NULL:
@@ -139,13 +155,22 @@ cdef int check_liberties(const Chains* chains) except -1:
     return 0
 
 
-cdef class BoardCore(BoardState):
-    def _start(self, shape, rules, double komi, int handicap, long long cap):
+cdef class BoardCore:
+    def __dealloc__(self):
+        game_free(self.game)
+
+    def _start(self, shape, rules, double komi, int handicap, long long cap, bint is_acyclic=False):
+        """Give a new board its game.
+
+        The garbage collector skips a board that `is_acyclic`, and its copies. In a Python tree search that keeps
+        its boards, visiting them took up to 37% of the time.
+        """
         cdef Game* game = new_game(shape, rules, handicap, cap)
         with cython.critical_section(self):
             if self.game == NULL:
                 game.komi, self._rules, self.game = komi, rules, game
-                hide_from_collector(self)
+                if is_acyclic:
+                    PyObject_GC_UnTrack(<void*>self)
                 return
         game_free(game)
         raise errors.already_initialized(self)
@@ -247,7 +272,7 @@ cdef class BoardCore(BoardState):
             board = board_like(self, game)
         finally:
             game_free(game)
-        (<BoardState>board)._rules = rules
+        board._rules = rules
         if may_have_attributes(self):
             pickles.restore_attributes(board, self._added_attributes())
         return board
@@ -327,11 +352,19 @@ cdef class BoardCore(BoardState):
         """
         cdef int area
         if not (is_plain_area(game_of(self)) and dead is NO_ARGUMENTS and seki is NO_ARGUMENTS):
-            return self._score_with(dead, seki)
+            return exact_score(board_like(self, self.game), dead, seki)
         with cython.critical_section(self):
             if not count_area(&game_of(self).chains, &area):
                 raise MemoryError
             return area - compensation(self.game)
+
+    def _count(self, list dead, list seki, bint sekis_by_shape, int tax, int8_t[:, ::1] owners):
+        """Write each point's owner once the dead are removed. Return Black's tax on groups, and White's."""
+        cdef Game* game = snapshot(self)
+        try:
+            return count_territory(&game.chains, dead, seki, sekis_by_shape, tax, &owners[0, 0])
+        finally:
+            game_free(game)
 
     def captures(self, player):
         """Return the stones that this player has taken, the opponent's suicides included."""
@@ -362,3 +395,124 @@ cdef class BoardCore(BoardState):
             broken = broken_invariant(game_of(self))
         if broken != NULL:
             raise AssertionError(f"this no longer holds: {broken.decode()}")
+
+    @property
+    def shape(self):
+        """`(rows, cols)`."""
+        return game_of(self).chains.rows, self.game.chains.cols
+
+    @property
+    def pass_action(self):
+        """The action that passes: `rows * cols`."""
+        return game_of(self).chains.area
+
+    @property
+    def handicap(self):
+        """The number of handicap stones."""
+        return game_of(self).handicap
+
+    @property
+    def _compensation(self):
+        with cython.critical_section(self):
+            return compensation(game_of(self))
+
+    @property
+    def _komi(self):
+        with cython.critical_section(self):
+            return game_of(self).komi
+
+    @_komi.setter
+    def _komi(self, double komi):
+        with cython.critical_section(self):
+            game_of(self).komi = komi
+
+    @property
+    def _cap(self):
+        return game_of(self).rules.cap
+
+    @_cap.setter
+    def _cap(self, long long cap):
+        game_of(self).rules.cap = cap
+
+    @property
+    def player(self):
+        """BLACK or WHITE: who is to move. Giving the turn to the other player lifts any ko."""
+        with cython.critical_section(self):
+            return player_of(game_of(self).color)
+
+    @player.setter
+    def player(self, value):
+        cdef int color = color_of(read_player(value))
+        cdef Game* game = game_of(self)
+        with cython.critical_section(self):
+            if color != game.color:
+                reserve_or_raise(game)
+                give_turn(game, color)
+
+    @property
+    def move_count(self):
+        """The number of moves so far, passes included."""
+        with cython.critical_section(self):
+            return game_of(self).move_count
+
+    @property
+    def consecutive_passes(self):
+        """The passes since the last stone or `resume`: 0, 1 or 2."""
+        with cython.critical_section(self):
+            return game_of(self).passes
+
+    @property
+    def is_over(self):
+        """Whether two passes or `max_moves` have ended the game."""
+        with cython.critical_section(self):
+            return game_is_over(game_of(self))
+
+    @property
+    def ko_point(self):
+        """The action that would retake a ko at once, or None."""
+        with cython.critical_section(self):
+            return action_at(&self.game.chains, self.game.ko) if game_of(self).ko else None
+
+    @property
+    def last_move(self):
+        """The last action, or None."""
+        cdef const Entry* entry
+        with cython.critical_section(self):
+            entry = last_move_entry(game_of(self))
+            return None if entry == NULL else action_or_pass(self.game, entry.point)
+
+    @property
+    def last_captured(self):
+        """The points that the last move emptied, in order."""
+        cdef const Entry* entry
+        with cython.critical_section(self):
+            entry = last_move_entry(game_of(self))
+            if entry == NULL or entry.removed_sides == 0:
+                return []
+        cdef Game* game = snapshot(self)
+        try:
+            return last_captured_in(game)
+        finally:
+            game_free(game)
+
+    @property
+    def stones(self):
+        """A new `int8[rows, cols]` array of BLACK, WHITE and EMPTY."""
+        cdef Chains* chains = &game_of(self).chains
+        stones = new_grid(chains.rows, chains.cols, cnp.NPY_INT8)
+        with cython.critical_section(self):
+            write_stones(chains, chains.cells, <int8_t*>data_of(stones))
+        return stones
+
+    @property
+    def hash(self):
+        """A 64-bit Zobrist hash of the stones, the same on every backend, platform and release."""
+        with cython.critical_section(self):
+            return game_of(self).chains.hash
+
+    @property
+    def key(self):
+        """A 64-bit hash of the stones, the player, the ko point, the passes and the button."""
+        cdef Game* game = game_of(self)
+        with cython.critical_section(self):
+            return key_of(game, game.chains.hash, game.ko)

@@ -6,7 +6,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, 
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
-from ponnuki._core.board.state cimport BoardState, snapshot
+from ponnuki._core.board.core cimport BoardCore, snapshot
 from ponnuki._core.dataset.format cimport ENTRY_WORDS, PositionRef, Store, little_endian, locate
 from ponnuki._core.dataset.lifetimes cimport add_lifetimes
 from ponnuki._core.dataset.reader cimport (
@@ -38,7 +38,7 @@ def checksum(bytes data not None):
     return kernels.checksum(<const uint32_t*><const char*>data, len(data) // sizeof(uint32_t))
 
 
-def stored_events(BoardState blank not None, const int32_t[::1] events):
+def stored_events(BoardCore blank not None, const int32_t[::1] events):
     """Return a game's events as stored words, with the stone lifetimes in their spare bits."""
     cdef Py_ssize_t number, count = events.shape[0]
     cdef Game* game = snapshot(blank)

@@ -8,7 +8,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
 from ponnuki._core.arrays.flood cimport array_flood_close, array_flood_open
-from ponnuki._core.board.state cimport BoardState, game_of
+from ponnuki._core.board.core cimport BoardCore, game_of
 from ponnuki._core.features.planes cimport Feature, FeatureScratch, write_globals
 from ponnuki._core.features.stone_history cimport HistoryLayout, history_layout, rebuild_stone_history
 from ponnuki._core.kernels.dispatch cimport PN_BLOCK, Channel, kernels
@@ -168,10 +168,10 @@ cdef void encode(
 
 
 def observe_globals(list boards, float[:, ::1] out):
-    cdef BoardState board
+    cdef BoardCore board
     cdef Py_ssize_t row
     for row in range(len(boards)):
-        board = <BoardState?>boards[row]
+        board = <BoardCore?>boards[row]
         with cython.critical_section(board):
             write_globals(game_of(board), &out[row, 0])
 
@@ -210,7 +210,7 @@ cdef class Encoder:
             encoding.cache_bytes = smallest_ladder_cache(shape)
         return encoding
 
-    def one(self, BoardState board not None, int k, out):
+    def one(self, BoardCore board not None, int k, out):
         """Return one board's planes. Engines call this for every move, so it cannot afford a memoryview."""
         cdef const Chains* chains = &game_of(board).chains
         cdef Encoding encoding = self.for_size(chains)
@@ -233,7 +233,7 @@ cdef class Encoder:
         self, list boards, const Py_ssize_t[::1] symmetries, uint8_t[:, ::1] planes, uint8_t[:, ::1] masks
     ):
         """Write the planes and the legal masks of boards of one size."""
-        cdef BoardState board = <BoardState?>boards[0]
+        cdef BoardCore board = <BoardCore?>boards[0]
         cdef Chains shape = game_of(board).chains
         cdef Encoding encoding = self.for_size(&shape)
         cdef EncoderScratch scratch
@@ -243,7 +243,7 @@ cdef class Encoder:
             if not encoder_open(&scratch, &encoding, &shape, CACHE_BYTES_PER_BOARD * len(boards)):
                 raise MemoryError
             for row in range(len(boards)):
-                board, inputs = <BoardState?>boards[row], Inputs(&planes[row, 0], &masks[row, 0], NULL)
+                board, inputs = <BoardCore?>boards[row], Inputs(&planes[row, 0], &masks[row, 0], NULL)
                 if (game_of(board).chains.rows, board.game.chains.cols) != (shape.rows, shape.cols):
                     raise SystemError("the caller must check the sizes")
                 with cython.critical_section(board):

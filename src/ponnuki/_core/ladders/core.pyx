@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from ponnuki._core.board.state cimport BoardState, snapshot
+from ponnuki._core.board.core cimport BoardCore, snapshot
 from ponnuki._core.ladders.cache cimport (
     CacheEntry,
     LadderCache,
@@ -50,7 +50,7 @@ cdef struct LadderScratch:
     Game* past  # room for an earlier position
 
 
-def find_ladders(BoardState board not None, int budget, uint8_t[:, ::1] caught):
+def find_ladders(BoardCore board not None, int budget, uint8_t[:, ::1] caught):
     """Set `caught` at each stone that a ladder captures. `budget` limits the moves of each search."""
     cdef Game* game = snapshot(board)
     cdef LadderReader reader

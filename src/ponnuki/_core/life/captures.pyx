@@ -6,7 +6,7 @@ Moves are tried in the same order as in the fallback, so that both run out of bu
 from libc.stdint cimport int8_t, uint16_t
 from libc.stdlib cimport free, malloc
 
-from ponnuki._core.board.state cimport BoardState, game_of, reserve_or_raise
+from ponnuki._core.board.core cimport BoardCore, game_of, reserve_or_raise
 from ponnuki._core.rules.cells cimport STONE, WALL, color_of, opponent, player_of
 from ponnuki._core.rules.flood cimport Points
 from ponnuki._core.rules.game cimport Game, make_move, undo_move
@@ -49,7 +49,7 @@ cdef class CaptureReader:
     `living` has, by action, the colour of each stone whose loss would matter. The caller keeps it current.
     """
 
-    cdef BoardState board
+    cdef BoardCore board
     cdef Game* game
     cdef const int8_t[::1] living
     cdef readonly int moves_left
@@ -58,7 +58,7 @@ cdef class CaptureReader:
     cdef uint16_t* chain  # for the stones of one chain
     cdef uint16_t* found  # for the liberties of its enemies
 
-    def __cinit__(self, BoardState board not None, const int8_t[::1] living, int moves_left):
+    def __cinit__(self, BoardCore board not None, const int8_t[::1] living, int moves_left):
         self.board, self.game, self.living, self.moves_left = board, game_of(board), living, moves_left
         self.room = <uint16_t*>malloc(3 * self.game.chains.points * sizeof(uint16_t))
         if self.room == NULL:

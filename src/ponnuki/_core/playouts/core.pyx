@@ -5,7 +5,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
-from ponnuki._core.board.state cimport BoardState, snapshot
+from ponnuki._core.board.core cimport BoardCore, snapshot
 from ponnuki._core.playouts.board cimport (
     PlayoutBoard,
     Tables,
@@ -133,7 +133,7 @@ cdef int count_final_area(PlayoutRunner* runner) noexcept nogil:
 
 
 def run_playouts(
-    BoardState board not None,
+    BoardCore board not None,
     uint64_t key,
     bint is_tactical,
     double[::1] areas,

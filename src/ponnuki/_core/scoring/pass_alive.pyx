@@ -4,7 +4,7 @@ from libc.stdint cimport int8_t, uint8_t, uint16_t
 from libc.stdlib cimport malloc
 from libc.string cimport memset
 
-from ponnuki._core.board.state cimport BoardState, snapshot
+from ponnuki._core.board.core cimport BoardCore, snapshot
 from ponnuki._core.rules.cells cimport BLACK_STONE, STONE, WALL, WHITE_STONE, player_of, sides_with
 from ponnuki._core.rules.flood cimport Points, append_point
 from ponnuki._core.rules.game cimport Game, game_free
@@ -191,7 +191,7 @@ cdef bint mark_pass_alive(Benson* benson, Chains* chains, bint allows_suicide, i
     return True
 
 
-def pass_alive(BoardState board not None, int8_t[:, ::1] out):
+def pass_alive(BoardCore board not None, int8_t[:, ::1] out):
     """Write `Board.pass_alive` into `out`, and tell whether the game is played out."""
     cdef Game* game = snapshot(board)
     cdef Benson benson

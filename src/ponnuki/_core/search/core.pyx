@@ -13,7 +13,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memmove
 
-from ponnuki._core.board.state cimport BoardState, board_like, game_of, snapshot
+from ponnuki._core.board.core cimport BoardCore, board_like, game_of, snapshot
 from ponnuki._core.features.encoder cimport Encoder, Inputs
 from ponnuki._core.kernels.dispatch cimport PN_FLOATS
 from ponnuki._core.rules.game cimport Game, game_free
@@ -113,7 +113,7 @@ cdef class SearchCore:
 
     def __cinit__(self, list boards, Encoder encoder not None, options, arrays):
         cdef SearchSettings* settings = &self.search.settings
-        cdef const Chains* shape = &game_of(<BoardState?>boards[0]).chains
+        cdef const Chains* shape = &game_of(<BoardCore?>boards[0]).chains
         cdef const int32_t[:, ::1] sources = sources_for((shape.rows, shape.cols))
         cdef int thread
         self.borrowed, self.held = (encoder, sources, arrays), []
@@ -381,7 +381,7 @@ cdef class SearchCore:
                 count = 0
                 raise MemoryError
             for index in range(count):  # this can fail, so it comes before any change
-                games[index] = snapshot(<BoardState?>changes[index][1])
+                games[index] = snapshot(<BoardCore?>changes[index][1])
             for index, (row, board, path) in enumerate(changes):
                 tree, self.roots[row] = search.trees + <long>row, board
                 self.release_row(row)

@@ -4,19 +4,19 @@ from ponnuki._core.rules.game cimport Game
 from ponnuki._core.rules.history cimport reserve_entry
 
 
-cdef class BoardState:
+cdef class BoardCore:
     cdef Game* game  # set once, so a method that has seen it can rely on it
     cdef readonly object _rules
 
 
-cdef int refuse_uninitialized(BoardState board) except -1
+cdef int refuse_uninitialized(BoardCore board) except -1
 cdef Game* copy_or_raise(const Game* source) except NULL
-cdef Game* snapshot(BoardState board) except NULL  # a private copy, for the caller to free
+cdef Game* snapshot(BoardCore board) except NULL  # a private copy, for the caller to free
 # Of the same class and rules, with a copy of the game.
-cdef BoardState board_like(BoardState board, const Game* game)
+cdef BoardCore board_like(BoardCore board, const Game* game)
 
 
-cdef inline Game* game_of(BoardState board) except NULL:
+cdef inline Game* game_of(BoardCore board) except NULL:
     """Return a board's own game. Only its shape and rules may be read outside its critical section."""
     if board.game == NULL:
         refuse_uninitialized(board)

@@ -1,14 +1,12 @@
-"""Counts a board under any rules, given its dead stones.
-
-Territory is what the living stones surround, less the eyes of groups in seki. docs/rules.md has the rule.
-A `Scorer` serves one count, and removes the dead stones from the chains that it is given.
-"""
+# Counts a board under any rules, given its dead stones.
+#
+# Territory is what the living stones surround, less the eyes of groups in seki. docs/rules.md has the rule.
+# A `Scorer` serves one count, and removes the dead stones from the chains that it is given.
 
 from libc.stdint cimport int8_t, uint8_t, uint16_t
 from libc.stdlib cimport calloc, free
 
 from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
-from ponnuki._core.board.state cimport BoardState, snapshot
 from ponnuki._core.rules.cells cimport (
     BLACK_STONE,
     MARKED,
@@ -20,7 +18,7 @@ from ponnuki._core.rules.cells cimport (
     sides_with,
 )
 from ponnuki._core.rules.flood cimport Points, mark, spread, unmark
-from ponnuki._core.rules.game cimport TAX_ALL, TAX_NONE, Game, game_free
+from ponnuki._core.rules.game cimport TAX_ALL, TAX_NONE
 from ponnuki._core.rules.sides cimport has_side, lowest_bit, step_to
 from ponnuki._core.rules.union_find cimport (
     ONE_STONE,
@@ -221,7 +219,7 @@ cdef inline void note_areas(Scorer* scorer) noexcept nogil:
         owners += cols
 
 
-cdef inline void find_owners(Scorer* scorer, bint by_territory, int tax) noexcept nogil:
+cdef inline void find_owners(Scorer* scorer, bint sekis_by_shape, int tax) noexcept nogil:
     """Write the owners and the taxes."""
     cdef Chains* chains = scorer.chains
     cdef int color
@@ -229,10 +227,10 @@ cdef inline void find_owners(Scorer* scorer, bint by_territory, int tax) noexcep
     if tax == TAX_NONE:
         return
     note_areas(scorer)
-    if not by_territory:
+    if not sekis_by_shape:
         drop_seki_areas(chains, scorer.owners, scorer.regions)
     for color in range(BLACK_STONE, WHITE_STONE + 1):
-        if by_territory:
+        if sekis_by_shape:
             drop_sekis(scorer, color)
         if scorer.has_named_sekis:
             drop_named_sekis(scorer, color)
@@ -240,20 +238,19 @@ cdef inline void find_owners(Scorer* scorer, bint by_territory, int tax) noexcep
         tax_groups(chains, scorer.owners, scorer.regions, scorer.taxes)
 
 
-def count(BoardState board not None, list dead, list seki, bint by_territory, int tax, int8_t[:, ::1] owners):
+cdef inline tuple count_territory(
+    Chains* chains, list dead, list seki, bint sekis_by_shape, int tax, int8_t* owners
+):
     """Write each point's owner once the dead are removed. Return Black's tax on groups, and White's."""
-    cdef Game* game = snapshot(board)
     cdef Scorer scorer
-    if not scorer_open(&scorer, &game.chains, &owners[0, 0]):
-        game_free(game)
+    if not scorer_open(&scorer, chains, owners):
         raise MemoryError
     try:
         for action in dead:
-            remove_dead_chain(&scorer, point_at(&game.chains, action))
+            remove_dead_chain(&scorer, point_at(chains, action))
         for action in seki:
-            name_seki(&scorer, point_at(&game.chains, action))
-        find_owners(&scorer, by_territory, tax)
+            name_seki(&scorer, point_at(chains, action))
+        find_owners(&scorer, sekis_by_shape, tax)
         return scorer.taxes[0], scorer.taxes[1]
     finally:
         scorer_close(&scorer)
-        game_free(game)

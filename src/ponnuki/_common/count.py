@@ -7,20 +7,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ponnuki._backend import core
 from ponnuki._common import events
 from ponnuki._common.bitboards import by_color, from_actions, grid_for
-from ponnuki._common.chains import neighbor_table, spread
 from ponnuki._support import checks
-from ponnuki._support.constants import BLACK, EMPTY, NO_CAP, WHITE
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki.coordinates import to_action, to_vertex
 from ponnuki.outcome import Points
-from ponnuki.rules import BUTTON_POINTS, TAXES, Rules, bonus_for
+from ponnuki.rules import BUTTON_POINTS, TAXES, bonus_for
 
 if TYPE_CHECKING:
+    from ponnuki._backend import core
     from ponnuki._support.types import Move, Stones
 
-_READING_RULES = Rules(ko="simple")
 CLEANUP_PASS_PAIRS = 2  # after which KataGo's last phase starts
 
 
@@ -64,26 +62,12 @@ def owners_of(
     """
     owners = np.empty(board.shape, np.int8)
     tax_number = TAXES.index(tax or ("seki" if sekis_by_shape else "none"))
-    return owners, *core.count(board, dead, seki, sekis_by_shape, tax_number, owners)
+    return owners, *board._count(dead, seki, sekis_by_shape, tax_number, owners)
 
 
-def position_of(stones: Stones) -> core.BoardCore:
-    """Return a private board with these stones, whether or not they have liberties, and Black to move."""
-    position = core.BoardCore()
-    position._start(stones.shape, _READING_RULES, 0, 0, NO_CAP)
-    position._load(stones)
-    return position
-
-
-def pass_alive(board: core.BoardCore) -> Stones:
-    marks = np.empty(board.shape, np.int8)
-    core.pass_alive(board, marks)
-    return marks
-
-
-def without_territory(board: core.BoardCore, dead: list[int]) -> int:
-    """Return the set of living stones that the count by territory takes to be in seki."""
-    grid, owned = grid_for(*board.shape), by_color(owners_of(board, dead, [], sekis_by_shape=True)[0])
+def stones_in_seki(board: core.BoardCore, dead: list[int], sekis_by_shape: bool = True) -> int:
+    """Return the set of living stones that a tax on sekis leaves with no territory."""
+    grid, owned = grid_for(*board.shape), by_color(owners_of(board, dead, [], sekis_by_shape, "seki")[0])
     living = {color: stones & ~from_actions(dead) for color, stones in by_color(board.stones).items()}
     return sum(
         stones & ~grid.flood(owned[color] & ~stones, grid.all & ~living[-color])
@@ -149,14 +133,10 @@ def free_stones(game: core.BoardCore, dead: list[int]) -> tuple[int, int]:
     if not moves:
         return 0, 0
     free = [(player, action) for player, action in moves if action != game.pass_action]
-    owners = owners_of(game, dead, [], sekis_by_shape=False)[0].ravel().tolist()
-    stones, liberties = game.stones.ravel().tolist(), game.liberty_counts().ravel()
+    stones, in_seki = game.stones, stones_in_seki(game, dead, sekis_by_shape=False)
     for player, action in set(free):
-        if stones[action] == owners[action] == player:
-            group, border = spread(owners, neighbor_table(*game.shape), action)
-            is_in_atari = any(liberties[point] == 1 and stones[point] == player for point in group)
-            if is_in_atari or any(owners[point] == EMPTY for point in border):
-                free.remove((player, action))
+        if (in_seki >> action) & 1 and stones.item(action) == player:
+            free.remove((player, action))
     players = [player for player, _ in free]
     return players.count(BLACK), players.count(WHITE)
 
@@ -171,3 +151,9 @@ def exact_count(game: core.BoardCore, dead: list[int], seki: list[int]) -> tuple
         is_by_agreement = rules.friendly_pass and not rules.cleanup
     owners, *taxes = owners_of(game, dead, seki, is_by_agreement, rules.tax)
     return *points_of(game, game, dead, owners, taxes), owners
+
+
+def exact_score(game: core.BoardCore, dead: Iterable[Move], seki: Iterable[Move]) -> float:
+    """Return `Board.score` for a private copy of a game."""
+    black, white, _ = exact_count(game, *dead_and_seki(game, dead, seki))
+    return score_of(black, white)
