@@ -53,7 +53,7 @@ if TYPE_CHECKING:
 __all__ = ["Board", "Playouts"]
 
 _MAX_PLAYOUTS = 2**31 - 1
-_PICKLE_FORMAT = 3  # 1 had only the first five fields of the rules, and 2 the first eight
+_PICKLE_FORMAT = 4  # the earlier ones list the first five, eight or ten arguments of `Rules`
 _INT32 = np.dtype(np.int32)
 
 
@@ -79,8 +79,8 @@ class Board(core.BoardCore):
     """A game of Go, with its rules and its whole history.
 
     `size` is `n` or `(rows, cols)`. `handicap` is a count of stones, placed as GTP does, or a list of
-    points; White then moves first. `komi` defaults to the rules', which a handicap lowers to 0.5 unless
-    you gave it to them. The game ends at two passes in a row, or at `max_moves`.
+    points; White then moves first. `komi` defaults to that of the rules. The game ends at two passes in a
+    row, or at `max_moves`.
     """
 
     __slots__ = ()
@@ -539,7 +539,7 @@ class Board(core.BoardCore):
         return {
             "format": _PICKLE_FORMAT,
             "shape": self.shape,
-            "rules": dataclasses.astuple(self._rules),
+            "rules": dataclasses.asdict(self._rules),
             "komi": board._komi,
             "handicap": self.handicap,
             "max_moves": self.max_moves,
@@ -553,9 +553,9 @@ class Board(core.BoardCore):
             handicap = checks.integer("handicap", fields["handicap"], 0, rows * cols)
             cap = checks.move_cap(fields["max_moves"], rows * cols)
             packed = np.frombuffer(fields["events"], "<i4").astype(np.int32)
-            rules = Rules(*fields["rules"])
+            rules = Rules(**fields["rules"]) if fields["format"] >= 4 else Rules(*fields["rules"])
             if fields["format"] < 3:  # a handicap then lowered any komi
-                rules = dataclasses.replace(rules, usual_komi=rules.komi)
+                rules = dataclasses.replace(rules, handicap_komi=0.5)
             self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap, type(self) is Board)
             self._apply(packed)
             pickles.restore_attributes(self, fields["attributes"] or {})

@@ -9,14 +9,16 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
-from ponnuki._support import checks
+from ponnuki._support import checks, pickles
 
 __all__ = ["Rules"]
 
 KO_RULES = ("simple", "positional", "situational")
 TAXES = ("none", "seki", "all")
 BUTTON_POINTS = 0.5
-HANDICAP_KOMI = 0.5
+_HANDICAP_KOMI = 0.5
+_USUAL_TAXES = {"area": "none", "territory": "seki"}
+_PICKLE_FORMAT = 2  # 1 had no number, and in place of `handicap_komi` a komi that any handicap lowered to 0.5
 
 _KATAGO_SPELLING = re.compile(
     r"ko(?P<ko>simple|positional|situational)score(?P<scoring>area|territory)(?:tax(?P<tax>none|seki|all))?"
@@ -31,14 +33,15 @@ class Rules:
     """The rules of a game. Wherever rules are taken, a name for `Rules.named` will do.
 
     `suicide` allows the suicide of two or more stones. `handicap_bonus` is what White gets for N handicap
-    stones. `tax` takes away the territory of groups in "seki", or that and two points from "all" others; by
-    default it is "none" for area and "seki" for territory. With `button`, the first pass earns half a point
-    and does not count toward the end.
+    stones. With `button`, the first pass earns half a point and does not count toward the end.
+
+    `tax` takes away the territory of groups in "seki", or that and two points from "all" others. None stands
+    for the usual tax, which is "none" under area scoring and "seki" under territory scoring.
 
     Dead stones come off at the end under territory scoring, and with `friendly_pass`. With `cleanup`, the
     game is counted as KataGo counts its own. Otherwise every stone counts.
 
-    A `komi` that you give holds for every game. Left out, it is `usual_komi`, which a handicap lowers to 0.5.
+    A handicap game gets `handicap_komi`, or `komi` if that is None. With no `komi`, they are 0.5 and 7.5.
     """
 
     ko: Literal["simple", "positional", "situational"] = "positional"
@@ -50,11 +53,10 @@ class Rules:
     button: bool = False
     friendly_pass: bool = False
     cleanup: bool = False
-    usual_komi: float | None = None
-    # `dataclasses.replace` hands this back, which shows that the caller did not name a new tax.
-    _usual_tax: dataclasses.InitVar[str | None] = dataclasses.field(default=None, kw_only=True)
+    _stored_komi: dataclasses.InitVar[float | None] = None  # only pickles of format 1 give it
+    handicap_komi: float | None = dataclasses.field(default=None, kw_only=True)
 
-    def __post_init__(self, _usual_tax: str | None) -> None:
+    def __post_init__(self, _stored_komi: float | None) -> None:
         # KO_RULES is tested first, because NAMED does not exist while its own rules are being made.
         if isinstance(self.ko, str) and self.ko.lower() not in KO_RULES and self.ko.lower() in NAMED:
             raise ValueError(f"ko must be a ko rule; for that rule set, use Rules.named({self.ko!r})")
@@ -68,27 +70,22 @@ class Rules:
             self._set(name, bool(flag))
         if self.button and self.scoring != "area":
             raise ValueError("button must be False under territory scoring")
-        self._settle_tax(None if self.tax is _usual_tax else self.tax)
-        self._settle_komi()
+        if self.tax is not None:
+            tax = str(checks.choice("tax", self.tax, TAXES))
+            self._set("tax", None if tax == _USUAL_TAXES[self.scoring] else tax)
+        if self.handicap_komi is not None:
+            self._set("handicap_komi", checks.komi(self.handicap_komi))
+        elif self.komi is None or self.komi == _stored_komi:
+            self._set("handicap_komi", _HANDICAP_KOMI)
+        self._set("komi", checks.komi(7.5 if self.komi is None else self.komi))
 
     def _set(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
 
-    def _settle_tax(self, given: str | None) -> None:
-        usual = "none" if self.scoring == "area" else "seki"
-        tax = usual if given is None else checks.choice("tax", given, TAXES)
-        # Joining makes a new string object, which no tax that a caller names can be identical to.
-        self._set("tax", "".join(list(tax)))
-        if tax == usual:
-            self._set("_usual_tax", self.tax)
-
-    def _settle_komi(self) -> None:
-        usual = None if self.usual_komi is None else checks.komi(self.usual_komi)
-        if self.komi is None and usual is None:
-            usual = 7.5
-        komi = checks.komi(usual if self.komi is None else self.komi)
-        self._set("komi", komi)
-        self._set("usual_komi", usual if komi == usual else None)
+    @property
+    def effective_tax(self) -> str:
+        """The tax that is charged: "none", "seki" or "all"."""
+        return self.tax or _USUAL_TAXES[self.scoring]
 
     @property
     def removes_dead_stones(self) -> bool:
@@ -105,9 +102,6 @@ class Rules:
         return bytes(
             [*moves, self.scoring == "area", tax_number(self), self.friendly_pass, self.removes_dead_stones]
         )
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_for_core"}
 
     @staticmethod
     def named(name: str) -> Rules:
@@ -132,21 +126,27 @@ class Rules:
         Its `kata-set-rules` command takes this.
         """
         parts = [
-            f"ko{self.ko.upper()}score{self.scoring.upper()}tax{str(self.tax).upper()}sui{self.suicide:d}",
+            f"ko{self.ko.upper()}score{self.scoring.upper()}tax{self.effective_tax.upper()}sui{self.suicide:d}",
             "button1" if self.button else "",
             "" if self.handicap_bonus == "none" else f"whb{self.handicap_bonus.upper()}",
             "fpok1" if self.friendly_pass else "",
         ]
         return "".join(parts)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), dataclasses.astuple(self)
+    def __getstate__(self) -> dict[str, Any]:
+        return {"format": _PICKLE_FORMAT, **dataclasses.asdict(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with pickles.opened({"format": 1, **state}, "Rules", _PICKLE_FORMAT) as fields:
+            del fields["format"]
+            Rules.__init__(self, **fields)
 
 
 DEFAULT = Rules()
 _CHINESE_WITH_SUPERKO = Rules("positional", handicap_bonus="n", friendly_pass=True)
-_JAPANESE = Rules("simple", scoring="territory", usual_komi=6.5)
+_JAPANESE = Rules("simple", scoring="territory", komi=6.5, handicap_komi=0.5)
 _AGA = Rules("situational", handicap_bonus="n-1", friendly_pass=True)
+
 NAMED = {
     "tromp-taylor": Rules("positional", suicide=True),
     "chinese": Rules("simple", handicap_bonus="n", friendly_pass=True),
@@ -157,11 +157,11 @@ NAMED = {
     "aga": _AGA,
     "bga": _AGA,
     "french": _AGA,
-    "aga-button": Rules("situational", handicap_bonus="n-1", button=True, friendly_pass=True, usual_komi=7),
-    "new-zealand": Rules("situational", suicide=True, friendly_pass=True, usual_komi=7),
+    "aga-button": dataclasses.replace(_AGA, button=True, komi=7),
+    "new-zealand": Rules("situational", suicide=True, friendly_pass=True, komi=7, handicap_komi=0.5),
     "ing": Rules("situational", suicide=True, handicap_bonus="n", friendly_pass=True),
     "stone-scoring": Rules("simple", tax="all", friendly_pass=True),
-    "ancient-territory": Rules("simple", scoring="territory", tax="all", usual_komi=6.5),
+    "ancient-territory": dataclasses.replace(_JAPANESE, tax="all"),
 }
 _NAMES_BY_SPELLING = {
     **{name.replace("-", ""): name for name in NAMED},
@@ -183,17 +183,18 @@ _JSON_KEYS = {
 def _from_katago(**parts: Any) -> Rules:
     by_area = parts["scoring"] == "area"
     has_button = by_area and parts["button"] == "1"
+    usual_komi = 7 if has_button else 7.5 if by_area else 6.5
     bonuses: dict[str | None, Any] = {"n": "n", "n1": "n-1"}
     return Rules(
         ko=parts["ko"],
         suicide=parts["suicide"] == "1",
         scoring=parts["scoring"],
-        komi=parts["komi"] and float(parts["komi"]),
+        komi=float(parts["komi"] or usual_komi),
         handicap_bonus=bonuses.get(parts["bonus"], "none"),
         tax=parts["tax"],
         button=has_button,
         friendly_pass=parts["friendly"] == "1",
-        usual_komi=7 if has_button else 7.5 if by_area else 6.5,
+        handicap_komi=None if parts["komi"] else _HANDICAP_KOMI,
     )
 
 
@@ -226,7 +227,7 @@ def to_json(rules: Rules) -> str:
         "ko": rules.ko.upper(),
         "scoring": rules.scoring.upper(),
         "suicide": rules.suicide,
-        "tax": str(rules.tax).upper(),
+        "tax": rules.effective_tax.upper(),
         "whiteHandicapBonus": "0" if rules.handicap_bonus == "none" else rules.handicap_bonus.upper(),
     }
     return json.dumps(fields, separators=(",", ":"))
@@ -247,7 +248,7 @@ def ko_number(rules: Rules) -> int:
 
 def tax_number(rules: Rules) -> int:
     """Return the compiled core's number for the tax."""
-    return TAXES.index(rules.tax)
+    return TAXES.index(rules.effective_tax)
 
 
 def bonus_for(rules: Rules, handicap: int) -> int:
@@ -257,4 +258,4 @@ def bonus_for(rules: Rules, handicap: int) -> int:
 
 def default_komi(rules: Rules, handicap: int) -> float:
     """Return the komi of a game that was not given one of its own."""
-    return HANDICAP_KOMI if handicap and rules.usual_komi is not None else rules.komi
+    return rules.handicap_komi if handicap and rules.handicap_komi is not None else rules.komi

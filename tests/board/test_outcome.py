@@ -327,7 +327,7 @@ def test_an_environment_and_a_server_give_the_outcome(go):
 
 def test_a_komi_that_was_given_survives_a_handicap(go):
     japanese = go.Rules.named("japanese")
-    given = [go.Rules(komi=0), go.Rules(komi=7.5), dataclasses.replace(japanese, komi=3)]
+    given = [go.Rules(komi=0), go.Rules(komi=7.5), dataclasses.replace(japanese, handicap_komi=3)]
     usual = [go.Rules(), japanese, dataclasses.replace(japanese, suicide=True), "koSIMPLEscoreAREAsui0"]
     assert [go.Board(9, rules, handicap=2).komi for rules in given + usual] == [0, 7.5, 3, 0.5, 0.5, 0.5, 0.5]
 
@@ -391,7 +391,7 @@ def test_a_half_point_shows_that_there_was_a_komi(go):
 def test_katago_s_own_records_are_counted_as_it_counts_them(go):
     """They were played by KataGo 1.16.4 with g170-b6c96, at three visits a move."""
     games = list(go.sgf.load_all(SAMPLES / "katago-games.sgfs"))
-    assert {(game.rules.scoring, game.rules.tax) for game in games} == {
+    assert {(game.rules.scoring, game.rules.effective_tax) for game in games} == {
         (scoring, tax) for scoring in ("area", "territory") for tax in ("none", "seki", "all")
     }
     for game in games:
@@ -417,6 +417,19 @@ def test_set_result(go):
 def test_a_stored_pickle_of_format_3_loads(go):
     board = pickle.loads((SAMPLES / "board-format-3.pickle").read_bytes())
     assert (board.rules, board.result()) == (go.Rules(komi=7.5, cleanup=True), "W+8.5")
+
+
+def test_a_stored_pickle_of_format_4_loads(go):
+    board = pickle.loads((SAMPLES / "board-format-4.pickle").read_bytes())
+    assert (board.rules, board.komi) == (go.Rules(scoring="territory", komi=5, handicap_komi=-2), -2)
+    assert (board.moves, board.handicap) == ([(-1, 40)], 2)
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_stored_rules_load(go, number):
+    stored = pickle.loads((SAMPLES / f"rules-format-{number}.pickle").read_bytes())
+    assert stored == [go.Rules(), go.Rules(komi=7.5), go.Rules.named("japanese"), go.Rules(tax="all", komi=2)]
+    assert [go.Board(9, rules, handicap=2).komi for rules in stored] == [0.5, 7.5, 0.5, 2]
 
 
 def test_real_games_that_end_in_two_passes(compiled, data):

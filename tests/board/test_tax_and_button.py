@@ -29,16 +29,16 @@ def test_new_names(go):
 
 def test_the_usual_tax_follows_the_scoring(go):
     japanese = pickle.loads(pickle.dumps(go.Rules.named("japanese")))
-    assert (go.Rules().tax, japanese.tax) == ("none", "seki")
-    assert dataclasses.replace(japanese, scoring="area").tax == "none"
-    assert dataclasses.replace(go.Rules(tax="none"), scoring="territory").tax == "seki"
-    assert dataclasses.replace(go.Rules(), scoring="territory", tax="none").tax == "none"
-    assert dataclasses.replace(go.Rules(tax="all"), scoring="territory").tax == "all"
-    assert (
-        dataclasses.replace(go.Rules(), tax=japanese.tax)
-        == go.Rules(tax=japanese.tax)
-        == go.Rules(tax="seki")
-    )
+    for rules, changes, tax in [
+        (go.Rules(), {}, "none"),
+        (japanese, {}, "seki"),
+        (japanese, {"scoring": "area"}, "none"),
+        (go.Rules(tax="none"), {"scoring": "territory"}, "seki"),
+        (go.Rules(), {"scoring": "territory", "tax": "none"}, "none"),
+        (go.Rules(tax="all"), {"scoring": "territory"}, "all"),
+    ]:
+        assert dataclasses.replace(rules, **changes).effective_tax == tax
+    assert (go.Rules(tax="none"), dataclasses.replace(japanese, tax="seki")) == (go.Rules(), japanese)
     for fields in ({"tax": "some"}, {"button": 1}, {"button": True, "scoring": "territory"}):
         with pytest.raises((TypeError, ValueError), match=next(iter(fields))):
             go.Rules(**fields)

@@ -85,7 +85,9 @@ def test_rules_and_handicap(go):
         assert go.sgf.loads(f"(;RU[{text}])").rules == go.Rules.named(name)
     game = go.sgf.loads("(;RU[koSITUATIONALscoreAREAtaxNONEsui1button1whbN-1]HA[2]AB[dd][pp])")
     assert (game.rules, game.handicap) == (
-        go.Rules("situational", True, handicap_bonus="n-1", button=True, cleanup=True, usual_komi=7),
+        go.Rules(
+            "situational", True, handicap_bonus="n-1", button=True, cleanup=True, komi=7, handicap_komi=0.5
+        ),
         2,
     )
     assert (game.board().player, game.board().score()) == (go.WHITE, 361 - 1 - 0.5)

@@ -124,7 +124,7 @@ class Estimator:
         """The board that is counted, and the dead stones that are still on it."""
         game, orientation = self._game, self._orientation
         # Only to the plain count by area does an unfilled neutral point make no difference.
-        is_plain_area = (game._rules.scoring, game._rules.tax) == ("area", "none")
+        is_plain_area = (game._rules.scoring, game._rules.effective_tax) == ("area", "none")
         if game.is_over or is_plain_area or not self.is_finished or count.cleanup_moves(game) is not None:
             return game, self.dead
         is_dead = np.zeros(game.shape, np.int8)
@@ -140,7 +140,7 @@ class Estimator:
         dead = sorted(set(dead).difference(seki))
         if board is self._game:
             return count.exact_count(board, dead, seki)
-        owners, *taxes = count.owners_of(board, dead, seki, rules.scoring == "territory", rules.tax)
+        owners, *taxes = count.owners_of(board, dead, seki, rules.scoring == "territory", rules.effective_tax)
         return *count.points_of(self._game, board, dead, owners, taxes), owners
 
     def final_score(self) -> float:

@@ -149,7 +149,7 @@ def exact_count(game: core.BoardCore, dead: list[int], seki: list[int]) -> tuple
         is_by_agreement = cleanup_moves(game) is None
     else:
         is_by_agreement = rules.friendly_pass and not rules.cleanup
-    owners, *taxes = owners_of(game, dead, seki, is_by_agreement, rules.tax)
+    owners, *taxes = owners_of(game, dead, seki, is_by_agreement, rules.effective_tax)
     return *points_of(game, game, dead, owners, taxes), owners
 
 

@@ -74,7 +74,7 @@ def write(position: Fields) -> str:
 
 def _spelling(rules: Rules) -> str:
     name = next((name for name, named in _RULES.items() if named == rules), None)
-    has_own_komi = rules.usual_komi is None and abs(rules.komi) < 1e9
+    has_own_komi = rules.handicap_komi is None and abs(rules.komi) < 1e9
     komi = f"komi{np.format_float_positional(rules.komi, trim='-')}" if has_own_komi else ""
     return name or rules.to_katago() + komi
 

@@ -96,7 +96,7 @@ def globals_of(game: Game) -> Array:
     values[: len(past.shown)] = [events.unpack(move.event)[2] == game.area for move in past.shown]
     values[5] = own_komi / _KOMI_SCALE
     values[6:8] = {"simple": (0, 0), "positional": (1, 0.5), "situational": (1, -0.5)}[rules.ko]
-    values[8:12] = rules.suicide, not by_area, rules.tax != "none", rules.tax == "all"
+    values[8:12] = rules.suicide, not by_area, rules.effective_tax != "none", rules.effective_tax == "all"
     values[14], values[17] = past.pass_ends_phase, game.is_button_free
     if by_area:
         values[18] = phase if phase < 0.5 else 1 - phase if phase < 1.5 else phase - 2
@@ -188,7 +188,7 @@ def katago_areas(game: Game, history: int) -> Mask:
         flood.owners(game.cells, game.neighbors),
     )
     owners = [first or second for first, second in zip(safe, plain, strict=True)]
-    if game.rules.tax != "none":
+    if game.rules.effective_tax != "none":
         owners = without_seki_areas(game.cells, game.neighbors, owners)
     return _own_and_opponent(game, owners)
 

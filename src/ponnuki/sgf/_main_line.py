@@ -135,7 +135,7 @@ class MainLine:
         if stones == 1 and events.STONE not in events.kinds_of(self.events[:1]):
             stones = 0
         if points is None:
-            has_komi = recorded.needs_komi or chosen.usual_komi is None
+            has_komi = recorded.needs_komi or chosen.handicap_komi is None
             points = default_komi(chosen, stones) if has_komi else 0.0
         return Board.from_events(played, self.shape, chosen, komi=points, handicap=stones)
 
