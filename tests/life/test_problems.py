@@ -227,3 +227,23 @@ def test_no_book_is_contradicted(compiled, data):
             board.player = row["player"]
             solution = board.solve(row["target"], max_nodes=100_000 if row.get("was_wrong") else 3000)
             assert solution.status in ("unknown", *row["statuses"]), row["name"]
+
+
+def test_the_first_move_obeys_superko(go):
+    board = drawn(go, "...OX OOOOX XXXXX")
+    assert board.vertex(board.solve().line[0]) == "B9"
+    # The position after B9 has occurred, so Black cannot take the vital point at once.
+    board = board.with_rules("chinese-ogs")
+    board.play("B9")
+    board.play("pass")
+    board.set_up(empty=["B9"])
+    solution = board.solve("A8")
+    assert not board.is_legal("B9")
+    assert (solution.status, board.is_legal(solution.line[0])) == ("alive", True)
+
+
+def test_an_eye_space_with_two_walls_is_read_and_not_judged_at_sight(go):
+    """Either wall could be given up, and leave room to play under the stones."""
+    for rows, is_read in ((".OOOX .OOXX OOOOX XXXXX", False), (".OOOX .OOXX O.OOX XXXXX", True)):
+        solution = drawn(go, rows, "O").solve()
+        assert (solution.status, solution.nodes > 0) == ("dead", is_read)
