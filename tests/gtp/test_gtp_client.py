@@ -132,3 +132,26 @@ def test_fixed_handicaps_agree_with_gnugo(go, gnugo):
                         go.Board(size, handicap=count)
                 else:
                     assert np.flatnonzero(go.Board(size, handicap=count).stones).tolist() == theirs
+
+
+@pytest.mark.parametrize(
+    ("rules", "known", "told", "komi"),
+    [
+        ("chinese", [], None, "0.5"),
+        ("chinese", ["kata-set-rules"], "kata-set-rules koSIMPLEscoreAREAtaxNONEsui0fpok1", "3.5"),
+        (
+            "aga",
+            ["kata-set-rules", "kgs-rules"],
+            "kata-set-rules koSITUATIONALscoreAREAtaxNONEsui0fpok1",
+            "2.5",
+        ),
+        ("chinese", ["kgs-rules"], "kgs-rules chinese", "0.5"),
+        ("tromp-taylor", ["kgs-rules"], "kgs-rules chinese", "-2.5"),
+        ("ing", ["kgs-rules"], "kgs-rules new_zealand", "3.5"),
+        ("bga", ["kgs-rules"], "kgs-rules aga", "0.5"),
+        ("korean", ["kgs-rules"], "kgs-rules japanese", "0.5"),
+    ],
+)
+def test_an_engine_is_told_the_rules_and_a_komi_that_gives_the_same_count(go, rules, known, told, komi):
+    commands = go.gtp._position.commands_for(go.Board(9, rules, handicap=3), [*known, "set_free_handicap"])
+    assert commands[2:] == [*filter(None, [told]), f"komi {komi}", "set_free_handicap C7 G7 C3"]

@@ -8,14 +8,12 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ponnuki import BLACK, WHITE, Board, Rules, from_vertex, to_vertex
+from ponnuki import BLACK, WHITE, Board, from_vertex, to_vertex
 from ponnuki._support.clock import after_move, seconds_available, start_clock
 from ponnuki._support.constants import COLOR_NAMES
 from ponnuki.gtp import Clock, Engine, EngineError, EngineTimeoutError, GtpError
-from ponnuki.gtp._position import set_up_and_moves
 
 _LETTERS = {BLACK: "B", WHITE: "W"}
-_KGS_RULES = {"chinese": "chinese-kgs", "japanese": "japanese", "aga": "aga", "new_zealand": "new-zealand"}
 _GRACE_SECONDS = 0.1  # how far a player may overstep, in all, since pipes take time
 
 
@@ -75,7 +73,7 @@ def play_game(
 def _seat(engine: Engine, player: int, start: Board, control: TimeControl | None) -> None:
     """An engine that dies here loses. One that refuses would refuse every game, and so ends the match."""
     try:
-        _set_up(engine, start)
+        engine.set_board(start)
         if control:
             _send_if_known(engine, "time_settings", *control)
     except EngineError as error:
@@ -84,33 +82,14 @@ def _seat(engine: Engine, player: int, start: Board, control: TimeControl | None
         raise GtpError(f"{COLOR_NAMES[player]}'s engine refused {error}") from None
 
 
-def _set_up(engine: Engine, start: Board) -> None:
-    """Give the engine the rules, if it knows a command for them, and then the komi and the opening."""
-    engine.send("boardsize", start.shape[0])
-    engine.send("clear_board")
-    if not _send_if_known(engine, "kata-set-rules", start.rules.to_katago()):
-        for word, name in _KGS_RULES.items():
-            if Rules.named(name).to_katago() == start.rules.to_katago():
-                _send_if_known(engine, "kgs-rules", word)
-    engine.send("komi", start.komi)
-    set_up, moves = set_up_and_moves(start)
-    vertices = [to_vertex(point, start.shape) for _, point in set_up]
-    is_handicap = len(set_up) == start.handicap >= 2
-    if not (is_handicap and _send_if_known(engine, "set_free_handicap", *vertices)):
-        moves = sorted(set_up) + moves  # White's go first, or Black's would be taken for a handicap
-    for player, action in moves:
-        engine.send("play", _LETTERS[player], to_vertex(action, start.shape))
-
-
-def _send_if_known(engine: Engine, command: str, *arguments: object) -> bool:
-    """Send a command that GTP lets an engine do without, and tell whether it was taken."""
+def _send_if_known(engine: Engine, command: str, *arguments: object) -> None:
+    """Send a command that GTP lets an engine do without."""
     try:
         engine.send(command, *arguments)
     except EngineError:
         raise
     except GtpError:
-        return False
-    return True
+        pass
 
 
 @dataclasses.dataclass
@@ -158,7 +137,7 @@ def _count(board: Board, engines: dict[int, Engine], judge: Callable[[], Engine]
 def _ruling(board: Board, judge: Callable[[], Engine]) -> set[int] | None:
     try:
         engine = judge()
-        _set_up(engine, board)
+        engine.set_board(board)
     except GtpError:
         return None
     return _dead_stones(board, engine)

@@ -114,7 +114,7 @@ class Engine:
                 answer.finish()
 
     def set_board(self, board: Board) -> None:
-        """Put a game on the engine's board: its size, komi, stones and moves, and for KataGo its rules."""
+        """Put a game on the engine's board: its size, komi, stones and moves, and if it can, its rules."""
         if not isinstance(board, Board):
             raise TypeError(f"board must be a Board, not {checks.show(board)}")
         with self._lock:

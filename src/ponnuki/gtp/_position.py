@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,7 @@ from ponnuki._support.constants import BLACK, WHITE
 from ponnuki.board import Board
 from ponnuki.coordinates import to_vertex
 from ponnuki.gtp._protocol import LONGEST_SIDE
-
-if TYPE_CHECKING:
-    from ponnuki.rules import Rules
+from ponnuki.rules import Rules
 
 COLORS = {BLACK: "B", WHITE: "W"}
 _FAIR_KOMI = 7  # and a handicap stone is worth twice that
@@ -41,13 +38,17 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
         # The bonus goes into the komi, or the engine would count a handicap by its own guess.
         rules = dataclasses.replace(rules, handicap_bonus="none")
         commands.append(f"kata-set-rules {rules.to_katago()}")
+    elif "kgs-rules" in known:
+        name = _nearest_kgs_rules(rules)
+        rules = dataclasses.replace(rules, handicap_bonus=Rules.named(name).handicap_bonus)
+        commands.append(f"kgs-rules {name}")
     komi = _komi_for_same_count(board, rules, stones, moves)
     commands.append(f"komi {np.format_float_positional(komi, trim='-')}")
 
     def spelled(moves: list[tuple[int, int]]) -> list[str]:
         return [f"{COLORS[player]} {to_vertex(action, board.shape)}" for player, action in moves]
 
-    if is_handicap:
+    if is_handicap and "set_free_handicap" in known:
         commands.append(
             " ".join(["set_free_handicap", *(to_vertex(point, board.shape) for _, point in stones)])
         )
@@ -57,6 +58,15 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
         # White's go first, since engines take an opening run of Black's for a handicap.
         commands += [f"play {stone}" for stone in spelled(sorted(stones))]
     return commands + [f"play {move}" for move in spelled(moves)]
+
+
+def _nearest_kgs_rules(rules: Rules) -> str:
+    """Return the one of KGS's four rule sets that counts in the same way, and has the nearest ko rule."""
+    if rules.scoring == "territory":
+        return "japanese"
+    if rules.ko == "situational":
+        return "new_zealand" if rules.suicide else "aga"
+    return "chinese"
 
 
 def _komi_for_same_count(
