@@ -20,13 +20,13 @@ _NODES_BETWEEN_BOARDS = 16  # one node in so many has its board kept, so that no
 class Cache:
     """Each part is worked out on first use. Keeping them is what makes walking and building a tree linear.
 
-    A game that was just read has its `line`, and no `root` until its tree is built.
+    A game that was just read has only its `line`, and one whose tree has been built has only its `root`.
     """
 
-    def __init__(self, line: MainLine | None, root: Node | None = None) -> None:
-        self._root, self._line = root, line
-        self._information = None if line is None else line.information
-        self._opening: tuple[MainLine, set[Node]] | None = None if root or not line else (line, set())
+    def __init__(self, line: MainLine | None = None, root: Node | None = None) -> None:
+        self._line, self._root = line, root
+        self._information = line.information if line else None
+        self._opening = (line, set[Node]()) if line else None
         self._boards: dict[Node, Board | None] = {}  # every node that has been replayed, and a few boards
         self._is_regular: bool | None = None
         # The last move that was added, if it was Black's, with its board. Each move in an opening run of
@@ -43,9 +43,8 @@ class Cache:
         return self._information
 
     def line(self) -> MainLine:
-        if self._line is None:
-            self._line = MainLine([*map(properties_of, self._main_line())], [], self.information())
-        return self._line
+        """Return the main line. Whoever asks goes through all of it, so a tree's is read afresh each time."""
+        return self._line or MainLine([*map(properties_of, self._main_line())], [], self.information())
 
     def opening(self) -> MainLine:
         """Return enough of the main line to settle the handicap and who starts."""
@@ -131,7 +130,7 @@ class Cache:
 
     def _forget_from(self, node: Node, has_information: bool) -> None:
         """Forget what could depend on a node, or on the line that follows it."""
-        self._line = self.end_of_run = None
+        self.end_of_run = None
         if has_information:
             self._information = None
         if has_information or self._opening is None or node in self._opening[1]:

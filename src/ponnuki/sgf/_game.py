@@ -153,7 +153,7 @@ class Game:
                     implied, root = self._cache.opening().implied, _tree.build(self._read_items(), self)
                     if implied:
                         _tree.properties_of(root).setdefault("AB", implied.copy())
-                    self._cache = Cache(self._cache.line(), root)
+                    self._cache = Cache(root=root)
                     self._root, self._read_items = root, list  # which lets go of the text
         return self._root
 
@@ -162,7 +162,7 @@ class Game:
         if not isinstance(root, Node):
             raise TypeError(f"root must be a Node, not {checks.show(root)}")
         _tree.adopt(root, None, self)
-        self._root, self._cache = root, Cache(None, root)
+        self._root, self._cache = root, Cache(root=root)
 
     def main_line(self) -> Iterator[Node]:
         """Yield the nodes of the main line, from the root."""
