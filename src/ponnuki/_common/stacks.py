@@ -1,6 +1,6 @@
 """The functions on plain arrays, for a stack of boards.
 
-This converts the arguments to the usual kinds, for a backend's `stacks` module. That returns the result, or
+This converts the arguments to the usual kinds, for a backend's loops. Each of those returns the result, or
 the number of the first bad row. The row is then given to the function for one board, so a stack's errors are
 the usual ones, with the row in front.
 """
@@ -28,7 +28,7 @@ _NATIVE_DTYPES = frozenset(map(np.dtype, ["i1", "i2", "i4", "i8", "f4", "f8"]))
 
 @dataclasses.dataclass(frozen=True)
 class Stacks:
-    """`loops` is a backend's `stacks` module, and the rest are its functions for one board."""
+    """`loops` has a backend's loops over a stack, and the rest are its functions for one board."""
 
     loops: Any
     step_one: Callable[..., object]

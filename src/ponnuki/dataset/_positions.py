@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _PICKLE_FORMAT = 2  # 1 had a single folder
 _READ_AT_ONCE = 256
-_BYTE_FIELDS = ("planes", "legal_mask", "ownership")  # the cores take each of their rows as plain bytes
+_BYTE_FIELDS = ("planes", "legal_mask", "ownership")  # the backends take each of their rows as plain bytes
 _UNCHECKED_BYTES = 2**28  # asking how much memory there is takes longer than a small minibatch
 
 

@@ -155,7 +155,7 @@ class Store:
 
 
 class Mapped:
-    """The first `counts` games of a store, as the cores read them."""
+    """The first `counts` games of a store, as the backends read them."""
 
     def __init__(self, store: Store, counts: Counts, has_sources: bool) -> None:
         self.paths = store.paths[: 3 if has_sources else 2]

@@ -36,5 +36,5 @@ cdef Kernels kernels
 
 
 cdef inline bint fits_bitboard(int rows, int cols) noexcept nogil:
-    """Tell whether the first three kernels can take a board of this size."""
+    """Tell whether the kernels of bitboards.h can take a board of this size."""
     return rows <= kernels.max_rows and cols <= kernels.max_cols and rows * cols >= PN_BLOCK

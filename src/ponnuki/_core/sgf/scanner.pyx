@@ -15,7 +15,7 @@ import string
 cdef enum:
     END = -1  # in place of a character
     NO_BRIEF = -1
-    LETTER_BITS = 6  # of a packed value, as in `_scanner.pack_brief`
+    LETTER_BITS = 6  # of a packed value, as in `_scanner.pack_move`
     NAME_BITS = 5  # for each letter of a name's place
     RUN_LENGTH = 1024
 

@@ -1,8 +1,8 @@
 # A small pool of native threads that share out the rows of a batch.
 #
 # Waking a sleeping thread takes a good part of a batch's step, so an idle worker spins briefly before it
-# sleeps. Each thread starts on its own rows, which stay in its cache, and then helps
-# with the others'. The caller never waits for a worker to start, so a late or missing one costs only time.
+# sleeps. Each thread starts on its own rows, which stay in its cache, and then helps with the others'.
+# The caller never waits for a worker to start, so a late or missing one costs only time.
 #
 # One thread at a time may use a pool. The locks and threads are CPython's portable ones, which need no GIL.
 # There may be at most 2**30 rows, so that claims past the end still fit in a 32-bit `long`.
