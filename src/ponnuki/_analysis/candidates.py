@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
+from ponnuki._support.types import Array, Shape
 from ponnuki.coordinates import repr_with_vertices
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from ponnuki._support.types import Array, Shape
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import functools
 import itertools
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from ponnuki._analysis.position import Position
 from ponnuki._analysis.problem import MAX_POINTS, graph_size
 from ponnuki._common.bitboards import actions_in, lowest
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ponnuki._analysis.position import Position
 
 _SAFE_LIBERTIES = 4  # on the outside; a surrounding chain with fewer might lose a capturing race
 _MAX_CRAMPED = 8  # empty points; a surrounding chain with no more room than this might be dead itself

@@ -6,9 +6,9 @@ import dataclasses
 import functools
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ponnuki._analysis.finishing import finishing_moves
 from ponnuki._analysis.judgement import Judgement
@@ -18,13 +18,9 @@ from ponnuki._common import count
 from ponnuki._common.bitboards import actions_in, by_color, from_actions, from_mask
 from ponnuki._support import seeds
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.types import Array, Move, Stones
 from ponnuki.coordinates import repr_with_vertices
 from ponnuki.outcome import Outcome, Points
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from ponnuki._support.types import Array, Move, Stones
 
 _OUTCOME_KEY = seeds.key_for(0)  # so `estimate`, with its default seed, agrees with `outcome`
 _OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other

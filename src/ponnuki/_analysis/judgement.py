@@ -6,7 +6,6 @@ import functools
 import itertools
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,7 @@ from ponnuki._analysis.enclosed import Reading
 from ponnuki._analysis.position import Position
 from ponnuki._backend import core
 from ponnuki._common.bitboards import actions_in, from_mask
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array
+from ponnuki._support.types import Array
 
 # A chain's *life* is the mean of its points' owners over the playouts, from -1 (taken) to 1 (kept).
 _CLEAR_LIFE, _DOUBTFUL_LIFE = 0.7, 0.5

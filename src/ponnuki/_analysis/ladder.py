@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
+from ponnuki._backend import core
 from ponnuki._common.chains import group_at, neighbor_table
 from ponnuki._common.encodings import LADDER_BUDGET
-
-if TYPE_CHECKING:
-    from ponnuki._backend import core
 
 Line = list[int] | None
 # One turn of the reading. It yields after each move that it tries, and is sent the line that follows.

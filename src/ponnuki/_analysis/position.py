@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._common.bitboards import by_color, grid_for
 from ponnuki._support.constants import BLACK, NO_CAP, WHITE
+from ponnuki._support.types import Array, Stones
 from ponnuki.rules import Rules
 from ponnuki.symmetry import sources_for
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Stones
-
 
 _READING_RULES = Rules(ko="simple")
 

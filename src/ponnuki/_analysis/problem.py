@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from ponnuki._analysis.position import Position
 from ponnuki._backend import core
 from ponnuki._common.bitboards import actions_in, lowest
 from ponnuki._common.chains import neighbor_table
 from ponnuki._common.solver import NO_POINT, State
-
-if TYPE_CHECKING:
-    from ponnuki._analysis.position import Position
 
 MAX_POINTS = 64
 

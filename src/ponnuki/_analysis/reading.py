@@ -7,17 +7,14 @@ real board. If it loses, that says nothing, and it tries again in a wider region
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from ponnuki._analysis.enclosure import Enclosure, Region
+from ponnuki._analysis.position import Position
 from ponnuki._analysis.problem import Answer, Graph, Problem
 from ponnuki._common.bitboards import from_mask
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ponnuki._analysis.enclosure import Enclosure, Region
-    from ponnuki._analysis.position import Position
-    from ponnuki._common.solver import State
+from ponnuki._common.solver import State
 
 _FIRST_TURN = 1000  # nodes; the two sides search by turns, and each turn is longer than the last
 _MOVERS_SHARE = 4  # the mover's turns are so many times as long, since a problem is set for the mover to win

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ponnuki._analysis.enclosure import Enclosure, Region, enclosed_groups
+from ponnuki._analysis.position import Position
 from ponnuki._analysis.problem import MAX_POINTS, Answer, Problem, graph_size
 from ponnuki._analysis.reading import Proof, Reading
 from ponnuki._common.bitboards import actions_in, from_mask
 from ponnuki._common.solver import NO_POINT, State
+from ponnuki._support.types import Shape
 from ponnuki.coordinates import repr_with_vertices
-
-if TYPE_CHECKING:
-    from ponnuki._analysis.position import Position
-    from ponnuki._support.types import Shape
 
 Status = Literal["alive", "dead", "ko", "unknown"]
 Reason = Literal["open board", "budget", "region too large"]

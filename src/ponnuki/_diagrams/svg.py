@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Collection, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ponnuki._common.handicap import star_points
+from ponnuki._diagrams.figures import Figure
 from ponnuki._support import checks
 from ponnuki._support.checks import printable
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.types import Array, ArrayLike, Move, Shape, Stones
 from ponnuki.coordinates import column_name, to_action, to_rectangle
-
-if TYPE_CHECKING:
-    from ponnuki._diagrams.figures import Figure
-    from ponnuki._support.types import Array, ArrayLike, Move, Shape, Stones
 
 _CELL = 24
 _MARGIN = 34

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.types import Stones
 from ponnuki.coordinates import column_name
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Stones
 
 _SYMBOLS = {BLACK: "X", WHITE: "O", EMPTY: "."}
 _COLORS = {"X": BLACK, "B": BLACK, "O": WHITE, "W": WHITE, ".": EMPTY, "+": EMPTY}

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -16,11 +16,7 @@ from ponnuki._fallback import flood
 from ponnuki._fallback.flood import mask_without_ko
 from ponnuki._support import checks
 from ponnuki._support.constants import EMPTY
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves, Stones
+from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves, Stones
 
 _STEP_DTYPES: tuple[Any, ...] = (
     np.int8,

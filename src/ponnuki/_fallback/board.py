@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex, cast
+from typing import Any, Self, SupportsIndex, cast
 
 import numpy as np
 
@@ -12,18 +12,14 @@ from ponnuki._common import events
 from ponnuki._common.count import exact_score
 from ponnuki._fallback import flood
 from ponnuki._fallback.arrays import written
-from ponnuki._fallback.game import Game
+from ponnuki._fallback.game import Game, State
 from ponnuki._fallback.scoring import count_territory, safe_marks
 from ponnuki._support import checks, locks, pickles
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.types import Array, Events, Mask, Move, Shape, Stones
 from ponnuki.coordinates import to_action
-from ponnuki.rules import TAXES
+from ponnuki.rules import TAXES, Rules
 from ponnuki.symmetry import sources_for
-
-if TYPE_CHECKING:
-    from ponnuki._fallback.game import State
-    from ponnuki._support.types import Array, Events, Mask, Move, Shape, Stones
-    from ponnuki.rules import Rules
 
 
 class BoardCore:

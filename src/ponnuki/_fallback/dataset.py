@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import bisect
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ponnuki._common import events
 from ponnuki._common import packed_format as packed
-from ponnuki._fallback.features import globals_of
+from ponnuki._fallback.board import BoardCore
+from ponnuki._fallback.features import Encoder, globals_of
 from ponnuki._fallback.game import Game
 from ponnuki._support.constants import NO_CAP
+from ponnuki._support.types import Array, Events, Shape
 from ponnuki.symmetry import sources_for
-
-if TYPE_CHECKING:
-    from ponnuki._fallback.board import BoardCore
-    from ponnuki._fallback.features import Encoder
-    from ponnuki._support.types import Array, Events, Shape
 
 _FIRST_FACTOR = 0x9E3779B1
 

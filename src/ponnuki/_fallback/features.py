@@ -5,29 +5,23 @@ To add a computed plane, write a function of a game and `history`, and give it a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ponnuki._common import events
-from ponnuki._common.encodings import KATAGO_GLOBALS, LADDER_BUDGET
+from ponnuki._common.encodings import KATAGO_GLOBALS, LADDER_BUDGET, Encoding
 from ponnuki._fallback import flood
-from ponnuki._fallback.game import Entry, newest_first
+from ponnuki._fallback.board import BoardCore
+from ponnuki._fallback.game import Entry, Game, newest_first
 from ponnuki._fallback.ladders import laddered
 from ponnuki._fallback.scoring import safe_marks, without_seki_areas
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.types import Array, Mask
 from ponnuki.rules import BUTTON_POINTS, bonus_for
 from ponnuki.symmetry import sources_for
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ponnuki._common.encodings import Encoding
-    from ponnuki._fallback.board import BoardCore
-    from ponnuki._fallback.game import Game
-    from ponnuki._support.types import Array, Mask
 
 _MAX_SHOWN = 5
 _KOMI_SCALE = 20

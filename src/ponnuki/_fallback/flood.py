@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import array
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ponnuki._common.bitboards import Grid, actions_in, grid_for
 from ponnuki._common.chains import Neighbors, neighbor_table, spread
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Mask, Shape
+from ponnuki._support.types import Mask, Shape
 
 
 def chain_at(cells: Sequence[int], neighbors: Neighbors, start: int) -> tuple[list[int], list[int]]:

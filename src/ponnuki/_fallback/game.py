@@ -6,7 +6,7 @@ import copy
 import dataclasses
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +16,8 @@ from ponnuki._fallback import flood
 from ponnuki._fallback.flood import mask_without_ko
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.seeds import mix
-from ponnuki.rules import BUTTON_POINTS, bonus_for
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ponnuki._support.types import Mask, Shape
-    from ponnuki.rules import Rules
+from ponnuki._support.types import Mask, Shape
+from ponnuki.rules import BUTTON_POINTS, Rules, bonus_for
 
 Situation = tuple[int, int, int]  # the hash of the stones, the player to move, and who holds the button
 

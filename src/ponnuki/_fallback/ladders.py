@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
 
 from ponnuki._common.chains import Neighbors
 from ponnuki._fallback import flood
+from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.game import ko_point
 from ponnuki._support.constants import EMPTY
-
-if TYPE_CHECKING:
-    from ponnuki._fallback.board import BoardCore
-    from ponnuki._support.types import Mask
+from ponnuki._support.types import Mask
 
 # One turn of the reading. It yields each turn that follows, and is sent whether the target was caught.
 Turn = Generator["Turn", bool, bool]

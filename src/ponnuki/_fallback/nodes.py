@@ -9,15 +9,13 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ponnuki._common import gumbel
 from ponnuki._common.search import Options, score_utility
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Mask
+from ponnuki._support.types import Array, Mask
 
 _LOWEST_LOGIT = -60  # relative to the best, so that no possible move has a prior of 0
 

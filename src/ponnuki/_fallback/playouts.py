@@ -8,18 +8,15 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ponnuki._common import events, patterns
 from ponnuki._common.chains import spread
 from ponnuki._fallback import flood
+from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.game import Game, is_eye, ko_point
 from ponnuki._support.constants import EMPTY
 from ponnuki._support.seeds import WORD, mix
-
-if TYPE_CHECKING:
-    from ponnuki._fallback.board import BoardCore
-    from ponnuki._support.types import Array, Shape
+from ponnuki._support.types import Array, Shape
 
 
 class Playout:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
 
 from ponnuki._common.chains import Neighbors, has_false_eye_diagonals, neighbor_table, spread
 from ponnuki._fallback import flood
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
+from ponnuki._support.types import Shape
 
 _TAX_PER_GROUP = 2  # the two eyes that a group can never fill
 

@@ -6,27 +6,23 @@ import dataclasses
 import functools
 import operator
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ponnuki._common.search import check_batch, check_outputs
+from ponnuki._common.search import Options, RootArrays, RootStatistics, check_batch, check_outputs
 from ponnuki._fallback import nodes
 from ponnuki._fallback.board import BoardCore, pass_alive
 from ponnuki._fallback.features import Encoder, observe_globals
 from ponnuki._fallback.nodes import Edge, Node
 from ponnuki._support.seeds import mix
+from ponnuki._support.types import Array, Mask
 from ponnuki.symmetry import images_for, sources_for
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ponnuki._common.search import Options, RootArrays, RootStatistics
-    from ponnuki._support.types import Array, Mask
-
-    Path = list[tuple[Node, int]]  # each node on the way down, and the action taken there
-    VirtualLosses = dict[Node, Counter[int]]
-    Assignment = Callable[[], object]
+Path = list[tuple[Node, int]]  # each node on the way down, and the action taken there
+VirtualLosses = dict[Node, Counter[int]]
+Assignment = Callable[[], object]
 
 _MAX_WITHOUT_EVALUATION = 256  # a row stops selecting once this many simulations have needed no evaluation
 

@@ -1,4 +1,4 @@
-"""Type aliases. Imported only by type checkers, to keep `import ponnuki` quick."""
+"""Type aliases. The modules that `import ponnuki` loads name them only for type checkers, to stay quick."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -17,7 +17,7 @@ Shape: TypeAlias = tuple[int, int]
 Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Move: TypeAlias = SupportsIndex | str | Sequence[SupportsIndex]
 MaxMoves: TypeAlias = SupportsIndex | Literal["auto"] | None
-Seed: TypeAlias = SupportsIndex | np.random.Generator | None
+Seed: TypeAlias = "SupportsIndex | np.random.Generator | None"  # quoted, since NumPy loads `random` late
 RulesName: TypeAlias = Literal[
     "tromp-taylor", "chinese", "chinese-ogs", "chinese-kgs", "japanese", "korean", "aga", "bga", "french",
     "aga-button", "new-zealand", "ing", "stone-scoring", "ancient-territory",

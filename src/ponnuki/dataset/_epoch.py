@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Self, SupportsIndex
+from typing import NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
 from ponnuki._support import checks
 from ponnuki._support.locks import ProcessLock
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array
+from ponnuki._support.types import Array
 
 _DRAWN_AT_ONCE = 8192  # positions; for fewer, the time goes into calling NumPy
 _TAKING = ProcessLock()  # an epoch has no lock of its own, so that it can be pickled

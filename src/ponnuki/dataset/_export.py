@@ -11,18 +11,16 @@ import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ponnuki._support import checks, files
+from ponnuki._support.types import Array, EncodingName, FilePath
 from ponnuki.dataset import _folder, _pack, _positions
 from ponnuki.dataset._records import Options
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
 from ponnuki.planes import encoder_for
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, EncodingName, FilePath
 
 _COLUMNS = ("planes", "action", "player", "legal", "outcome", "outcome_known", "globals")
 _TOTALS = ("positions", "games", "games_without_result", "skipped", "warnings")

@@ -8,12 +8,10 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ponnuki._support import files
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import FilePath
+from ponnuki._support.types import FilePath
 
 SHARDS_FORMAT = 1
 PACKED_FORMAT = 3

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ponnuki._backend import core
 from ponnuki._common import packed_format as packed
+from ponnuki._support.types import Array, Events, Stones
+from ponnuki.board import Board
 from ponnuki.rules import bonus_for
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Events, Stones
-    from ponnuki.board import Board
 
 # The dtype of each array that has one number for a position.
 SCALARS = {

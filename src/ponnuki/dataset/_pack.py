@@ -14,16 +14,14 @@ import zlib
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ponnuki._support import files
+from ponnuki._support.types import FilePath, Shape
 from ponnuki.dataset import _folder, _store
 from ponnuki.dataset._format import PackedGames
 from ponnuki.dataset._records import Options, PackedGame, read_files, read_files_at_once
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import FilePath, Shape
 
 SETTINGS = {"format": _folder.PACKED_FORMAT, "packed": "records"}
 _DATA_FILE = re.compile(r"[0-9]+x[0-9]+(?:-[0-9]+)?\.(?:index|games|sources)")

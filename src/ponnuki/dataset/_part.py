@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ponnuki._common import events
 from ponnuki._common import packed_format as packed
 from ponnuki._support import checks
+from ponnuki._support.types import Array, FilePath, Mask, Shape
 from ponnuki.board import Board
 from ponnuki.dataset import _folder, _store, _targets
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, FilePath, Mask, Shape
 
 _HASHED_EVENTS = 64
 

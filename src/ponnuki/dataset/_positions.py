@@ -6,7 +6,7 @@ import functools
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -14,25 +14,23 @@ from ponnuki import symmetry
 from ponnuki._backend import core
 from ponnuki._common import encodings
 from ponnuki._support import checks, pickles, seeds
+from ponnuki._support.types import (
+    Array,
+    ArrayLike,
+    DTypeLike,
+    EncodingName,
+    FilePath,
+    Mask,
+    Seed,
+    Shape,
+    Size,
+)
+from ponnuki.board import Board
 from ponnuki.dataset import _store, _targets
 from ponnuki.dataset._epoch import Epoch
 from ponnuki.dataset._format import SCALARS
 from ponnuki.dataset._part import Folder, Part
 from ponnuki.planes import encoder_for, encoder_options
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import (
-        Array,
-        ArrayLike,
-        DTypeLike,
-        EncodingName,
-        FilePath,
-        Mask,
-        Seed,
-        Shape,
-        Size,
-    )
-    from ponnuki.board import Board
 
 _PICKLE_FORMAT = 2  # 1 had a single folder
 _READ_AT_ONCE = 256

@@ -7,19 +7,17 @@ import dataclasses
 import hashlib
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ponnuki import symmetry
 from ponnuki._common import events
+from ponnuki._support.types import Events, Shape, Stones
 from ponnuki.dataset._format import record_of
+from ponnuki.sgf import Game
 from ponnuki.sgf._game import main_line_of
 from ponnuki.sgf._reader import entries
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Events, Shape, Stones
-    from ponnuki.sgf import Game
 
 _MAX_CHUNK_BYTES = 2**24
 _MAX_COUNT_ERROR = 5  # points; if our count is further from the record's, we may have misjudged a group

@@ -17,17 +17,15 @@ import time
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from ponnuki._support import files
 from ponnuki._support.constants import MAX_SIDE
+from ponnuki._support.types import Array, Shape
 from ponnuki.dataset import _folder
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Shape
-    from ponnuki.dataset._format import PackedGames
+from ponnuki.dataset._format import PackedGames
 
 _MAGIC = b"ponnuki\0"
 _HEADER = struct.Struct("<8sIHHQQQI")  # and then its CRC-32

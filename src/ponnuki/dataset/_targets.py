@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ponnuki import symmetry
 from ponnuki._support import checks
+from ponnuki._support.types import Array, ArrayLike, Shape
 from ponnuki.dataset._format import BUILT_IN_FIELDS
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, ArrayLike, Shape
 
 # As the manifest has it: the name, the dtype and the shape of a row of each target, in order of name.
 Layout: TypeAlias = list[dict[str, Any]]

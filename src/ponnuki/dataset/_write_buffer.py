@@ -10,13 +10,11 @@ import threading
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ponnuki._support.types import Shape
 from ponnuki.dataset import _folder, _store
 from ponnuki.dataset._format import PackedGames
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
 
 _this_thread = threading.local()
 

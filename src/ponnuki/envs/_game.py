@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ponnuki._common.handicap import star_points
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._support.types import Array, DTypeLike, EncodingName, MaxMoves, RulesName, Seed, Size
 from ponnuki.batch import Batch
 from ponnuki.board import Board
 from ponnuki.planes import encoder_for, encoder_options
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, DTypeLike, EncodingName, MaxMoves, RulesName, Seed, Size
-    from ponnuki.board import Board
-    from ponnuki.rules import Rules
+from ponnuki.rules import Rules
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 _PICKLE_FORMAT = 1

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 
 from ponnuki._support import checks
+from ponnuki._support.types import Array, Mask, Move
+from ponnuki.board import Board
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
 from ponnuki.errors import IllegalMoveError
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Mask, Move
-    from ponnuki.board import Board
 
 
 class GoEnv(gymnasium.Env[Any, Any]):

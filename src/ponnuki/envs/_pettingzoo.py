@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._support.types import Array
+from ponnuki.board import Board
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array
-    from ponnuki.board import Board
 
 _PLAYERS = {"black_0": BLACK, "white_0": WHITE}
 _AGENTS = {player: agent for agent, player in _PLAYERS.items()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -11,14 +11,12 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 
 from ponnuki._support import checks
+from ponnuki._support.types import Array, ArrayLike, Mask, Move
 from ponnuki.batch import Timestep
+from ponnuki.board import Board
 from ponnuki.coordinates import to_action
 from ponnuki.envs._game import RENDER_MODES, EnvGame, checked_render_mode
 from ponnuki.errors import IllegalMoveError
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, ArrayLike, Mask, Move
-    from ponnuki.board import Board
 
 
 class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):

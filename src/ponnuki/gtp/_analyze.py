@@ -8,20 +8,18 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterable
-from typing import TYPE_CHECKING, TextIO, TypeAlias
+from typing import TextIO, TypeAlias
 
 import numpy as np
 
 from ponnuki._analysis.candidates import Analysis, Candidate
 from ponnuki._support import checks
+from ponnuki._support.types import Mask
+from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex
 from ponnuki.gtp import _reports
 from ponnuki.gtp._commands import GameCommands, accepted_keywords, ready_for
 from ponnuki.gtp._protocol import PLAYERS, GtpError, read_bool, read_integer, read_number, read_player
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Mask
-    from ponnuki.board import Board
 
 Analyze: TypeAlias = Callable[["Board"], Iterable[Iterable[Candidate]]]
 

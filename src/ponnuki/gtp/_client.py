@@ -13,20 +13,18 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from ponnuki._analysis.candidates import Analysis
 from ponnuki._support import checks
 from ponnuki._support.checks import printable
 from ponnuki._support.constants import WHITE
+from ponnuki._support.types import FilePath
 from ponnuki.board import Board
 from ponnuki.gtp import _process, _reports
 from ponnuki.gtp._position import COLORS, commands_for, head_start_of_black
 from ponnuki.gtp._protocol import EngineError, GtpError, format_command, parse_command
 from ponnuki.gtp._stream import Stream
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import FilePath
 
 _REPORTS_PER_ANALYSIS = 20
 _LONGEST_INTERVAL = 50  # centiseconds

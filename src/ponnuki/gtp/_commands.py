@@ -7,16 +7,18 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ponnuki import sgf
+from ponnuki._analysis.candidates import Analysis
 from ponnuki._common import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.checks import printable
 from ponnuki._support.clock import Clock, after_move, with_time_left
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, WHITE
+from ponnuki._support.types import Mask, Move, Shape
 from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex, to_action, to_vertex
 from ponnuki.gtp._protocol import (
@@ -29,12 +31,8 @@ from ponnuki.gtp._protocol import (
     read_number,
     read_player,
 )
+from ponnuki.outcome import Outcome
 from ponnuki.rules import Rules, to_json
-
-if TYPE_CHECKING:
-    from ponnuki._analysis.candidates import Analysis
-    from ponnuki._support.types import Mask, Move, Shape
-    from ponnuki.outcome import Outcome
 
 GenMove: TypeAlias = Callable[[Board, Clock], "Move"]
 Dead: TypeAlias = Callable[[Board], Iterable["Move"]]

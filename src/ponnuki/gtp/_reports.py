@@ -6,18 +6,16 @@ import dataclasses
 import itertools
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ponnuki._analysis.candidates import Analysis, Candidate
 from ponnuki._support import checks
+from ponnuki._support.types import Shape
+from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex, is_vertex, to_action, to_vertex
 from ponnuki.gtp._protocol import GtpError
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
-    from ponnuki.board import Board
 
 KATAGO, LEELA = "kata-analyze", "lz-analyze"
 COMMANDS = (KATAGO, LEELA)  # the more telling first

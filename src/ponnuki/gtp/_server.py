@@ -10,19 +10,17 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, TextIO, TypeAlias
+from typing import TextIO, TypeAlias
 
 from ponnuki import __version__
 from ponnuki._support import checks
+from ponnuki._support.types import RulesName
 from ponnuki.board import Board
 from ponnuki.gtp import _reports
 from ponnuki.gtp._analyze import Analyze, LongAnswer
 from ponnuki.gtp._commands import METHODS, Dead, GameCommands, GenMove
 from ponnuki.gtp._protocol import LONGEST_LINE, GtpError, format_response, parse_command
 from ponnuki.rules import DEFAULT, Rules, as_rules
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import RulesName
 
 Handler: TypeAlias = Callable[..., object]
 

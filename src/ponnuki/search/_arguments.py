@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ponnuki._common.encodings import Encoding
 from ponnuki._common.search import OUTPUT_NAMES
 from ponnuki._support import checks
-
-if TYPE_CHECKING:
-    from ponnuki._common.encodings import Encoding
-    from ponnuki._support.types import Array, Mask, Shape
-    from ponnuki.board import Board
+from ponnuki._support.types import Array, Mask, Shape
+from ponnuki.board import Board
 
 MAX_WEIGHT = 1e9
 _MAX_BATCH_SIZE = 2**20

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import math
 import time
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 
+from ponnuki._analysis.candidates import Analysis
 from ponnuki._support import checks, seeds
+from ponnuki._support.clock import Clock
 from ponnuki._support.constants import EMPTY, MAX_COUNT
+from ponnuki._support.types import Mask, Seed
 from ponnuki.board import Board
-from ponnuki.search._search import Search
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from ponnuki._analysis.candidates import Analysis
-    from ponnuki._support.clock import Clock
-    from ponnuki._support.types import Mask, Seed
-    from ponnuki.search._result import Result
-    from ponnuki.search._search import Evaluate
+from ponnuki.search._result import Result
+from ponnuki.search._search import Evaluate, Search
 
 REPORT_SECONDS = 0.05
 _MAX_TREE_BYTES = 2**29

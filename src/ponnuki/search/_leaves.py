@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ponnuki._backend import core
 from ponnuki._support import checks
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from ponnuki._backend import core
-    from ponnuki._support.types import Array, Mask
-    from ponnuki.board import Board
+from ponnuki._support.types import Array, Mask
+from ponnuki.board import Board
 
 
 class Leaves:

@@ -5,21 +5,17 @@ from __future__ import annotations
 import dataclasses
 import math
 import statistics
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from collections.abc import Iterable, Mapping
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from ponnuki._support import checks, seeds
+from ponnuki._support.types import Seed
 from ponnuki.board import Board, ended_now
 from ponnuki.planes import same_shaped
-from ponnuki.search._search import Search
+from ponnuki.search._search import Evaluate, Search
 from ponnuki.search._self_play import move_limit
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-
-    from ponnuki._support.types import Seed
-    from ponnuki.search._search import Evaluate
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterator
+from typing import Literal
 
 import numpy as np
 
+from ponnuki._analysis.candidates import Analysis
+from ponnuki._support.clock import Clock
 from ponnuki._support.constants import BLACK, MAX_COUNT, WHITE
-from ponnuki.board import Playouts
+from ponnuki._support.types import Array, Mask, Seed
+from ponnuki.board import Board, Playouts
 from ponnuki.search._bot import Bot
 from ponnuki.search._leaves import Leaves
 from ponnuki.search._priors import logits_for
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from ponnuki._analysis.candidates import Analysis
-    from ponnuki._support.clock import Clock
-    from ponnuki._support.types import Array, Mask, Seed
-    from ponnuki.board import Board
 
 _PLAYOUTS_PER_LEAF, _PLAYOUTS_PER_ROOT = 4, 16
 _PLAYOUTS_PER_VERDICT = 200

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ponnuki._common import patterns
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array
+from ponnuki._support.types import Array
 
 _OFF_THE_BOARD = 3  # in a pattern
 _SIDES = ((-1, 0), (0, -1), (0, 1), (1, 0))

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ponnuki._common.gumbel import log_of
+from ponnuki._common.search import RootStatistics
 from ponnuki._support import checks
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from ponnuki._common.search import RootStatistics
-    from ponnuki._support.types import Array, ArrayLike
+from ponnuki._support.types import Array, ArrayLike
 
 
 class Result:

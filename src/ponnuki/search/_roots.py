@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,17 +12,14 @@ from ponnuki._backend import core
 from ponnuki._common import events
 from ponnuki._common.search import Options, RootArrays, RootStatistics
 from ponnuki._support.constants import BLACK, MAX_COUNT, WHITE
+from ponnuki._support.types import Array, Mask, Shape
 from ponnuki.board import Board
 from ponnuki.search import _targets
 from ponnuki.search._result import Result
 
-if TYPE_CHECKING:
-    from ponnuki._support.types import Array, Mask, Shape
-    from ponnuki.board import Board
-
-    # A row, its new board, and the moves that lead there from its old root; or None to start a new tree.
-    Change = tuple[int, Board, list[int] | None]
-    from ponnuki.outcome import Outcome
+# A row, its new board, and the moves that lead there from its old root; or None to start a new tree.
+Change = tuple[int, Board, list[int] | None]
+from ponnuki.outcome import Outcome
 
 _UNPLANNED_HALVING = 64  # simulations
 _SMALLEST_GAMMA = 1e-30  # a smaller one could make a prior of 0

@@ -7,32 +7,27 @@ import math
 import os
 import threading
 import time
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ponnuki._analysis.candidates import Analysis
+from ponnuki._backend import core
 from ponnuki._common.search import Options
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki._support.locks import ProcessLock
+from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask, Seed
 from ponnuki.board import Board
 from ponnuki.planes import encoder_for, same_shaped
 from ponnuki.search import _arguments as arguments
 from ponnuki.search._leaves import Leaves, batch_of
-from ponnuki.search._roots import Judge, Roots, after_move, moves_between
+from ponnuki.search._result import Result
+from ponnuki.search._roots import Change, Judge, Roots, after_move, moves_between
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-
-    from numpy.typing import NDArray
-
-    from ponnuki._backend import core
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask, Seed
-    from ponnuki.search._result import Result
-    from ponnuki.search._roots import Change
-
-    Evaluate = Callable[[Leaves], Sequence[ArrayLike]]
+Evaluate = Callable[[Leaves], Sequence[ArrayLike]]
 
 _MEASURING_SHARE = 0.2  # of a timed Gumbel search, during which it measures how many simulations will fit
 _PLANNED_SHARE = 0.9  # of those, so that it reaches its last phase even if it slows down

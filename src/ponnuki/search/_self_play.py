@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ponnuki._support import checks, seeds
+from ponnuki._support.types import Array, Seed
 from ponnuki.board import Board, ended_now
+from ponnuki.outcome import Outcome
 from ponnuki.search import _arguments as arguments
-from ponnuki.search._search import Search
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-
-    from numpy.typing import NDArray
-
-    from ponnuki._support.types import Array, Seed
-    from ponnuki.outcome import Outcome
-    from ponnuki.search._search import Evaluate
+from ponnuki.search._search import Evaluate, Search
 
 # Moving many rows costs little more than moving one, so up to this share of the rows wait for each other.
 _WAITING_SHARE = 1 / 12

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ponnuki._common import gumbel
-from ponnuki._common.search import Options, score_utility
-
-if TYPE_CHECKING:
-    from ponnuki._common.search import RootStatistics
-    from ponnuki._support.types import Array, Mask
+from ponnuki._common.search import Options, RootStatistics, score_utility
+from ponnuki._support.types import Array, Mask
 
 _LCB_DEVIATIONS = 5
 _LCB_VISIT_SHARE = 0.15  # of the most visited move's, for a move to be chosen by its bound

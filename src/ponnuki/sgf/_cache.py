@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ponnuki._common import events
+from ponnuki.board import Board
 from ponnuki.errors import SgfError
 from ponnuki.sgf._information import INFORMATION, Information, read_information
 from ponnuki.sgf._main_line import OPENING_MOVES, MainLine, Play
 from ponnuki.sgf._tree import Node, check_readable, children_of, line_from, properties_of, walk
-
-if TYPE_CHECKING:
-    from ponnuki.board import Board
 
 _NODES_BETWEEN_BOARDS = 16  # one node in so many has its board kept, so that no call replays more
 

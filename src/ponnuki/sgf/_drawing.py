@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._support.types import Shape
 from ponnuki.sgf import _values
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
-    from ponnuki.sgf._scanner import Properties
+from ponnuki.sgf._scanner import Properties
 
 _MARKS = {"SL": "selected", "CR": "circle", "MA": "cross", "SQ": "square", "TR": "triangle"}
 _TERRITORIES = {"TB": BLACK, "TW": WHITE}

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import copy
+import datetime
 import math
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
 from ponnuki._common import events
 from ponnuki._support import checks, pickles
 from ponnuki._support.constants import BLACK, COLOR_NAMES, WHITE
+from ponnuki._support.types import Move, RulesName, Shape, Size
 from ponnuki.board import Board
 from ponnuki.errors import IllegalMoveError, IllegalRecordError, SgfError, SgfWarning
 from ponnuki.outcome import Outcome
@@ -24,11 +26,6 @@ from ponnuki.sgf._information import read_game_info
 from ponnuki.sgf._main_line import MainLine
 from ponnuki.sgf._parser import Parsed, items_from_pickle, parsed, repaired
 from ponnuki.sgf._tree import Node
-
-if TYPE_CHECKING:
-    import datetime
-
-    from ponnuki._support.types import Move, RulesName, Shape, Size
 
 NO_FILE = "<sgf>"
 _PICKLE_FORMAT = 1

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ponnuki._common import events
 from ponnuki._support.constants import BLACK, EMPTY
+from ponnuki._support.types import Shape
+from ponnuki.board import Board
 from ponnuki.sgf import _values
 from ponnuki.sgf._main_line import SET_UP
+from ponnuki.sgf._scanner import Properties
 from ponnuki.sgf._values import APPLICATION, fixed_properties, write_number
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
-    from ponnuki.board import Board
-    from ponnuki.sgf._scanner import Properties
 
 _SET_UP_NAMES = {color: name for name, color in SET_UP.items()}
 

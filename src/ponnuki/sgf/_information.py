@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import functools
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ponnuki._support import checks
+from ponnuki._support.types import Shape
 from ponnuki.errors import SgfError
+from ponnuki.rules import Rules
 from ponnuki.sgf import _values
-from ponnuki.sgf._scanner import GAME_INFORMATION
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from ponnuki._support.types import Shape
-    from ponnuki.rules import Rules
-    from ponnuki.sgf._scanner import Properties
+from ponnuki.sgf._scanner import GAME_INFORMATION, Properties
 
 INFORMATION = frozenset(["AP", "GM", "HA", "KM", "KO", "RE", "RU", "SZ"])
 _OTHER_GAMES = {str(number) for number in range(2, 41)}

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import array
 import functools
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
 from ponnuki._common import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
+from ponnuki._support.types import ArrayLike, Events, Shape
 from ponnuki.board import Board
 from ponnuki.errors import SgfError
 from ponnuki.rules import NAMED, Rules, as_rules, default_komi
 from ponnuki.sgf import _values
 from ponnuki.sgf._information import INFORMATION, Information, read_information
 from ponnuki.sgf._scanner import MAX_ITEMS, Properties, pack_move, unpack_move
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from ponnuki._support.types import ArrayLike, Events, Shape
 
 # The properties of each node, or a run of moves that the compiled scanner packed.
 Nodes: TypeAlias = list[Properties | bytes]

@@ -7,19 +7,17 @@ import io
 import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias, cast
+from typing import IO, NamedTuple, TypeAlias, cast
 
 from ponnuki._support import checks, files
 from ponnuki._support.checks import printable
+from ponnuki._support.types import FilePath
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _archives
 from ponnuki.sgf._archives import Document, NoRecordsError
 from ponnuki.sgf._decoding import decode
 from ponnuki.sgf._game import NO_FILE, Game, game_of
 from ponnuki.sgf._parser import games_in
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import FilePath
 
 OnError: TypeAlias = Callable[[SgfError], object]
 

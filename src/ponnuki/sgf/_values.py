@@ -8,20 +8,17 @@ import functools
 import math
 import numbers
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ponnuki import __version__
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._support.types import Shape
 from ponnuki.coordinates import SGF_LETTERS
 from ponnuki.errors import SgfError
 from ponnuki.rules import NAMED, Rules, to_json
 from ponnuki.sgf._scanner import MAX_ITEMS, Properties
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import Shape
 
 APPLICATION = f"ponnuki:{__version__}"
 PLAYERS = {"B": BLACK, "W": WHITE}

@@ -9,12 +9,13 @@ import os
 import re
 import warnings
 from collections.abc import Iterable
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TypeAlias
 
 import numpy as np
 
 from ponnuki._support import checks, files
 from ponnuki._support.checks import printable
+from ponnuki._support.types import FilePath, Shape
 from ponnuki.board import Board
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _history, _tree, _values
@@ -33,9 +34,6 @@ from ponnuki.sgf._scanner import (
 )
 from ponnuki.sgf._tree import Node
 from ponnuki.sgf._values import as_values
-
-if TYPE_CHECKING:
-    from ponnuki._support.types import FilePath, Shape
 
 Writable: TypeAlias = Game | Board | Node
 

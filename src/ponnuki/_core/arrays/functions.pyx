@@ -12,20 +12,10 @@ from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy
 
 from ponnuki._core.arrays.flood cimport (
-    ONE_ROW,
-    WITHOUT_LIBERTY,
-    ArrayFlood,
-    array_flood_close,
-    array_flood_open,
-    index_of,
+    ONE_ROW, WITHOUT_LIBERTY, ArrayFlood, array_flood_close, array_flood_open, index_of,
 )
 from ponnuki._core.arrays.grids cimport (
-    cell_type_of,
-    is_plain,
-    plain_copy,
-    quick_stones,
-    read_letters_or_numbers,
-    stones_of,
+    cell_type_of, is_plain, plain_copy, quick_stones, read_letters_or_numbers, stones_of,
 )
 from ponnuki._core.arrays.mask cimport mask_repetition, write_array_mask
 from ponnuki._core.arrays.move cimport NO_KO, NO_STONE, ko_point_after, mark_captures, step_array
@@ -33,15 +23,7 @@ from ponnuki._core.arrays.stacks cimport area_stack, is_stack, ko_stack, mask_st
 from ponnuki._core.rules.status cimport IS_OCCUPIED, is_over
 from ponnuki._core.scoring.area cimport area_of_array
 from ponnuki._core.support.arguments cimport (
-    MAX_COUNT,
-    data_of,
-    mask_output,
-    new_grid,
-    plain_integer,
-    read_cap,
-    read_integer,
-    read_player,
-    refusal,
+    MAX_COUNT, data_of, mask_output, new_grid, plain_integer, read_cap, read_integer, read_player, refusal,
 )
 
 from ponnuki import errors

@@ -4,12 +4,7 @@ from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memchr
 
 from ponnuki._core.arrays.flood cimport (
-    ArrayFlood,
-    Neighbors,
-    array_flood_clear,
-    find_neighbors,
-    index_of,
-    row_col_of,
+    ArrayFlood, Neighbors, array_flood_clear, find_neighbors, index_of, row_col_of,
 )
 from ponnuki._core.arrays.move cimport NO_KO, array_sides_at, sides_of_move
 from ponnuki._core.kernels.dispatch cimport PN_FEWER_OWN, PN_MORE_OWN, fits_bitboard, kernels

@@ -6,12 +6,7 @@
 from libc.stdint cimport int8_t
 
 from ponnuki._core.arrays.flood cimport (
-    ArrayFlood,
-    Neighbors,
-    cell_t,
-    find_neighbors,
-    has_other_liberty,
-    index_of,
+    ArrayFlood, Neighbors, cell_t, find_neighbors, has_other_liberty, index_of,
 )
 from ponnuki._core.rules.sides cimport Sides, has_side, keeps_a_liberty
 

@@ -4,13 +4,7 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 from libc.string cimport memcpy
 
 from ponnuki._core.arrays.flood cimport (
-    ArrayFlood,
-    array_flood_close,
-    array_flood_open,
-    cell_t,
-    has_other_liberty,
-    index_of,
-    row_col_of,
+    ArrayFlood, array_flood_close, array_flood_open, cell_t, has_other_liberty, index_of, row_col_of,
 )
 from ponnuki._core.rules.sides cimport Sides, is_playable, keeps_a_liberty, lowest_bit, makes_ko, step_to
 from ponnuki._core.rules.status cimport IS_OCCUPIED, IS_SUICIDE, LEGAL, OUT_OF_MEMORY

@@ -15,13 +15,7 @@ from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flo
 from ponnuki._core.arrays.grids cimport cell_type_of
 from ponnuki._core.arrays.mask cimport mask_repetition, write_array_mask
 from ponnuki._core.arrays.move cimport (
-    FLOAT_CELLS,
-    INT8_CELLS,
-    NO_KO,
-    NO_STONE,
-    CellType,
-    ko_point_after,
-    step_array,
+    FLOAT_CELLS, INT8_CELLS, NO_KO, NO_STONE, CellType, ko_point_after, step_array,
 )
 from ponnuki._core.kernels.dispatch cimport kernels
 from ponnuki._core.rules.status cimport IS_OFF_THE_BOARD, LEGAL, is_over

@@ -10,20 +10,8 @@ from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy
 
 from ponnuki._core.batch.games cimport (
-    GameBatch,
-    Outputs,
-    batch_close,
-    batch_measure,
-    batch_open,
-    check_action,
-    check_rows,
-    finished_in,
-    game_in,
-    report_rows,
-    restart_row,
-    sample_rows,
-    set_row,
-    step_rows,
+    GameBatch, Outputs, batch_close, batch_measure, batch_open, check_action, check_rows, finished_in,
+    game_in, report_rows, restart_row, sample_rows, set_row, step_rows,
 )
 from ponnuki._core.board.core cimport BoardCore, board_like, game_of, snapshot
 from ponnuki._core.features.encoder cimport Encoder, Inputs

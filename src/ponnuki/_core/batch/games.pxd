@@ -10,27 +10,13 @@ from libc.string cimport memset
 
 from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
 from ponnuki._core.features.encoder cimport (
-    EncoderScratch,
-    Encoding,
-    Inputs,
-    encode,
-    encoder_close,
-    encoder_open,
-    inputs_at,
-    use_game_cache,
+    EncoderScratch, Encoding, Inputs, encode, encoder_close, encoder_open, inputs_at, use_game_cache,
 )
 from ponnuki._core.features.stone_history cimport play_with_history, rebuild_stone_history
 from ponnuki._core.kernels.dispatch cimport fits_bitboard
 from ponnuki._core.rules.cells cimport player_of
 from ponnuki._core.rules.game cimport (
-    Game,
-    compensation,
-    game_bytes,
-    game_close,
-    game_is_over,
-    game_replace,
-    needs_judge,
-    point_or_pass,
+    Game, compensation, game_bytes, game_close, game_is_over, game_replace, needs_judge, point_or_pass,
 )
 from ponnuki._core.rules.history cimport reserve_entry
 from ponnuki._core.rules.legality cimport check_move, write_mask

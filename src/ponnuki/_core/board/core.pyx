@@ -15,31 +15,9 @@ from libc.stdlib cimport free, malloc
 from ponnuki._core.rules.cells cimport STONE, color_of, opponent, player_of
 from ponnuki._core.rules.consistency cimport broken_invariant
 from ponnuki._core.rules.game cimport (
-    Game,
-    MoveRules,
-    ScoreRules,
-    action_or_pass,
-    apply_event,
-    compensation,
-    event_of,
-    game_copy,
-    game_free,
-    game_is_over,
-    game_new,
-    game_replace,
-    give_turn,
-    is_plain_area,
-    is_valid_event,
-    key_of,
-    last_move_entry,
-    make_move,
-    point_or_pass,
-    prisoners,
-    resume,
-    set_up_stones,
-    stones_captured,
-    undo_move,
-    unpack_event,
+    Game, MoveRules, ScoreRules, action_or_pass, apply_event, compensation, event_of, game_copy, game_free,
+    game_is_over, game_new, game_replace, give_turn, is_plain_area, is_valid_event, key_of, last_move_entry,
+    make_move, point_or_pass, prisoners, resume, set_up_stones, stones_captured, undo_move, unpack_event,
 )
 from ponnuki._core.rules.history cimport Cursor, Entry, cursor_at_newest, next_older
 from ponnuki._core.rules.inspection cimport describe_chain, last_captured_in
@@ -52,13 +30,7 @@ from ponnuki._core.rules.union_find cimport Chains, action_at, point_at, pseudo_
 from ponnuki._core.scoring.area cimport count_area
 from ponnuki._core.scoring.territory cimport count_territory
 from ponnuki._core.support.arguments cimport (
-    data_of,
-    mask_output,
-    new_grid,
-    plain_integer,
-    read_integer,
-    read_player,
-    refusal,
+    data_of, mask_output, new_grid, plain_integer, read_integer, read_player, refusal,
 )
 
 import numpy as np
@@ -162,8 +134,8 @@ cdef class BoardCore:
     def _start(self, shape, rules, double komi, int handicap, long long cap, bint is_acyclic=False):
         """Give a new board its game.
 
-        The garbage collector skips a board that `is_acyclic`, and its copies. In a Python tree search that keeps
-        its boards, visiting them took up to 37% of the time.
+        The garbage collector skips a board that `is_acyclic`, and its copies. In a Python tree search that
+        keeps its boards, visiting them took up to 37% of the time.
         """
         cdef Game* game = new_game(shape, rules, handicap, cap)
         with cython.critical_section(self):

@@ -10,14 +10,8 @@ from ponnuki._core.board.core cimport BoardCore, snapshot
 from ponnuki._core.dataset.format cimport ENTRY_WORDS, PositionRef, Store, little_endian, locate
 from ponnuki._core.dataset.lifetimes cimport add_lifetimes
 from ponnuki._core.dataset.reader cimport (
-    HAS_NO_MEMORY,
-    IS_DAMAGED,
-    WAS_READ,
-    PositionOutputs,
-    PositionReader,
-    position_reader_close,
-    position_reader_open,
-    read_position,
+    HAS_NO_MEMORY, IS_DAMAGED, WAS_READ, PositionOutputs, PositionReader, position_reader_close,
+    position_reader_open, read_position,
 )
 from ponnuki._core.features.encoder cimport Encoder
 from ponnuki._core.kernels.dispatch cimport kernels

@@ -10,21 +10,11 @@ from libc.string cimport memset
 
 from ponnuki._core.dataset.format cimport StoredGame, little_endian
 from ponnuki._core.features.stone_history cimport (
-    AGES_PER_BYTE,
-    HistoryLayout,
-    bits_for,
-    byte_plane,
-    flip_ages,
+    AGES_PER_BYTE, HistoryLayout, bits_for, byte_plane, flip_ages,
 )
 from ponnuki._core.rules.cells cimport BLACK_STONE, STONE
 from ponnuki._core.rules.game cimport (
-    Event,
-    Game,
-    apply_event,
-    game_is_over,
-    make_move,
-    point_or_pass,
-    unpack_event,
+    Event, Game, apply_event, game_is_over, make_move, point_or_pass, unpack_event,
 )
 from ponnuki._core.rules.history cimport EVENT_PRISONERS, EVENT_MOVE, EVENT_STONE, reserve_entry
 from ponnuki._core.rules.legality cimport mark_superko_points

@@ -10,47 +10,21 @@ from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flo
 from ponnuki._core.arrays.mask cimport write_array_mask
 from ponnuki._core.arrays.move cimport NO_KO
 from ponnuki._core.dataset.format cimport (
-    NO_RESULT,
-    PositionRef,
-    Store,
-    StoredGame,
-    little_endian,
-    open_stored_game,
-    write_ownership,
-    write_policy,
+    NO_RESULT, PositionRef, Store, StoredGame, little_endian, open_stored_game, write_ownership, write_policy,
     write_targets,
 )
 from ponnuki._core.dataset.lifetimes cimport (
-    NEEDS_REPLAY,
-    event_in,
-    event_without_replay,
-    stone_history_from_lifetimes,
+    NEEDS_REPLAY, event_in, event_without_replay, stone_history_from_lifetimes,
 )
 from ponnuki._core.features.encoder cimport (
-    EncoderScratch,
-    Encoding,
-    Inputs,
-    encode,
-    encode_stones,
-    encoder_close,
-    encoder_open,
-    inputs_at,
+    EncoderScratch, Encoding, Inputs, encode, encode_stones, encoder_close, encoder_open, inputs_at,
     needs_only_stones,
 )
 from ponnuki._core.features.stone_history cimport NOW, HistoryLayout, byte_plane
 from ponnuki._core.rules.cells cimport BLACK_STONE, WHITE_STONE, player_of
 from ponnuki._core.rules.game cimport (
-    Event,
-    Game,
-    apply_event,
-    game_copy,
-    game_free,
-    game_is_over,
-    game_new,
-    game_replace,
-    give_turn,
-    is_valid_event,
-    resume,
+    Event, Game, apply_event, game_copy, game_free, game_is_over, game_new, game_replace, give_turn,
+    is_valid_event, resume,
 )
 from ponnuki._core.rules.history cimport EVENT_MOVE, reserve_entry
 from ponnuki._core.rules.union_find cimport Chains

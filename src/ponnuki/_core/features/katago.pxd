@@ -6,23 +6,10 @@ from libc.string cimport memset
 
 from ponnuki._core.rules.cells cimport STONE, WHITE_STONE, ever_held_by, opponent, player_of
 from ponnuki._core.rules.game cimport (
-    KO_POSITIONAL,
-    KO_SIMPLE,
-    PASS,
-    TAX_ALL,
-    TAX_NONE,
-    Game,
-    button_worth,
-    is_button_free,
+    KO_POSITIONAL, KO_SIMPLE, PASS, TAX_ALL, TAX_NONE, Game, button_worth, is_button_free,
 )
 from ponnuki._core.rules.history cimport (
-    Cursor,
-    Entry,
-    color_in,
-    cursor_at_newest,
-    is_move,
-    is_move_from,
-    next_older,
+    Cursor, Entry, color_in, cursor_at_newest, is_move, is_move_from, next_older,
 )
 from ponnuki._core.rules.union_find cimport SELF_CAPTURE, Chains
 

@@ -7,13 +7,7 @@ from ponnuki._core.rules.cells cimport BLACK_STONE, STONE, WHITE_STONE
 from ponnuki._core.rules.flood cimport Points
 from ponnuki._core.rules.game cimport Game, rewind_cells, victim_of
 from ponnuki._core.rules.history cimport (
-    Cursor,
-    Entry,
-    changes_stones,
-    color_in,
-    cursor_at_newest,
-    is_move,
-    next_older,
+    Cursor, Entry, changes_stones, color_in, cursor_at_newest, is_move, next_older,
 )
 from ponnuki._core.rules.union_find cimport Chains, action_at, scratch_list, select_cells
 

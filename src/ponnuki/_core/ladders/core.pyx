@@ -7,33 +7,14 @@ from libc.string cimport memset
 
 from ponnuki._core.board.core cimport BoardCore, snapshot
 from ponnuki._core.ladders.cache cimport (
-    CacheEntry,
-    LadderCache,
-    cache_key,
-    cache_set_bytes,
-    entry_for,
-    fill_entry,
-    prefetch_entry,
-    write_caught,
+    CacheEntry, LadderCache, cache_key, cache_set_bytes, entry_for, fill_entry, prefetch_entry, write_caught,
 )
 from ponnuki._core.ladders.reader cimport (
-    LadderReader,
-    LadderResult,
-    caught_stones,
-    read_chain,
-    reader_close,
-    reader_load,
-    reader_open,
+    LadderReader, LadderResult, caught_stones, read_chain, reader_close, reader_load, reader_open,
 )
 from ponnuki._core.rules.flood cimport Points
 from ponnuki._core.rules.game cimport (
-    Game,
-    game_bytes,
-    game_close,
-    game_free,
-    game_replace,
-    list_last_moves,
-    undo_move,
+    Game, game_bytes, game_close, game_free, game_replace, list_last_moves, undo_move,
 )
 from ponnuki._core.rules.history cimport Entry
 from ponnuki._core.rules.union_find cimport Chains, action_at, round_up

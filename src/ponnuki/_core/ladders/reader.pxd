@@ -6,21 +6,8 @@ from libc.stdint cimport uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
 
 from ponnuki._core.ladders.board cimport (
-    ESCAPE_LIBERTIES,
-    LadderBoard,
-    Target,
-    add_to_zone,
-    attack,
-    defend,
-    find_weak_attackers,
-    join_to_target,
-    ladder_board_close,
-    ladder_board_load,
-    ladder_board_open,
-    next_capture,
-    open_sides,
-    set_target,
-    sides_of,
+    ESCAPE_LIBERTIES, LadderBoard, Target, add_to_zone, attack, defend, find_weak_attackers, join_to_target,
+    ladder_board_close, ladder_board_load, ladder_board_open, next_capture, open_sides, set_target, sides_of,
     take_back_to,
 )
 from ponnuki._core.ladders.zones cimport Zone

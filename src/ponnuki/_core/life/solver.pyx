@@ -12,25 +12,9 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
 
 from ponnuki._core.life.position cimport (
-    MAX_POINTS,
-    NO_POINT,
-    Move,
-    Position,
-    Problem,
-    after_pass,
-    count_points,
-    empty_points,
-    enemies_in_atari,
-    eye_space,
-    flood,
-    is_one_eye_at_most,
-    is_same,
-    likely_moves,
-    living_group,
-    lowest,
-    odds_of_capture,
-    tabulate_neighbors,
-    try_move,
+    MAX_POINTS, NO_POINT, Move, Position, Problem, after_pass, count_points, empty_points, enemies_in_atari,
+    eye_space, flood, is_one_eye_at_most, is_same, likely_moves, living_group, lowest, odds_of_capture,
+    tabulate_neighbors, try_move,
 )
 from ponnuki._core.life.table cimport ProofNumbers, Slot, Table, hash_of, make_room, slot_for
 from ponnuki._core.life.zones cimport with_liberties, with_suicides, zone_before

@@ -7,14 +7,7 @@
 from libc.stdint cimport uint64_t
 
 from ponnuki._core.life.position cimport (
-    NO_POINT,
-    Move,
-    Position,
-    Problem,
-    beside,
-    empty_points,
-    flood,
-    lowest,
+    NO_POINT, Move, Position, Problem, beside, empty_points, flood, lowest,
 )
 
 

@@ -13,32 +13,11 @@ from libc.string cimport memcpy, memset
 from ponnuki._core.rules.cells cimport BLACK_STONE, FILLED, WALL, WHITE_STONE, opponent, sides_with
 from ponnuki._core.rules.flood cimport Points, flood
 from ponnuki._core.rules.sides cimport (
-    ALL_SIDES,
-    DOWN,
-    LEFT,
-    RIGHT,
-    UP,
-    Sides,
-    captured_sides,
-    has_side,
-    lowest_bit,
-    makes_ko,
-    only_if,
-    step_to,
+    ALL_SIDES, DOWN, LEFT, RIGHT, UP, Sides, captured_sides, has_side, lowest_bit, makes_ko, only_if, step_to,
 )
 from ponnuki._core.rules.union_find cimport (
-    PSEUDO_LIBERTY_MASK,
-    Chains,
-    add_pseudo_liberties_around,
-    chains_attach,
-    chains_bytes,
-    counts_of_stone,
-    find,
-    point_at,
-    pseudo_liberties_of,
-    round_up,
-    sides_in_atari,
-    state_bytes,
+    PSEUDO_LIBERTY_MASK, Chains, add_pseudo_liberties_around, chains_attach, chains_bytes, counts_of_stone,
+    find, point_at, pseudo_liberties_of, round_up, sides_in_atari, state_bytes,
 )
 
 cdef extern from "playouts/inline.h":

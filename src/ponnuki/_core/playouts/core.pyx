@@ -7,12 +7,7 @@ from libc.stdlib cimport calloc, free
 from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
 from ponnuki._core.board.core cimport BoardCore, snapshot
 from ponnuki._core.playouts.board cimport (
-    PlayoutBoard,
-    Tables,
-    fill_tables,
-    playout_board_attach,
-    playout_board_bytes,
-    playout_board_copy,
+    PlayoutBoard, Tables, fill_tables, playout_board_attach, playout_board_bytes, playout_board_copy,
     playout_board_load,
 )
 from ponnuki._core.playouts.tactical cimport TacticalPolicy, move_tactically, update_indices

@@ -6,15 +6,8 @@ from libc.stdint cimport uint8_t, uint16_t, uint64_t
 
 from ponnuki._core.playouts.board cimport PlayoutBoard, is_own_eye, playout_play, playout_sides_at
 from ponnuki._core.playouts.tactics cimport (
-    LARGEST_KILLING_SHAPE,
-    PointSet,
-    add_point,
-    is_self_atari,
-    liberty_sides,
-    makes_killing_shape,
-    neighbor_on,
-    only_liberty,
-    vital_point,
+    LARGEST_KILLING_SHAPE, PointSet, add_point, is_self_atari, liberty_sides, makes_killing_shape,
+    neighbor_on, only_liberty, vital_point,
 )
 from ponnuki._core.rules.cells cimport opponent, sides_with
 from ponnuki._core.rules.sides cimport Sides, count_sides, keeps_a_liberty, step_to

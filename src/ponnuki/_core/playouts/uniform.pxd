@@ -3,11 +3,7 @@
 from libc.stdint cimport uint16_t, uint64_t
 
 from ponnuki._core.playouts.board cimport (
-    PlayoutBoard,
-    is_own_eye,
-    is_plainly_suicide,
-    playout_play,
-    playout_sides_at,
+    PlayoutBoard, is_own_eye, is_plainly_suicide, playout_play, playout_sides_at,
 )
 from ponnuki._core.rules.sides cimport Sides, keeps_a_liberty
 from ponnuki._core.support.random cimport random_below

@@ -3,26 +3,13 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from ponnuki._core.rules.cells cimport (
-    BLACK_STONE,
-    FILLED,
-    MARKED,
-    STONE,
-    WHITE_STONE,
-    empty_sides,
-    ever_held_by,
-    suicide_for,
+    BLACK_STONE, FILLED, MARKED, STONE, WHITE_STONE, empty_sides, ever_held_by, suicide_for,
 )
 from ponnuki._core.rules.flood cimport Points
 from ponnuki._core.rules.game cimport SUICIDES_STALE, Game
 from ponnuki._core.rules.sides cimport keeps_a_liberty
 from ponnuki._core.rules.union_find cimport (
-    Chains,
-    counts_of_stone,
-    find,
-    list_stones,
-    scratch_list,
-    sides_at,
-    zobrist,
+    Chains, counts_of_stone, find, list_stones, scratch_list, sides_at, zobrist,
 )
 
 

@@ -10,29 +10,12 @@ from libc.string cimport memcpy
 from ponnuki._core.rules.cells cimport BLACK_STONE, STONE, opponent, player_of
 from ponnuki._core.rules.flood cimport Points
 from ponnuki._core.rules.history cimport (
-    COLOR_BITS,
-    EVENT_KO,
-    EVENT_MOVE,
-    EVENT_PRISONERS,
-    EVENT_RESUME,
-    EVENT_STONE,
-    EVENT_TURN,
-    Entry,
-    History,
-    is_move,
-    release_chunk,
-    retain_chunk,
+    COLOR_BITS, EVENT_KO, EVENT_MOVE, EVENT_PRISONERS, EVENT_RESUME, EVENT_STONE, EVENT_TURN, Entry, History,
+    is_move, release_chunk, retain_chunk,
 )
 from ponnuki._core.rules.status cimport is_over
 from ponnuki._core.rules.union_find cimport (
-    SELF_CAPTURE,
-    Chains,
-    Change,
-    action_at,
-    chains_attach,
-    chains_bytes,
-    point_at,
-    state_bytes,
+    SELF_CAPTURE, Chains, Change, action_at, chains_attach, chains_bytes, point_at, state_bytes,
 )
 from ponnuki._core.support.random cimport mix
 

@@ -7,44 +7,17 @@ from libc.string cimport memset
 from ponnuki._core.rules.cells cimport BLACK_STONE, STONE, opponent
 from ponnuki._core.rules.flood cimport Points, flood
 from ponnuki._core.rules.history cimport (
-    COLOR_BITS,
-    EVENT_KO,
-    EVENT_MOVE,
-    EVENT_PRISONERS,
-    EVENT_RESUME,
-    EVENT_STONE,
-    EVENT_TURN,
-    Cursor,
-    Entry,
-    changes_stones,
-    color_in,
-    cursor_at_newest,
-    is_move,
-    kind_in,
-    next_older_move,
-    passes_before,
-    pop_entry,
-    push_entry,
-    reserve_entry,
-    turn_before,
+    COLOR_BITS, EVENT_KO, EVENT_MOVE, EVENT_PRISONERS, EVENT_RESUME, EVENT_STONE, EVENT_TURN, Cursor, Entry,
+    changes_stones, color_in, cursor_at_newest, is_move, kind_in, next_older_move, passes_before, pop_entry,
+    push_entry, reserve_entry, turn_before,
 )
 from ponnuki._core.rules.sides cimport has_side, step_to
 from ponnuki._core.rules.status cimport IS_SUICIDE, LEGAL, OUT_OF_MEMORY
 from ponnuki._core.rules.suicide_points cimport LARGEST_UPDATED_AREA, update_suicide_points
 from ponnuki._core.rules.undo cimport lift_stone, take_back
 from ponnuki._core.rules.union_find cimport (
-    SELF_CAPTURE,
-    Chains,
-    Change,
-    add_stone,
-    chains_attach,
-    chains_clear,
-    chains_measure,
-    load_stones,
-    no_change,
-    place_stone,
-    scratch_list,
-    sides_at,
+    SELF_CAPTURE, Chains, Change, add_stone, chains_attach, chains_clear, chains_measure, load_stones,
+    no_change, place_stone, scratch_list, sides_at,
 )
 
 

@@ -6,13 +6,7 @@ from libc.string cimport memset
 from ponnuki._core.rules.cells cimport FILLED, MARKED, STONE, ever_held_by, is_eye, opponent, suicide_for
 from ponnuki._core.rules.flood cimport Points, mark, unmark
 from ponnuki._core.rules.game cimport (
-    KO_POSITIONAL,
-    KO_SIMPLE,
-    SUICIDES_IN_USE,
-    SUICIDES_STALE,
-    Game,
-    game_is_over,
-    victim_of,
+    KO_POSITIONAL, KO_SIMPLE, SUICIDES_IN_USE, SUICIDES_STALE, Game, game_is_over, victim_of,
 )
 from ponnuki._core.rules.history cimport Cursor, Entry, color_in, cursor_at_newest, is_move_from, next_older
 from ponnuki._core.rules.repetition cimport has_occurred_since
@@ -20,13 +14,7 @@ from ponnuki._core.rules.sides cimport Sides, captured_sides, has_side, is_playa
 from ponnuki._core.rules.status cimport IS_KO, IS_SUICIDE, IS_SUPERKO, LEGAL, Legality
 from ponnuki._core.rules.suicide_points cimport ENCLOSED, Sweep, find_suicide_points, next_point, sweep_for
 from ponnuki._core.rules.union_find cimport (
-    Chains,
-    action_at,
-    pseudo_liberties_of,
-    scratch_list,
-    select_cells,
-    sides_at,
-    zobrist,
+    Chains, action_at, pseudo_liberties_of, scratch_list, select_cells, sides_at, zobrist,
 )
 
 

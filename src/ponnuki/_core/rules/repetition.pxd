@@ -4,13 +4,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
 
 from ponnuki._core.rules.history cimport (
-    CHUNK_LENGTH,
-    Chunk,
-    Entry,
-    History,
-    is_move,
-    is_move_from,
-    turn_before,
+    CHUNK_LENGTH, Chunk, Entry, History, is_move, is_move_from, turn_before,
 )
 from ponnuki._core.support.atomics cimport load_pointer, publish_pointer
 

@@ -8,14 +8,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from ponnuki._core.kernels.dispatch cimport PN_SWEEP, kernels
 from ponnuki._core.rules.cells cimport (
-    BLACK_STONE,
-    FILLED,
-    SUICIDE_BITS,
-    WHITE_STONE,
-    empty_sides,
-    opponent,
-    sides_with,
-    suicide_for,
+    BLACK_STONE, FILLED, SUICIDE_BITS, WHITE_STONE, empty_sides, opponent, sides_with, suicide_for,
 )
 from ponnuki._core.rules.liberties cimport list_few_liberties
 from ponnuki._core.rules.sides cimport Sides, keeps_a_liberty, lowest_bit, only_if, step_to

@@ -9,13 +9,7 @@ from ponnuki._core.rules.cells cimport MARKED, STONE, empty_sides, opponent, sid
 from ponnuki._core.rules.flood cimport Points, flood, flood_some, unmark
 from ponnuki._core.rules.sides cimport count_sides, has_side, step_to
 from ponnuki._core.rules.union_find cimport (
-    ONE_STONE,
-    SELF_CAPTURE,
-    Chains,
-    add_pseudo_liberties_around,
-    counts_of_stone,
-    find,
-    scratch_list,
+    ONE_STONE, SELF_CAPTURE, Chains, add_pseudo_liberties_around, counts_of_stone, find, scratch_list,
     zobrist,
 )
 

@@ -12,17 +12,7 @@ from ponnuki._core.kernels.dispatch cimport PN_SWEEP
 from ponnuki._core.rules.cells cimport MARKED, STONE, WALL, empty_sides, ever_held_by, player_of
 from ponnuki._core.rules.flood cimport Points, flood, mark, unmark
 from ponnuki._core.rules.sides cimport (
-    DOWN,
-    LEFT,
-    RIGHT,
-    UP,
-    Sides,
-    captured_sides,
-    has_side,
-    keeps_a_liberty,
-    makes_ko,
-    only_if,
-    step_to,
+    DOWN, LEFT, RIGHT, UP, Sides, captured_sides, has_side, keeps_a_liberty, makes_ko, only_if, step_to,
 )
 
 

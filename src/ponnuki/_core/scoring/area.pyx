@@ -4,16 +4,8 @@ from libc.stdint cimport int8_t, uint8_t
 from libc.stdlib cimport free, malloc
 
 from ponnuki._core.arrays.flood cimport (
-    SEEN,
-    UNSEEN,
-    ArrayFlood,
-    Neighbors,
-    array_flood_clear,
-    array_flood_close,
-    array_flood_open,
-    find_neighbors,
-    index_of,
-    row_col_of,
+    SEEN, UNSEEN, ArrayFlood, Neighbors, array_flood_clear, array_flood_close, array_flood_open,
+    find_neighbors, index_of, row_col_of,
 )
 from ponnuki._core.kernels.dispatch cimport fits_bitboard, kernels
 from ponnuki._core.rules.union_find cimport Chains, row_start, write_stones

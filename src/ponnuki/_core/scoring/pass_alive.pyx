@@ -10,13 +10,7 @@ from ponnuki._core.rules.flood cimport Points, append_point
 from ponnuki._core.rules.game cimport Game, game_free
 from ponnuki._core.rules.sides cimport has_side, only_if, step_to
 from ponnuki._core.rules.union_find cimport (
-    Chains,
-    action_at,
-    find,
-    list_stones,
-    point_at,
-    row_start,
-    scratch_list,
+    Chains, action_at, find, list_stones, point_at, row_start, scratch_list,
 )
 
 

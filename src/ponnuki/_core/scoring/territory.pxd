@@ -8,27 +8,13 @@ from libc.stdlib cimport calloc, free
 
 from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
 from ponnuki._core.rules.cells cimport (
-    BLACK_STONE,
-    MARKED,
-    STONE,
-    WALL,
-    WHITE_STONE,
-    has_false_eye_diagonals,
-    opponent,
-    sides_with,
+    BLACK_STONE, MARKED, STONE, WALL, WHITE_STONE, has_false_eye_diagonals, opponent, sides_with,
 )
 from ponnuki._core.rules.flood cimport Points, mark, spread, unmark
 from ponnuki._core.rules.game cimport TAX_ALL, TAX_NONE
 from ponnuki._core.rules.sides cimport has_side, lowest_bit, step_to
 from ponnuki._core.rules.union_find cimport (
-    ONE_STONE,
-    Chains,
-    action_at,
-    find,
-    point_at,
-    remove_chain,
-    row_start,
-    scratch_list,
+    ONE_STONE, Chains, action_at, find, point_at, remove_chain, row_start, scratch_list,
 )
 from ponnuki._core.scoring.area cimport area_of_chains
 from ponnuki._core.scoring.tax cimport drop_seki_areas, tax_groups

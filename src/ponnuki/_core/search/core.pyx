@@ -23,26 +23,12 @@ from ponnuki._core.search.puct cimport Puct
 from ponnuki._core.search.reports cimport line_after, path_to, write_counts, write_root
 from ponnuki._core.search.simulation cimport expand_ending, add_leaf_virtual_loss
 from ponnuki._core.search.tree cimport (
-    Leaf,
-    SearchSettings,
-    SearchTree,
-    ThreadScratch,
-    build_position,
-    keep_subtree,
-    scratch_close,
-    scratch_open,
-    set_root_game,
+    Leaf, SearchSettings, SearchTree, ThreadScratch, build_position, keep_subtree, scratch_close,
+    scratch_open, set_root_game,
 )
 from ponnuki._core.search.trees cimport (
-    SearchState,
-    RowLeaves,
-    check_leaves,
-    close_gaps,
-    divide_batch,
-    encode_leaves,
-    expand_rows,
-    remove_virtual_losses,
-    select_rows,
+    SearchState, RowLeaves, check_leaves, close_gaps, divide_batch, encode_leaves, expand_rows,
+    remove_virtual_losses, select_rows,
 )
 from ponnuki._core.support.arguments cimport data_of
 from ponnuki._core.support.atomics cimport atomic_replace, atomic_swap

@@ -15,14 +15,7 @@ from ponnuki._core.scoring.area cimport area_of_chains
 from ponnuki._core.scoring.pass_alive cimport has_open_space, mark_pass_alive
 from ponnuki._core.search.gumbel cimport choose_by_halving, draw_moves
 from ponnuki._core.search.nodes cimport (
-    NONE,
-    Evaluation,
-    Node,
-    add_edge,
-    add_virtual_loss,
-    back_up,
-    node_new,
-    priors_of,
+    NONE, Evaluation, Node, add_edge, add_virtual_loss, back_up, node_new, priors_of,
 )
 from ponnuki._core.search.puct cimport Choice, choose_by_puct, choose_forced_playout, mean_lead_of
 from ponnuki._core.search.root cimport add_noise, apply_temperature, keep_allowed, move_priors_to_edges

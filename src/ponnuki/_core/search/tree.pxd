@@ -17,14 +17,7 @@ from ponnuki._core.rules.union_find cimport Chains, round_up
 from ponnuki._core.scoring.pass_alive cimport Benson, benson_close, benson_open
 from ponnuki._core.search.gumbel cimport Halving
 from ponnuki._core.search.nodes cimport (
-    NONE,
-    Node,
-    depth_below,
-    find_edge,
-    forget_uncounted_endings,
-    free_subtree,
-    priors_of,
-    write_path,
+    NONE, Node, depth_below, find_edge, forget_uncounted_endings, free_subtree, priors_of, write_path,
 )
 from ponnuki._core.search.puct cimport Puct
 

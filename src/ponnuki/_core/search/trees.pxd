@@ -12,16 +12,8 @@ from ponnuki._core.features.encoder cimport Inputs, inputs_at
 from ponnuki._core.kernels.dispatch cimport kernels
 from ponnuki._core.search.nodes cimport Evaluation
 from ponnuki._core.search.simulation cimport (
-    BACKED_UP,
-    FAILED_TO_ALLOCATE,
-    FOUND_LEAF,
-    LeafAnswer,
-    Selection,
-    encode_leaf,
-    expand,
-    add_leaf_virtual_loss,
-    leaves_wanted,
-    select_leaf,
+    BACKED_UP, FAILED_TO_ALLOCATE, FOUND_LEAF, LeafAnswer, Selection, encode_leaf, expand,
+    add_leaf_virtual_loss, leaves_wanted, select_leaf,
 )
 from ponnuki._core.search.tree cimport Leaf, SearchSettings, SearchTree, ThreadScratch
 from ponnuki._core.support.atomics cimport atomic_add

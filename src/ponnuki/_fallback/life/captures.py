@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ponnuki._common.chains import neighbor_table
-
-if TYPE_CHECKING:
-    from ponnuki._fallback.board import BoardCore
-    from ponnuki._support.types import Stones
+from ponnuki._fallback.board import BoardCore
+from ponnuki._support.types import Stones
 
 _MAX_ATTACKS = 5  # in one line; more found nothing in professional games
 _MAX_LISTED = 64  # targets or moves

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ponnuki._common.bitboards import lowest
 from ponnuki._common.solver import NO_POINT, LifeGraph, State
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _MAX_SPACE_FOR_FALSE_EYES = 7
 
