@@ -24,7 +24,18 @@ import coverage
 from cosmic_ray import ast, mutating, plugins
 
 ROOT = Path(__file__).resolve().parent.parent
-COPIED = ["src", "tests", "docs", "examples", "benchmarks", "README.md", "pyproject.toml"]
+COPIED = [
+    "src",
+    "tests",
+    "docs",
+    "examples",
+    "benchmarks",
+    "README.md",
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
+    "LICENSE",
+    "pyproject.toml",
+]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 SETTINGS = {"PONNUKI_TEST_DATA": "", "PONNUKI_TEST_BACKENDS": "cython,python", "PYTHONPATH": "src"}
 
@@ -91,6 +102,7 @@ def test_times(folder: Path) -> dict[str, float]:
     return {
         f"{case.attrib['classname'].replace('.', '/')}.py::{case.attrib['name']}": float(case.attrib["time"])
         for case in ElementTree.parse(folder / "times.xml").iter("testcase")
+        if len(case) == 0  # it neither failed nor was skipped
     }
 
 
