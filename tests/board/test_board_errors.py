@@ -100,7 +100,7 @@ def test_new_without_init(go):
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        ("format", 4, "format 4.*upgrade"),
+        ("format", 5, "format 5.*upgrade"),
         ("format", None, "damaged"),
         ("shape", (300, 3), "damaged"),
         ("rules", ("ko",), "damaged"),

@@ -280,7 +280,7 @@ def interleaved(call, meddle, moment):
 @pytest.mark.parametrize(
     "read",
     [
-        *[repr, str, pickle.dumps, lambda board: board.winner, lambda board: board.score([])],
+        *[repr, str, pickle.dumps, lambda board: board.winner, lambda board: board.outcome([]).score],
         *[lambda board: board.playouts(2, 0).scores.tolist(), lambda board: board.ownership().tolist()],
         *[lambda board: board.to_svg(), lambda board: board.moves],
     ],
