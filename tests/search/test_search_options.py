@@ -21,7 +21,7 @@ def test_lead_and_ownership_are_means_over_the_leaves(go, symmetries):
     def evaluate(leaves):
         for index, k in enumerate(leaves.symmetry):
             board = leaves.board(index)
-            assert (leaves.keys[index], leaves.is_root[index]) == (board.key, board.move_count == 7)
+            assert leaves.is_root[index] == (board.move_count == 7)
             seen.append(board.transformed(go.symmetry.inverse(k)))
         logits, *others = with_lead_and_ownership(leaves)
         logits[:, -1] = -np.inf  # with no passes no game ends, so each simulation has a leaf of its own

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,34 @@ class RootArrays(NamedTuple):
     gumbels: Array  # for each action, its Gumbel noise
 
 
+class SelfPlayOptions(NamedTuple):
+    """The options of `self_play` that decide each move, checked."""
+
+    simulations: int
+    fast_simulations: int
+    full_share: float
+    resign: float
+    temperature: Callable[[int], float]  # by the number of moves so far
+    alpha: float  # of the Dirichlet noise
+    shares_alpha: bool  # whether that is divided among the legal moves
+    gumbel_scale: float
+    uses_lcb: bool
+
+
+@dataclasses.dataclass(eq=False, slots=True)
+class RunningGame:
+    """A game of self-play. The backend replaces its board, and adds to its lists, at each move."""
+
+    board: Any
+    policies: list[Array | None]
+    values: list[float]
+    move_limit: int
+    stones_to_pass: float
+    may_resign: bool
+    would_resign: int = 0
+    has_ended: bool = False
+
+
 def score_utility(options: Options, area: int, lead: Any, expected_lead: Any) -> Any:
     """Return what a lead adds to a value. It lies between `-score_weight` and `score_weight`."""
     gain = lead - expected_lead
@@ -63,6 +92,7 @@ class RootStatistics:
         self.network_values, self.values, self.network_leads, self.leads = self.by_root
 
 
+_LARGEST_VALUE = 1.01  # rounding can take a value just past 1, and the backends clip it
 OUTPUT_NAMES = ("logits", "values", "lead", "ownership")
 
 
@@ -87,11 +117,11 @@ def check_outputs(
     is_running = np.asarray(masks.any(axis=1))
     is_bad = (np.isnan(logits) | (logits == np.inf)) & is_running[:, None]
     _refuse("logits", logits, is_bad, "finite or -inf")
-    _refuse("values", values, ~(np.abs(values) <= 1), "from -1 to 1")
+    _refuse("values", values, ~(np.abs(values) <= _LARGEST_VALUE), "from -1 to 1")
     if lead is not None:
         _refuse("lead", lead, ~np.isfinite(lead), "finite")
     if ownership is not None:
-        _refuse("ownership", ownership, ~(np.abs(ownership) <= 1), "from -1 to 1")
+        _refuse("ownership", ownership, ~(np.abs(ownership) <= _LARGEST_VALUE), "from -1 to 1")
     has_no_move = is_running & ~(np.isfinite(logits) & masks).any(axis=1)
     if has_no_move.any():
         raise ValueError(f"logits[{has_no_move.argmax()}] must not be -inf for every legal action")

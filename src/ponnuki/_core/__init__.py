@@ -13,7 +13,7 @@ from ponnuki._core.life.captures import CaptureReader
 from ponnuki._core.life.solver import Solver
 from ponnuki._core.playouts.core import run_playouts
 from ponnuki._core.scoring.pass_alive import pass_alive
-from ponnuki._core.search.core import LeafBatch, SearchCore
+from ponnuki._core.search.core import LeafBatch, SearchCore, SelfPlayCore
 
 __all__ = [
     "FEATURES",
@@ -24,6 +24,7 @@ __all__ = [
     "Encoder",
     "LeafBatch",
     "SearchCore",
+    "SelfPlayCore",
     "Solver",
     "area_score",
     "captured_stones",

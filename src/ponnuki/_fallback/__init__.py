@@ -21,7 +21,7 @@ from ponnuki._fallback.ladders import find_ladders
 from ponnuki._fallback.life.captures import CaptureReader
 from ponnuki._fallback.life.solver import Solver
 from ponnuki._fallback.playouts import run_playouts
-from ponnuki._fallback.search import LeafBatch, SearchCore
+from ponnuki._fallback.search import LeafBatch, SearchCore, SelfPlayCore
 
 SIMD: Literal["none"] = "none"
 
@@ -34,6 +34,7 @@ __all__ = [
     "Encoder",
     "LeafBatch",
     "SearchCore",
+    "SelfPlayCore",
     "Solver",
     "area_score",
     "captured_stones",

@@ -11,14 +11,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ponnuki._common.search import Options, RootArrays, RootStatistics, check_batch, check_outputs
+from ponnuki._common import targets
+from ponnuki._common.search import (
+    Options,
+    RootArrays,
+    RootStatistics,
+    RunningGame,
+    SelfPlayOptions,
+    check_batch,
+    check_outputs,
+)
 from ponnuki._fallback import nodes
 from ponnuki._fallback.board import BoardCore, pass_alive
 from ponnuki._fallback.features import Encoder, observe_globals
 from ponnuki._fallback.nodes import Edge, Node
 from ponnuki._support.seeds import mix
 from ponnuki._support.types import Array, Mask
-from ponnuki.symmetry import images_for, sources_for
+from ponnuki.symmetry import images_for
 
 Path = list[tuple[Node, int]]  # each node on the way down, and the action taken there
 VirtualLosses = dict[Node, Counter[int]]
@@ -63,11 +72,9 @@ class LeafBatch:
     def count(self) -> int:
         return len(self.leaves)
 
-    def describe(self, keys: Array, flags: Array) -> None:
+    def describe(self, flags: Array) -> None:
         for index, leaf in enumerate(self.leaves):
-            game = leaf.board._snapshot()
-            keys[index] = game.key_after(sources_for(game.shape)[leaf.symmetry].tolist())
-            flags[:, index] = leaf.symmetry, not leaf.path, game.is_over
+            flags[:, index] = leaf.symmetry, not leaf.path, leaf.board.is_over
 
 
 def _assign(target: Any, key: int | str, value: object) -> Assignment:
@@ -222,16 +229,15 @@ class SearchCore:
             return None, None
         if path:  # the node is terminal, or the tree is full
             return path, node
-        self._arrays.simulations_left[row] = (
-            0  # every allowed move has a logit of -inf, so the search is over
-        )
+        # Every allowed move has a logit of -inf, so the search is over.
+        self._arrays.simulations_left[row] = 0
         return None, None
 
     def _add_edges(self, tree: SearchTree, node: Node, actions: list[int]) -> None:
         new = [_assign(node.edges, action, Edge()) for action in actions if action not in node.edges]
         _commit([*new, _assign(tree, "size", tree.size + len(new))])
 
-    def _choose_at_root(self, row: int, root: Node, virtual_losses: Counter[int]) -> int | None:
+    def _prepare_root(self, row: int, root: Node) -> None:
         tree, options, arrays = self._trees[row], self._options, self._arrays
         if not tree.is_root_prepared:
             assert tree.network_priors is not None
@@ -239,9 +245,13 @@ class SearchCore:
                 tree.network_priors, arrays.allowed[row], arrays.explores[row], arrays.gammas[row], options
             )
             tree.is_root_prepared = True
-        if options.uses_gumbel:
-            if tree.considered is None:
-                tree.considered = nodes.draw_moves(root, arrays.gumbels[row])
+        if options.uses_gumbel and tree.considered is None:
+            tree.considered = nodes.draw_moves(root, arrays.gumbels[row])
+
+    def _choose_at_root(self, row: int, root: Node, virtual_losses: Counter[int]) -> int | None:
+        self._prepare_root(row, root)
+        tree, options, arrays = self._trees[row], self._options, self._arrays
+        if tree.considered is not None:
             self._add_edges(tree, root, list(tree.considered))
             return nodes.choose_by_halving(
                 root, virtual_losses, tree.considered, arrays.gumbels[row], tree.halving_budget, options
@@ -301,7 +311,9 @@ class SearchCore:
         if ownership is not None:
             ownership = leaf.board.player * ownership.ravel()[images[:-1]].astype(float)
         priors = np.zeros(len(mask), np.float32) if is_over else nodes.priors_from(logits[images], mask)
-        node = Node(priors, float(value), float(lead), ownership if is_over else None, is_over)
+        node = Node(
+            priors, float(np.clip(value, -1, 1)), float(lead), ownership if is_over else None, is_over
+        )
         self._back_up(leaf.row, leaf.path, node, ownership)
 
     def path(self, batch: LeafBatch, index: int) -> tuple[int, int, list[int]] | None:
@@ -312,18 +324,22 @@ class SearchCore:
     def move_roots(self, changes: list[tuple[int, Any, list[int] | None]]) -> None:
         assignments = []
         for row, board, path in changes:
-            old = self._trees[row]
-            root = None if path is None else old.root
-            for action in path or ():
-                root = root and root.child(action)
-            if path == []:
-                tree = dataclasses.replace(old, held=())
-            elif root is None or root.is_terminal:
-                tree = SearchTree(old.random_counter)
-            else:
-                tree = SearchTree(old.random_counter, root.as_root(), root.size(), root.priors)
-            assignments += [_assign(self.roots, row, board), _assign(self._trees, row, tree)]
+            assignments += [
+                _assign(self.roots, row, board),
+                _assign(self._trees, row, self._tree_after(row, path)),
+            ]
         _commit(assignments)
+
+    def _tree_after(self, row: int, path: list[int] | None) -> SearchTree:
+        old = self._trees[row]
+        root = None if path is None else old.root
+        for action in path or ():
+            root = root and root.child(action)
+        if path == []:
+            return dataclasses.replace(old, held=())
+        if root is None or root.is_terminal:
+            return SearchTree(old.random_counter)
+        return SearchTree(old.random_counter, root.as_root(), root.size(), root.priors)
 
     def read_roots(self, rows: Array, out: RootStatistics) -> None:
         for index, row in enumerate(rows.tolist()):
@@ -364,3 +380,88 @@ class SearchCore:
         return np.array(
             [[tree.size for tree in self._trees], [len(tree.held) for tree in self._trees], unfinished]
         )
+
+
+class SelfPlayCore:
+    """Makes the moves in the rows of a search, and plans their searches. No leaf may await evaluation."""
+
+    def __init__(self, trees: SearchCore, options: SelfPlayOptions, key: int) -> None:
+        self.trees, self._options, self._rng = trees, options, np.random.default_rng(key)
+        self.games: list[Any] = [None] * len(trees.roots)
+        self.move_count = self.pass_count = 0
+
+    def start(self, row: int, game: RunningGame) -> None:
+        """Put a running game in a row."""
+        _commit([*self._next_search(row, game, game.board, None), _assign(self.games, row, game)])
+
+    def play(self) -> list[int]:
+        """Make a move, or resign, in each row whose search is done. Return the rows of the ended games."""
+        for row, game in enumerate(self.games):
+            root = self.trees._trees[row].root
+            if root and not game.has_ended and self.trees._arrays.simulations_left[row] <= 0:
+                self.trees._prepare_root(row, root)
+                _commit(self._move(row, game))
+        return [row for row, game in enumerate(self.games) if game.has_ended]
+
+    def _move(self, row: int, game: RunningGame) -> list[Assignment]:
+        board, (value, policy, action) = game.board.copy(), self._result(row)
+        changes, count = [], board.move_count
+        if value < self._options.resign and not game.would_resign:
+            changes.append(_assign(game, "would_resign", board.player))
+            if game.may_resign:
+                return [*changes, _assign(game, "has_ended", True)]
+        temperature = np.array(self._options.temperature(count))
+        action = int(targets.sampled(policy[None], np.array([action]), temperature, self._rng)[0])
+        board.play(action)
+        if board.move_count >= game.move_limit:
+            board._cap = game.move_limit
+        return [
+            *changes,
+            *self._next_search(row, game, board, [action]),
+            _assign(game, "policies", [*game.policies, policy if self.trees._arrays.explores[row] else None]),
+            _assign(game, "values", [*game.values, value]),
+            _assign(game, "board", board),
+            _assign(game, "has_ended", board.is_over),
+            _assign(self, "move_count", self.move_count + 1),
+            _assign(self, "pass_count", self.pass_count + (action == board.pass_action)),
+        ]
+
+    def _result(self, row: int) -> tuple[float, Array, int]:
+        """Return a finished search's value, its policy target and its best action."""
+        options, arrays, rows = self.trees._options, self.trees._arrays, np.array([row])
+        root = RootStatistics(1, arrays.allowed.shape[1])
+        self.trees.read_roots(rows, root)
+        targets.keep_allowed(root, arrays.allowed[rows])
+        if (considered := self.trees._trees[row].considered) is not None:
+            earlier_visits = root.visits.copy()
+            earlier_visits[0, list(considered)] = list(considered.values())
+            (policy,), (action,) = targets.by_halving(root, options, earlier_visits, arrays.gumbels[rows])
+        else:
+            (policy,), (action,) = targets.by_visits(
+                root, options, arrays.explores[rows], self._options.uses_lcb
+            )
+        if not policy.any():  # the evaluator has ruled out all but the pass, so that is played after all
+            action, policy[-1] = len(policy) - 1, 1
+        return float(root.values[0]), policy, int(action)
+
+    def _next_search(
+        self, row: int, game: RunningGame, board: Any, path: list[int] | None
+    ) -> list[Assignment]:
+        options, arrays, mask = self._options, self.trees._arrays, board.legal_mask()
+        is_full = self._rng.random() < options.full_share
+        # Visits from earlier searches, which had other noise or none, would distort the policy target.
+        tree = self.trees._tree_after(row, None if is_full else path)
+        tree.halving_budget = options.simulations if is_full else options.fast_simulations
+        mask[-1] = np.count_nonzero(board.stones) >= game.stones_to_pass or not mask[:-1].any()
+        gammas = self._rng.standard_gamma(
+            options.alpha / (mask.sum() if options.shares_alpha else 1), len(mask)
+        )
+        return [
+            _assign(self.trees.roots, row, board),
+            _assign(self.trees._trees, row, tree),
+            _assign(arrays.simulations_left, row, tree.halving_budget),
+            _assign(arrays.explores, row, is_full),
+            _assign(arrays.allowed[row], -1, mask[-1]),
+            _assign(arrays.gammas, row, np.maximum(gammas, targets.SMALLEST_GAMMA)),
+            _assign(arrays.gumbels, row, is_full * self._rng.gumbel(0, options.gumbel_scale, len(mask))),
+        ]

@@ -13,7 +13,7 @@ from ponnuki.cli._common import add_rules_argument, at_least, number, progress, 
 from ponnuki.cli._referee import Decision, TimeControl, play_game
 from ponnuki.gtp._protocol import LONGEST_SIDE
 from ponnuki.search import MatchResult
-from ponnuki.search._self_play import move_limit
+from ponnuki.search._games import move_limit
 
 SUMMARY = "Referee games between two GTP engines, alternating colours, and save them."
 EXAMPLES = """

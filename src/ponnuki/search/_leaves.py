@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 from collections.abc import Callable
 from typing import SupportsIndex
 
@@ -48,36 +49,44 @@ class Leaves:
         index = checks.integer("i", i, 0, self._length - 1)
         return self._board_at(self._batch, min(index, self._batch.count - 1))
 
-    @property
+    @functools.cached_property
     def keys(self) -> NDArray[np.uint64]:
-        """The `key` of each leaf's `board`, for a cache of evaluations."""
-        return self._details[0]
+        """A 64-bit hash of each leaf's planes, mask and globals, for a cache of evaluations.
+
+        It is worked out on first use, so read it before you change those arrays or select into them again.
+        """
+        bits = [self.planes.reshape(len(self), self.planes[:1].size) != 0, self.legal_mask]
+        inputs = np.packbits(np.hstack(bits), axis=1)
+        if self.globals is not None:
+            inputs = np.hstack([inputs, self.globals.view(np.uint8)])
+        digests = [hashlib.blake2b(leaf, digest_size=8).digest() for leaf in inputs]
+        return np.frombuffer(b"".join(digests), "<u8").astype(np.uint64)
 
     @property
     def symmetry(self) -> NDArray[np.uint8]:
         """The symmetry under which each leaf is shown, as a `k` of `ponnuki.symmetry`."""
-        symmetries: NDArray[np.uint8] = self._details[1][0]
+        symmetries: NDArray[np.uint8] = self._flags[0]
         return symmetries
 
     @property
     def is_root(self) -> Mask:
         """Which leaves are the root of their tree."""
-        flags: Mask = self._details[1][1].view(bool)
+        flags: Mask = self._flags[1].view(bool)
         return flags
 
     @property
     def is_over(self) -> Mask:
         """Which leaves are finished games. There are none unless the search has `endings="evaluate"`."""
-        flags: Mask = self._details[1][2].view(bool)
+        flags: Mask = self._flags[2].view(bool)
         return flags
 
     @functools.cached_property
-    def _details(self) -> tuple[Array, Array]:
-        keys, flags = np.empty(self._length, np.uint64), np.empty((3, self._length), np.uint8)
-        self._batch.describe(keys, flags)
+    def _flags(self) -> Array:
+        flags = np.empty((3, self._length), np.uint8)
+        self._batch.describe(flags)
         if 0 < (count := self._batch.count) < self._length:  # the padding repeats the last leaf
-            keys[count:], flags[:, count:] = keys[count - 1], flags[:, count - 1 : count]
-        return keys, flags
+            flags[:, count:] = flags[:, count - 1 : count]
+        return flags
 
 
 def batch_of(leaves: Leaves, owner: object = None) -> core.LeafBatch:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import math
 import statistics
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -14,8 +15,10 @@ from ponnuki._support import checks, seeds
 from ponnuki._support.types import Seed
 from ponnuki.board import Board, ended_now
 from ponnuki.planes import same_shaped
+from ponnuki.search._games import move_limit
+from ponnuki.search._leaves import Leaves
+from ponnuki.search._overlap import Helper, Job, copied
 from ponnuki.search._search import Evaluate, Search
-from ponnuki.search._self_play import move_limit
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,6 +67,7 @@ def match(
     boards: Iterable[Board] | Board,
     simulations: SupportsIndex,
     *,
+    batch_size: SupportsIndex | None = None,
     options_a: Mapping[str, Any] | None = None,
     options_b: Mapping[str, Any] | None = None,
     resign: float | None = None,
@@ -76,39 +80,70 @@ def match(
     `options` are those of `Search`, for both sides. `options_a` and `options_b` are for one side. Each move
     is the search's best, so give varied openings, or the games will repeat. A player whose value is below
     `resign` resigns.
+
+    The games in which A moves first take turns with those in which B does, so one half's next batch is
+    prepared while the other's is evaluated. A batch has up to `batch_size` leaves, or one for each board.
     """
     openings = same_shaped([boards] if isinstance(boards, Board) else boards)
     count, rng = checks.integer("simulations", simulations), np.random.default_rng(seeds.key_for(seed))
     a, b = (evaluate_a, options | dict(options_a or {})), (evaluate_b, options | dict(options_b or {}))
     threshold = -math.inf if resign is None else checks.number("resign", resign, -1, 0)
+    halves = [
+        _Half([(evaluate, Search(openings, seed=rng, **chosen)) for evaluate, chosen in sides], openings)
+        for sides in ((a, b), (b, a))
+    ]
+    helper, select = Helper(), {"batch_size": batch_size, "pad": pad}
+    turns = {half: half.play(count, threshold, select) for half in halves}
+    jobs = {half: Job(functools.partial(next, turns[half], None)) for half in halves}
+    while jobs:
+        half = next(iter(jobs))
+        jobs.pop(half).finish()
+        if half.request is not None:
+            evaluate, leaves = half.request
+            half.answer = copied(evaluate(leaves))
+            jobs[half] = Job(functools.partial(next, turns[half], None))
+            helper.jobs.put(jobs[half])
     finished, points = [], []
-    for sides, sign in (((a, b), 1), ((b, a), -1)):
-        players = [(evaluate, Search(openings, seed=rng, **chosen)) for evaluate, chosen in sides]
-        games = _play(players, openings, count, threshold, pad)
-        for opening, (board, winner) in zip(openings, games, strict=True):
+    for half, sign in zip(halves, (1, -1), strict=True):
+        for opening, (board, winner) in zip(openings, half.results, strict=True):
             finished.append(board)
             points.append((1 + (sign * opening.player * winner)) / 2)
     return MatchResult(finished, points)
 
 
-def _play(
-    players: list[tuple[Evaluate, Search]], openings: list[Board], simulations: int, resign: float, pad: bool
-) -> list[tuple[Board, int]]:
-    """Let the two players take turns in every row, and return each final board with its winner."""
-    resigned: dict[int, tuple[Board, int]] = {}
-    is_over = np.array([board.is_over for board in openings])
-    idle = Board(openings[0].shape, max_moves=0)  # a finished game, for a row that has nothing more to do
-    for _ in range(max(move_limit(board) - board.move_count for board in openings)):
-        (evaluate, search), (_, other) = players
-        result = search.run(evaluate, simulations, pad=pad)
-        for row in np.flatnonzero((result.value < resign) & ~is_over).tolist():
-            board = search.board(row)
-            resigned[row] = board, -board.player
-            search.set_board(row, idle)
-            other.set_board(row, idle)
-        other.advance(result.action)
-        if (is_over := search.advance(result.action)).all():
-            break
-        players.reverse()
-    boards = [ended_now(players[0][1].board(row)) for row in range(len(openings))]
-    return [resigned.get(row) or (board, board.outcome().winner) for row, board in enumerate(boards)]
+class _Half:
+    """The games of a match in which one side moves first. Each player has a search with a row for each."""
+
+    def __init__(self, players: list[tuple[Evaluate, Search]], openings: list[Board]) -> None:
+        self._players, self._openings = players, openings
+        self.request: tuple[Evaluate, Leaves] | None = None
+        self.answer: list[Any] = []
+        self.results: list[tuple[Board, int]] = []  # each final board, with its winner
+
+    def play(self, simulations: int, resign: float, select: dict[str, Any]) -> Iterator[None]:
+        """Play the games to their end, and pause whenever a `request` needs its `answer`."""
+        players, openings, resigned = self._players, self._openings, dict[int, tuple[Board, int]]()
+        is_over = np.array([board.is_over for board in openings])
+        idle = Board(openings[0].shape, max_moves=0)  # a finished game, for a row that has nothing more to do
+        for _ in range(max(move_limit(board) - board.move_count for board in openings)):
+            (evaluate, search), (_, other) = players
+            search.plan(simulations)
+            while leaves := search.select(**select):
+                self.request = evaluate, leaves
+                yield
+                search.update(leaves, *self.answer)
+            result = search.result()
+            for row in np.flatnonzero((result.value < resign) & ~is_over).tolist():
+                board = search.board(row)
+                resigned[row] = board, -board.player
+                search.set_board(row, idle)
+                other.set_board(row, idle)
+            other.advance(result.action)
+            if (is_over := search.advance(result.action)).all():
+                break
+            players.reverse()
+        boards = [ended_now(players[0][1].board(row)) for row in range(len(openings))]
+        self.results = [
+            resigned.get(row) or (board, board.outcome().winner) for row, board in enumerate(boards)
+        ]
+        self.request = None

@@ -7,8 +7,8 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from ponnuki._common.gumbel import log_of
 from ponnuki._common.search import RootStatistics
+from ponnuki._common.targets import sampled
 from ponnuki._support import checks
 from ponnuki._support.types import Array, ArrayLike
 
@@ -76,7 +76,4 @@ class Result:
         if given.shape not in ((), (len(self),)) or not ((given >= 0) & (given < np.inf)).all():
             expected = f"finite and at least 0, as one number or as {len(self)}"
             raise ValueError(f"temperature must be {expected}, not {checks.show(temperature)}")
-        # The greatest log weight plus Gumbel noise is a fair draw, and nothing overflows at any temperature.
-        noise = self._rng.gumbel(size=self.policy.shape) * given[..., None]
-        drawn = (log_of(self.policy) + noise).argmax(axis=1)
-        return np.where((given > 0) & self.policy.any(axis=1), drawn, self.action)
+        return sampled(self.policy, self.action, given, self._rng)

@@ -9,20 +9,17 @@ import numpy as np
 from ponnuki import errors, symmetry
 from ponnuki._analysis.candidates import Analysis, Candidate
 from ponnuki._backend import core
-from ponnuki._common import events
+from ponnuki._common import events, targets
 from ponnuki._common.search import Options, RootArrays, RootStatistics
 from ponnuki._support.constants import BLACK, MAX_COUNT, WHITE
 from ponnuki._support.types import Array, Mask, Shape
 from ponnuki.board import Board
-from ponnuki.search import _targets
+from ponnuki.outcome import Outcome
 from ponnuki.search._result import Result
 
 # A row, its new board, and the moves that lead there from its old root; or None to start a new tree.
 Change = tuple[int, Board, list[int] | None]
-from ponnuki.outcome import Outcome
-
 _UNPLANNED_HALVING = 64  # simulations
-_SMALLEST_GAMMA = 1e-30  # a smaller one could make a prior of 0
 
 
 class Roots:
@@ -46,7 +43,9 @@ class Roots:
         )
         self.is_planned, self.is_over = np.zeros(count, bool), np.array([board.is_over for board in boards])
         self._earlier_visits = np.zeros((count, self.actions), np.int64)  # from before each Gumbel search
-        self._transformed: list[dict[int, Board]] = [{} for _ in boards]  # each root, by symmetry
+        self._transformed: dict[
+            tuple[int, int], tuple[Board, Board]
+        ] = {}  # by row and symmetry, with the root
         self.trees = core.SearchCore(boards, encoder, options, self.arrays)
         self._draw_noise(self.all_rows)
 
@@ -67,7 +66,7 @@ class Roots:
             self.trees.move_roots(changes)
         finally:  # Ctrl-C may have come just after the roots moved
             for row in rows.tolist():
-                self.is_over[row], self._transformed[row] = self.trees.roots[row].is_over, {}
+                self.is_over[row] = self.trees.roots[row].is_over
         self.arrays.simulations_left[rows], self.is_planned[rows] = MAX_COUNT, False
         new_roots = rows[[path != [] for _, _, path in changes]]
         self.arrays.explores[new_roots] = self.arrays.allowed[new_roots] = True
@@ -76,7 +75,7 @@ class Roots:
     def _draw_noise(self, rows: Array) -> None:
         if self._options.noise_weight:
             gammas = self.rng.standard_gamma(self._alpha, (len(rows), self.actions))
-            self.arrays.gammas[rows] = np.maximum(gammas, _SMALLEST_GAMMA)
+            self.arrays.gammas[rows] = np.maximum(gammas, targets.SMALLEST_GAMMA)
         if self._options.uses_gumbel:
             self._start_halving(rows, np.full(len(rows), _UNPLANNED_HALVING, np.int64))
 
@@ -95,7 +94,7 @@ class Roots:
         """Return the statistics of the allowed moves. A finished game has those of its outcome."""
         statistics = self._statistics(rows, has_ownership=self.trees.output_count > 3)
         if not (allowed := self.arrays.allowed[rows]).all():
-            _targets.keep_allowed(statistics, allowed)
+            targets.keep_allowed(statistics, allowed)
         for index in np.flatnonzero(self.is_over[rows]).tolist():
             board = self.trees.roots[rows[index]]
             outcome = self._options.judge(board)
@@ -108,8 +107,8 @@ class Roots:
         """Return each row's policy target, and the action to play."""
         if self._options.uses_gumbel:
             earlier_visits, gumbels = self._earlier_visits[rows], self.arrays.gumbels[rows]
-            return _targets.by_halving(statistics, self._options, earlier_visits, gumbels)
-        return _targets.by_visits(statistics, self._options, self.arrays.explores[rows], uses_lcb)
+            return targets.by_halving(statistics, self._options, earlier_visits, gumbels)
+        return targets.by_visits(statistics, self._options, self.arrays.explores[rows], uses_lcb)
 
     def result(self, rows: Array, uses_lcb: bool) -> Result:
         statistics = self.statistics(rows)
@@ -135,7 +134,7 @@ class Roots:
         if self.trees.output_count <= 3:
             return None
         players = np.array([self.trees.roots[row].player for row in rows.tolist()])
-        ownership: Array = (players[:, None] * statistics.ownership).astype(np.float32)
+        ownership: Array = (players[:, None] * statistics.ownership.clip(-1, 1)).astype(np.float32)
         return ownership.reshape(-1, *self.shape)
 
     def analysis(self, row: int, uses_lcb: bool) -> Analysis:
@@ -171,9 +170,9 @@ class Roots:
         row, k, path = found
         root: Board = self.trees.roots[row]
         if k:
-            if k not in self._transformed[row]:
-                self._transformed[row][k] = root.transformed(k)
-            root, path = self._transformed[row][k], list(map(_images(self.shape, k).__getitem__, path))
+            if self._transformed.get((row, k), [None])[0] is not root:
+                self._transformed[row, k] = root, root.transformed(k)
+            root, path = self._transformed[row, k][1], list(map(_images(self.shape, k).__getitem__, path))
         board = root.copy()
         for action in path:
             board.play(action)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ponnuki._analysis.candidates import Analysis
 from ponnuki._backend import core
-from ponnuki._common.search import Options
+from ponnuki._common.search import Options, SelfPlayOptions
 from ponnuki._support import checks, seeds
 from ponnuki._support.constants import MAX_COUNT
 from ponnuki._support.locks import ProcessLock
@@ -84,6 +84,11 @@ class Search:
         if self._options.uses_gumbel and (forced_playouts or lcb):
             raise ValueError('forced_playouts and lcb are for root="puct", not for root="gumbel"')
         scale = arguments.weight("gumbel_scale", gumbel_scale)
+        self._root_options: dict[str, Any] = {
+            "alpha": alpha,
+            "gumbel_scale": scale,
+            "uses_lcb": self._uses_lcb,
+        }
         self._roots = Roots(copies, self._encoder, self._options, alpha, scale)
         self._trees, self._lock = self._roots.trees, ProcessLock()
         self._board_at = functools.partial(_locked_leaf_board, self._lock, self._roots)
@@ -344,6 +349,11 @@ class Search:
         if moves_all:
             self._leaf_owner = object()
             self._roots.drop_plans()
+
+
+def self_play_core(search: Search, key: int, options: dict[str, Any]) -> core.SelfPlayCore:
+    """Return what makes the moves of self-play in a search, in place of `plan` and `advance`."""
+    return core.SelfPlayCore(search._trees, SelfPlayOptions(**options, **search._root_options), key)
 
 
 def _padded(array: Array, count: int, length: int) -> Array:

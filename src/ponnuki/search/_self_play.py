@@ -1,45 +1,38 @@
-"""Endless self-play, with each game moving at its own pace so that the evaluator's batches stay full."""
+"""Endless self-play, with each game moving at its own pace so that the evaluator's batches stay full.
+
+Ctrl-C can land between any two steps of the caller's thread. So each step either happens whole, in the
+backend or in one assignment, or can safely be done again.
+"""
 
 from __future__ import annotations
 
 import dataclasses
+import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, SupportsIndex
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ponnuki._support import checks, seeds
+from ponnuki._common.search import RunningGame
+from ponnuki._support import checks, pickles, seeds
+from ponnuki._support.constants import BLACK, WHITE
 from ponnuki._support.types import Array, Seed
-from ponnuki.board import Board, ended_now
-from ponnuki.outcome import Outcome
+from ponnuki.board import Board
+from ponnuki.planes import same_shaped
 from ponnuki.search import _arguments as arguments
-from ponnuki.search._search import Evaluate, Search
+from ponnuki.search._games import PlayedGame, new_game, played, restored, saved
+from ponnuki.search._leaves import Leaves
+from ponnuki.search._overlap import Helper, Job, copied
+from ponnuki.search._search import Evaluate, Search, self_play_core
 
-# Moving many rows costs little more than moving one, so up to this share of the rows wait for each other.
-_WAITING_SHARE = 1 / 12
-# Early passes would be scored as the board stands, and a new network would learn to do nothing else.
-_FILL_BEFORE_PASS = 1 / 3
+_STATE_FORMAT = 1
 # These defaults are those of the KataGo paper.
 _TOTAL_ALPHA, _NOISE_WEIGHT = 10.83, 0.25
 _FIRST_TEMPERATURE, _LAST_TEMPERATURE = 0.8, 0.2
-
-
-@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
-class PlayedGame:
-    """A finished game from `self_play`. `dataset.Writer.append` takes it as it is.
-
-    `policies` and `values` have an entry for each of `board.moves`, for the player who made it. A policy is
-    None for a fast move. A move that came with the starting board has None, and a value of NaN.
-    `would_resign` is the first player whose value fell below the threshold, or 0.
-    """
-
-    board: Board
-    outcome: Outcome
-    policies: list[NDArray[np.float32] | None] = dataclasses.field(repr=False)
-    values: NDArray[np.float32] = dataclasses.field(repr=False)
-    would_resign: int = 0
 
 
 def self_play(
@@ -47,6 +40,7 @@ def self_play(
     new_board: Callable[[], Board],
     *,
     games: SupportsIndex = 256,
+    batch_size: SupportsIndex | None = None,
     simulations: SupportsIndex,
     fast_simulations: SupportsIndex | None = None,
     full_share: float = 1.0,
@@ -56,186 +50,307 @@ def self_play(
     fill_before_pass: float | None = None,
     pad: bool = False,
     out: Sequence[Array] | None = None,
+    state: dict[str, Any] | None = None,
     seed: Seed = None,
     **options: Any,
-) -> Iterator[PlayedGame]:
-    """Play `games` games at once, for ever, and yield each as it ends. `new_board()` starts the next one.
+) -> SelfPlay:
+    """Start an endless run of self-play, with `games` games at once. `new_board()` starts each of them.
+
+    `evaluate` gets up to `batch_size` leaves, or by default one from each game. If that is at most half of
+    `games`, the next batch is prepared while it works.
 
     A share `full_share` of the moves gets `simulations`, with noise, and has a policy target. The rest get
     `fast_simulations`. `temperature` is a number, or a function of the number of moves so far. A player
     whose value is below `resign` resigns, except in a share `no_resign_share` of the games.
 
     No one passes until the share `fill_before_pass` of the board has stones, unless there is no other move.
-    By default that is a third under rules that take dead stones off, and otherwise 0. `pad` and `out` are as
-    for `Search.select`, and `options` are those of `Search`.
+    By default that is a third under rules that take dead stones off, and otherwise 0.
+
+    With a `state` from `SelfPlay.state`, it goes on with those games. `pad` and `out` are as for
+    `Search.select`, and `options` are those of `Search`.
     """
     for name, function in (("evaluate", evaluate), ("new_board", new_board)):
         if not callable(function):
             raise TypeError(f"{name} must be a function, not {checks.show(function)}")
     if checks.number("full_share", full_share, 0, 1) < 1 and fast_simulations is None:
         raise ValueError("a full_share below 1 needs fast_simulations")
-    settings = _Settings(
-        simulations=checks.integer("simulations", simulations, 1),
-        fast_simulations=checks.integer(
-            "fast_simulations", 1 if fast_simulations is None else fast_simulations
-        ),
-        full_share=full_share,
-        resign=-math.inf if resign is None else checks.number("resign", resign, -1, 0),
-        no_resign_share=checks.number("no_resign_share", no_resign_share, 0, 1),
-        fill_before_pass=None
-        if fill_before_pass is None
-        else checks.number("fill_before_pass", fill_before_pass, 0, 1),
-    )
-    boards = [_starting_board(new_board) for _ in range(checks.integer("games", games, 1))]
-    area, uses_gumbel = boards[0].pass_action, options.get("root") == "gumbel"
+    if fill_before_pass is not None:
+        checks.number("fill_before_pass", fill_before_pass, 0, 1)
+    count, uses_gumbel = checks.integer("games", games, 1), options.get("root") == "gumbel"
+    size = count if batch_size is None else checks.integer("batch_size", batch_size, 1)
+    plan: dict[str, Any] = {
+        "simulations": checks.integer("simulations", simulations, 1),
+        "fast_simulations": 1
+        if fast_simulations is None
+        else checks.integer("fast_simulations", fast_simulations),
+        "full_share": full_share,
+        "resign": -math.inf if resign is None else checks.number("resign", resign, -1, 0),
+        "shares_alpha": "noise" not in options,
+    }
     if not uses_gumbel:
-        options.setdefault("noise", (_TOTAL_ALPHA / area, _NOISE_WEIGHT))
-    rng = np.random.default_rng(seeds.key_for(seed))
-    search = Search(boards, seed=rng, **options)
-    self_player = _SelfPlay(search, new_board, settings, _schedule(temperature, area, uses_gumbel), rng)
-    return self_player.finished_games(evaluate, pad, out)
+        options.setdefault("noise", (_TOTAL_ALPHA, _NOISE_WEIGHT))
+    totals, earlier_games = (SelfPlayStats(), []) if state is None else _read_state(state)
+    # A run that is resumed with its first seed must not play its first games again.
+    rng = np.random.default_rng([seeds.key_for(seed), totals.evaluations])
+    share_played_out = checks.number("no_resign_share", no_resign_share, 0, 1)
 
+    def start() -> RunningGame:
+        return new_game(new_board(), rng.random() >= share_played_out, fill_before_pass)
 
-def move_limit(board: Board) -> int:
-    """Return the move count at which a game is stopped and counted, since under simple ko it might cycle."""
-    return board.move_count + (3 * board.pass_action) + 20 if board.max_moves is None else board.max_moves
-
-
-def _starting_board(new_board: Callable[[], Board]) -> Board:
-    board = new_board()
-    if not isinstance(board, Board):
-        raise TypeError(f"new_board must return a Board, not {checks.show(board)}")
-    if board.is_over:
-        raise ValueError("new_board must return a game that is not over")
-    return board
+    unfinished = [game for game in earlier_games if not game.has_ended]
+    first_games = unfinished[:count] + [start() for _ in range(count - len(unfinished))]
+    plan["temperature"] = _schedule(temperature, first_games[0].board.pass_action, uses_gumbel)
+    same_shaped(game.board for game in first_games + unfinished)
+    halves = [range(count // 2), range(count // 2, count)] if 2 * size <= count else [range(count)]
+    groups = []
+    for rows, arrays in zip(halves, _shared_out(out, size, len(halves)), strict=True):
+        search = Search([first_games[row].board for row in rows], seed=rng, **options)
+        select = functools.partial(search.select, None if size == len(rows) else size, pad=pad, out=arrays)
+        groups.append(
+            _Group(search, select, plan, seeds.key_for(rng), {row: first_games[row] for row in rows})
+        )
+    ended = [game for game in earlier_games if game.has_ended]
+    return SelfPlay(evaluate, start, groups, unfinished[count:], ended, totals)
 
 
 def _schedule(temperature: Any, area: int, uses_gumbel: bool) -> Callable[[int], float]:
     """Return the temperature as a function of the number of moves."""
     if callable(temperature):
-        return lambda moves: temperature(moves)
+        return lambda moves: arguments.weight("temperature", temperature(moves))
     if temperature is None and not uses_gumbel:
         excess, half_life = _FIRST_TEMPERATURE - _LAST_TEMPERATURE, math.sqrt(area)
-        return lambda moves: _LAST_TEMPERATURE + (excess * math.exp2(-moves / half_life))
+        return functools.cache(lambda moves: _LAST_TEMPERATURE + (excess * math.exp2(-moves / half_life)))
     constant = arguments.weight("temperature", temperature or 0)  # Gumbel's action is already a random draw
     return lambda moves: constant
 
 
-@dataclasses.dataclass(frozen=True)
-class _Settings:
-    simulations: int
-    fast_simulations: int
-    full_share: float
-    resign: float
-    no_resign_share: float
-    fill_before_pass: float | None
+def _shared_out(out: Any, size: int, groups: int) -> list[Any]:
+    """Return the arrays for each group's leaves. One batch is written while the other is being evaluated."""
+    if groups == 1 or not isinstance(out, tuple | list):
+        return [out] * groups
+    if any(np.ndim(array) and len(array) < 2 * size for array in out):
+        raise ValueError(f"out must have room for two batches, which is {2 * size} rows")
+    return [[array[:size] for array in out], [array[size:] for array in out]]
 
 
-class _RunningGame:
-    """What has been noted so far about the game in one row."""
+def _read_state(state: Any) -> tuple[SelfPlayStats, list[RunningGame]]:
+    with pickles.opened(state, "self-play state", _STATE_FORMAT) as fields:
+        return SelfPlayStats(**fields["stats"]), [restored(game) for game in fields["games"]]
 
-    def __init__(self, board: Board, may_resign: bool, fill_before_pass: float | None) -> None:
-        if fill_before_pass is None:
-            fill_before_pass = _FILL_BEFORE_PASS if board.rules.removes_dead_stones else 0
-        self.stones_to_pass = fill_before_pass * board.pass_action
-        self.policies: list[Array | None] = [None] * board.move_count
-        self.values = [math.nan] * board.move_count
-        self.move_limit, self.may_resign, self.would_resign = move_limit(board), may_resign, 0
 
-    def finished(self, board: Board, outcome: Outcome) -> PlayedGame:
-        values = np.array(self.values, np.float32)
-        return PlayedGame(
-            board=board,
-            outcome=outcome,
-            policies=self.policies,
-            values=values,
-            would_resign=self.would_resign,
+@dataclasses.dataclass(kw_only=True)
+class SelfPlayStats:
+    """The totals of a run of self-play, including those of the state that it went on from.
+
+    `games` are those that have ended, while `moves` and `passes` count the running games too. If the search
+    and the evaluator overlap, their seconds add up to more than the time that has passed.
+    """
+
+    evaluations: int = 0
+    batches: int = 0
+    moves: int = 0
+    passes: int = 0
+    games: int = 0
+    black_wins: int = 0
+    white_wins: int = 0
+    evaluator_seconds: float = 0.0
+    search_seconds: float = 0.0
+
+    @property
+    def mean_batch(self) -> float:
+        """The mean number of leaves in a batch, without any padding."""
+        return self.evaluations / max(self.batches, 1)
+
+    @property
+    def pass_share(self) -> float:
+        """The share of the moves that were passes."""
+        return self.passes / max(self.moves, 1)
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.games:,} games (Black won {self.black_wins:,}, White {self.white_wins:,}), "
+            f"{self.moves:,} moves ({self.pass_share:.1%} passes), "
+            f"{self.evaluations:,} evaluations ({self.mean_batch:.0f} a batch), "
+            f"{self.evaluator_seconds:.1f} s in the evaluator and {self.search_seconds:.1f} s in the search"
         )
 
 
-class _SelfPlay:
-    """The rows of one search, each with a running game."""
+class _Group:
+    """The games whose leaves make up one batch. The caller touches it only once its `job` is done."""
 
     def __init__(
         self,
         search: Search,
-        new_board: Callable[[], Board],
-        settings: _Settings,
-        temperature: Callable[[int], float],
-        rng: np.random.Generator,
+        select: Callable[[], Leaves],
+        plan: dict[str, Any],
+        key: int,
+        games: dict[int, RunningGame],
     ) -> None:
-        self._search, self._new_board, self._settings = search, new_board, settings
-        self._temperature, self._rng = temperature, rng
-        self._games = [self._running_game(search.board(row)) for row in range(len(search))]
-        self._is_full, self._pass_action = np.zeros(len(search), bool), search.board(0).pass_action
-        self._plan(np.arange(len(search)))
+        self._search, self._select, self._first_row = search, select, min(games)
+        self.core, self.job, self.seconds = self_play_core(search, key, plan), Job(), 0.0
+        self.results: dict[
+            RunningGame, PlayedGame
+        ] = {}  # of the games that have ended and are still in a row
+        self.successors: dict[RunningGame, RunningGame] = {}  # for those that the caller has taken
+        self.leaves: Leaves | None = None
+        for row, game in enumerate(games.values()):
+            self.core.start(row, game)
+        self.advance(None)
 
-    def finished_games(
-        self, evaluate: Evaluate, pad: bool, out: Sequence[Array] | None
-    ) -> Iterator[PlayedGame]:
-        search = self._search
-        max_waiting = int(_WAITING_SHARE * len(search))
-        while True:
-            if leaves := search.select(pad=pad, out=out):
-                search.update(leaves, *arguments.evaluation(evaluate(leaves)))
-            if len(search) - leaves.count > max_waiting:
-                done = np.flatnonzero(search.remaining == 0)
-                if len(done):
-                    yield from self._move(done)
+    def advance(self, answer: Sequence[Any] | None) -> None:
+        """Take in the evaluation of the leaves, make the moves that are due, and select the next leaves."""
+        started, leaves, self.leaves = time.perf_counter(), self.leaves, None
+        if leaves is not None and answer is not None:
+            self._search.update(leaves, *answer)
+        else:
+            self.core.trees.cancel(None)  # an error may have left some leaves behind
+        results = {}
+        for row in self.core.play():
+            game = self.core.games[row]
+            if game in self.successors:
+                self.core.start(row, self.successors[game])
+            else:
+                results[game] = self.results.get(game) or played(game)
+        self.results, self.successors = results, {}
+        leaves = self._select()
+        leaves.rows += self._first_row
+        self.leaves, self.seconds = leaves, self.seconds + (time.perf_counter() - started)
 
-    def _running_game(self, board: Board) -> _RunningGame:
-        may_resign = self._rng.random() >= self._settings.no_resign_share
-        return _RunningGame(board, may_resign, self._settings.fill_before_pass)
-
-    def _may_pass(self, row: int) -> bool:
-        if not (needed := self._games[row].stones_to_pass):
-            return True
-        board = self._search.board(row)
-        return int(np.count_nonzero(board.stones)) >= needed or len(board.legal_actions()) == 1
-
-    def _plan(self, rows: Array) -> None:
-        settings = self._settings
-        is_full = self._is_full[rows] = self._rng.random(len(rows)) < settings.full_share
-        # Visits from earlier searches, which had other noise or none, would distort the policy target.
-        self._search.clear(rows[is_full])
-        simulations = np.where(is_full, settings.simulations, settings.fast_simulations)
-        allowed = None
-        if not all(may_pass := [self._may_pass(row) for row in rows.tolist()]):
-            allowed = np.ones((len(rows), self._pass_action + 1), bool)
-            allowed[:, -1] = may_pass
-        self._search.plan(simulations, rows=rows, noise=is_full, allowed=allowed)
-
-    def _move(self, rows: Array) -> list[PlayedGame]:
-        """Make a move in each of these rows, start their next searches, and return the games that ended."""
-        search, result, ended = self._search, self._search.result(rows), {}
-        actions = result.sample([self._temperature(len(self._games[row].values)) for row in rows.tolist()])
-        # Where the evaluator rules out every move but the pass, the pass is played after all.
-        can_only_pass = ~result.policy.any(axis=1)
-        actions[can_only_pass], result.policy[can_only_pass, -1] = self._pass_action, 1
-        for row, policy, value in zip(rows.tolist(), result.policy, result.value.tolist(), strict=True):
-            game = self._games[row]
-            if value < self._settings.resign and not game.would_resign:
-                board = search.board(row)
-                game.would_resign = board.player
-                if game.may_resign:
-                    ended[row] = game.finished(board, _resignation(board))
-                    continue
-            game.policies.append(policy.copy() if self._is_full[row] else None)
-            game.values.append(value)
-        is_over = search.advance(actions, rows=rows)
-        for row in rows.tolist():
-            game = self._games[row]
-            if row not in ended and (is_over[row] or len(game.values) >= game.move_limit):
-                board = ended_now(search.board(row))
-                ended[row] = game.finished(board, board.outcome())
-        for row in ended:
-            board = _starting_board(self._new_board)
-            search.set_board(row, board)
-            self._games[row] = self._running_game(board)
-        self._plan(rows)
-        return list(ended.values())
+    def games(self) -> list[RunningGame]:
+        return [self.successors.get(game, game) for game in self.core.games]
 
 
-def _resignation(board: Board) -> Outcome:
-    uncounted = board.outcome(dead=())
-    return dataclasses.replace(uncounted, resigned=board.player, score=math.nan, is_finished=False)
+class SelfPlay:
+    """A run of self-play, as `self_play` returns it. It is an endless iterator of `PlayedGame`s.
+
+    An exception in the evaluator, or Ctrl-C, loses no game and no move, and the next call goes on from there.
+    """
+
+    def __init__(
+        self,
+        evaluate: Evaluate,
+        start: Callable[[], RunningGame],
+        groups: list[_Group],
+        waiting: list[RunningGame],
+        ended: list[RunningGame],
+        totals: SelfPlayStats,
+    ) -> None:
+        self._evaluate, self._start, self._groups, self._totals = evaluate, start, groups, totals
+        self._waiting = waiting  # the games of a saved state for which there was no row
+        self._ended = {game: played(game) for game in ended}  # those that the caller has not had yet
+        self._helper, self._lock = Helper() if len(groups) > 1 else None, threading.RLock()
+        self._shape = groups[0].core.games[0].board.shape
+
+    def __repr__(self) -> str:
+        return f"<SelfPlay: {self.stats}>"
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a SelfPlay cannot be copied or pickled; pickle its state()")
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> PlayedGame:
+        return self._run(lambda: not self._ended, most=1)[0]
+
+    def play(
+        self, seconds: float | None = None, evaluations: SupportsIndex | None = None
+    ) -> list[PlayedGame]:
+        """Play for `seconds` or for `evaluations`, whichever ends first, and return the games that ended.
+
+        It finishes the batch that it is on. With neither limit, it plays until some game has ended.
+        """
+        time_limit = math.inf if seconds is None else checks.number("seconds", seconds, 0, math.inf)
+        budget = math.inf if evaluations is None else checks.integer("evaluations", evaluations)
+        if seconds is None and evaluations is None:
+            return self._run(lambda: not self._ended)
+        deadline, goal = time.monotonic() + time_limit, self._totals.evaluations + budget
+        return self._run(lambda: self._totals.evaluations < goal and time.monotonic() < deadline)
+
+    def _run(self, goes_on: Callable[[], bool], most: int | None = None) -> list[PlayedGame]:
+        """Evaluate batches for as long as `goes_on`. Then return the ended games, or the first few."""
+        taken: dict[RunningGame, PlayedGame] = {}
+        try:
+            with self._lock:
+                self._collect(self._groups[0])
+                while goes_on():
+                    self._evaluate_a_batch()
+                    self._collect(self._groups[0])
+                if most is None:
+                    self._collect(self._groups[-1])
+                taken = dict(itertools.islice(self._ended.items(), most))
+                for game in taken:
+                    del self._ended[game]
+            return list(taken.values())
+        except BaseException:
+            self._ended = taken | self._ended
+            raise
+
+    @property
+    def stats(self) -> SelfPlayStats:
+        """The totals so far, which print as one line. Another thread may read them during `play`."""
+        totals, groups = self._totals, self._groups
+        return dataclasses.replace(
+            totals,
+            moves=totals.moves + sum(group.core.move_count for group in groups),
+            passes=totals.passes + sum(group.core.pass_count for group in groups),
+            search_seconds=totals.search_seconds + sum(group.seconds for group in groups),
+        )
+
+    def state(self) -> dict[str, Any]:
+        """Return what `self_play(..., state=)` needs to go on with these games. It can be pickled.
+
+        It has the games in flight with their targets, any that have ended but not been returned, and `stats`.
+        """
+        with self._lock:
+            for group in self._groups:
+                self._collect(group)
+            games = [
+                *self._ended,
+                *(game for group in self._groups for game in group.games()),
+                *self._waiting,
+            ]
+            stats = dataclasses.asdict(self.stats)
+            return {"format": _STATE_FORMAT, "games": [saved(game) for game in games], "stats": stats}
+
+    def _collect(self, group: _Group) -> None:
+        """Wait for a group's leaves, take its ended games, and give each a successor."""
+        group.job.finish()
+        if group.leaves is None:
+            group.advance(None)
+        for game, result in group.results.items():
+            if game not in group.successors:
+                if not self._waiting:
+                    self._waiting.append(self._checked_start())
+                totals, winner = self._totals, result.outcome.winner
+                totals = dataclasses.replace(
+                    totals,
+                    games=totals.games + 1,
+                    black_wins=totals.black_wins + (winner == BLACK),
+                    white_wins=totals.white_wins + (winner == WHITE),
+                )
+                group.successors[game], self._waiting, self._ended[game], self._totals = (
+                    self._waiting[0],
+                    self._waiting[1:],
+                    result,
+                    totals,
+                )
+
+    def _checked_start(self) -> RunningGame:
+        game = self._start()
+        if game.board.shape != self._shape:
+            raise ValueError(f"new_board must keep to the shape {self._shape}, not {game.board.shape}")
+        return game
+
+    def _evaluate_a_batch(self) -> None:
+        """Evaluate the leaves of the first group, which has been collected, and then make it the last."""
+        group, totals, answer = self._groups[0], self._totals, None
+        if leaves := group.leaves:
+            started = time.perf_counter()
+            answer = self._evaluate(leaves)
+            totals.evaluator_seconds += time.perf_counter() - started
+            answer = arguments.evaluation(answer) if self._helper is None else copied(answer)
+            totals.evaluations, totals.batches = totals.evaluations + leaves.count, totals.batches + 1
+        group.job, self._groups = Job(functools.partial(group.advance, answer)), self._groups[::-1]
+        if self._helper is not None:
+            self._helper.jobs.put(group.job)

@@ -16,7 +16,6 @@ cdef struct Symmetry:
 
 # symmetry.pyx says what each of these does.
 cdef void transform_plane(const uint8_t* plane, int rows, int cols, int k, uint8_t* out) noexcept nogil
-cdef uint64_t symmetric_key(Game* game, int k) noexcept nogil
 cdef int lowest_symmetric_key(Game* game, uint64_t* key) noexcept nogil
 
 

@@ -49,11 +49,6 @@ cdef inline uint64_t key_of_stones(const Game* game, Points stones, int k) noexc
     return key_of(game, stones_hash, ko)
 
 
-cdef uint64_t symmetric_key(Game* game, int k) noexcept nogil:
-    """Return the `Board.key` that the position has under symmetry k."""
-    return key_of_stones(game, list_all_stones(&game.chains), k)
-
-
 cdef int lowest_symmetric_key(Game* game, uint64_t* key) noexcept nogil:
     """Write the lowest `Board.key` over the symmetries, and return the first k that gives it."""
     cdef Points stones = list_all_stones(&game.chains)

@@ -13,15 +13,17 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memmove
 
-from ponnuki._core.board.core cimport BoardCore, board_like, game_of, snapshot
+from ponnuki._core.board.core cimport BoardCore, board_like, game_of, reserve_or_raise, snapshot
 from ponnuki._core.features.encoder cimport Encoder, Inputs
 from ponnuki._core.kernels.dispatch cimport PN_FLOATS
-from ponnuki._core.rules.game cimport Game, game_free
+from ponnuki._core.rules.cells cimport player_of
+from ponnuki._core.rules.game cimport Game, game_free, game_is_over
 from ponnuki._core.rules.union_find cimport Chains, round_up
 from ponnuki._core.search.nodes cimport NONE, Node, free_subtree
 from ponnuki._core.search.puct cimport Puct
 from ponnuki._core.search.reports cimport line_after, path_to, write_counts, write_root
-from ponnuki._core.search.simulation cimport expand_ending, add_leaf_virtual_loss
+from ponnuki._core.search.self_play cimport SelfPlaySettings, Turn, play_turn, root_value, start_search
+from ponnuki._core.search.simulation cimport add_leaf_virtual_loss, expand_ending, prepare_root
 from ponnuki._core.search.tree cimport (
     Leaf, SearchSettings, SearchTree, ThreadScratch, build_position, keep_subtree, scratch_close,
     scratch_open, set_root_game,
@@ -71,14 +73,13 @@ cdef class LeafBatch:
         free(self.leaves)
         free(self.masks)
 
-    def describe(self, uint64_t[::1] keys, uint8_t[:, ::1] flags):
-        """Write each leaf's key, and three rows: its symmetry, whether it is a root, and whether it is over.
-        """
+    def describe(self, uint8_t[:, ::1] flags):
+        """Write three rows: each leaf's symmetry, whether it is a root, and whether it is over."""
         cdef const Leaf* leaf
         cdef int index
         for index in range(self.count):
             leaf = self.leaves + index
-            keys[index], flags[0, index] = leaf.key, leaf.symmetry
+            flags[0, index] = leaf.symmetry
             flags[1, index], flags[2, index] = leaf.parent == NULL, leaf.is_over
 
 
@@ -132,9 +133,9 @@ cdef class SearchCore:
     cdef int make_trees(self, object arrays, uint64_t key) except -1:
         cdef const SearchSettings* settings = &self.search.settings
         cdef int64_t[::1] simulations_left = arrays.simulations_left
-        cdef const uint8_t[::1] explores = arrays.explores
-        cdef const uint8_t[:, ::1] allowed = arrays.allowed
-        cdef const double[:, ::1] gammas = arrays.gammas, gumbels = arrays.gumbels
+        cdef uint8_t[::1] explores = arrays.explores
+        cdef uint8_t[:, ::1] allowed = arrays.allowed
+        cdef double[:, ::1] gammas = arrays.gammas, gumbels = arrays.gumbels
         cdef size_t actions = settings.puct.padded_actions, count = len(self.roots), row
         cdef size_t row_bytes = settings.encoding.layout.size + (actions * (sizeof(double) + sizeof(float)))
         cdef SearchTree* tree
@@ -414,3 +415,114 @@ cdef class SearchCore:
             write_counts(self.search.trees + row, <int64_t*>data_of(result) + row, self.search.count)
         self.leave()
         return result
+
+
+# What the thread pool needs to make the moves of some rows.
+cdef struct Moves:
+    SearchState* search
+    SelfPlaySettings plan
+    Turn* turns  # by row
+    long* rows
+
+
+cdef void play_turns(void* context, int thread, long first, long end) noexcept nogil:
+    cdef Moves* moves = <Moves*>context
+    cdef SearchState* search = moves.search
+    cdef ThreadScratch* scratch = search.scratches + thread
+    cdef long index, row
+    for index in range(first, end):
+        row = moves.rows[index]
+        play_turn(search.trees + row, &search.settings, &moves.plan, scratch, moves.turns + row)
+
+
+@cython.final
+cdef class SelfPlayCore:
+    """Makes the moves in the rows of a search, and plans their searches. No leaf may await evaluation."""
+
+    cdef Moves moves
+    cdef float[:, ::1] policies
+    cdef object options
+    cdef readonly SearchCore trees
+    cdef readonly list games
+    cdef readonly long long move_count, pass_count
+
+    def __cinit__(self, SearchCore trees not None, options, uint64_t key):
+        cdef long row, count = trees.search.count
+        self.trees, self.options, self.games = trees, options, [None] * count
+        self.policies = np.empty((count, trees.search.settings.actions), np.float32)
+        self.moves.search = &trees.search
+        self.moves.plan = SelfPlaySettings(
+            options.simulations, options.fast_simulations, options.full_share, options.alpha,
+            options.gumbel_scale, options.shares_alpha, options.uses_lcb,
+        )
+        self.moves.turns = <Turn*>zeroed(count, sizeof(Turn))
+        self.moves.rows = <long*>zeroed(count, sizeof(long))
+        for row in range(count):
+            self.moves.turns[row].random_counter = mix(key + row)
+            self.moves.turns[row].policy = &self.policies[row, 0]
+
+    def __dealloc__(self):
+        free(self.moves.turns)
+        free(self.moves.rows)
+
+    def start(self, long row, game):
+        """Put a running game in a row."""
+        cdef SearchState* search = self.moves.search
+        cdef Turn* turn = self.moves.turns + row
+        turn.move_limit, turn.stones_to_pass = game.move_limit, game.stones_to_pass
+        self.trees.move_roots([(row, game.board, None)])
+        self.games[row], turn.is_running = game, True
+        start_search(search.trees + row, &search.settings, &self.moves.plan, search.scratches, turn)
+
+    def play(self):
+        """Make a move, or resign, in each row whose search is done. Return the rows of the ended games."""
+        cdef SearchState* search = self.moves.search
+        cdef long index, row, count = 0
+        self.trees.enter()
+        try:
+            for row in range(search.count):
+                if self.moves.turns[row].is_running and search.trees[row].simulations_left[0] <= 0:
+                    self.moves.rows[count] = row
+                    count += self.prepare_move(row)
+            if count:
+                with nogil:
+                    pool_run(&self.trees.pool, play_turns, &self.moves, count)
+            for index in range(count):
+                self.note_move(self.moves.rows[index])
+            return [row for row in range(search.count) if not self.moves.turns[row].is_running]
+        finally:
+            self.trees.leave()
+
+    cdef bint prepare_move(self, long row) except -1:
+        """Do all that can fail before a row's move. Tell whether there is a move to make."""
+        cdef SearchTree* tree = self.moves.search.trees + row
+        cdef Turn* turn = self.moves.turns + row
+        if tree.root == NULL:
+            return False
+        if not prepare_root(tree, &self.moves.search.settings):
+            raise MemoryError
+        game, value = self.games[row], root_value(tree)
+        if value < self.options.resign and not game.would_resign:
+            game.would_resign = player_of(tree.game.color)
+            if game.may_resign:
+                game.has_ended, turn.is_running = True, False
+                return False
+        reserve_or_raise(tree.game)
+        turn.value, turn.temperature = value, self.options.temperature(tree.game.move_count)
+        return True
+
+    cdef int note_move(self, long row) except -1:
+        cdef const Game* position = self.moves.search.trees[row].game
+        cdef Turn* turn = self.moves.turns + row
+        cdef cnp.npy_intp actions = self.policies.shape[1]
+        game, policy = self.games[row], None
+        if turn.has_target:
+            policy = cnp.PyArray_SimpleNew(1, &actions, cnp.NPY_FLOAT32)
+            memcpy(data_of(policy), turn.policy, actions * sizeof(float))
+        game.board = self.trees.roots[row] = board_like(game.board, position)
+        game.policies.append(policy)
+        game.values.append(turn.value)
+        self.move_count, self.pass_count = self.move_count + 1, self.pass_count + (turn.action == actions - 1)
+        if game_is_over(position):
+            game.has_ended, turn.is_running = True, False
+        return 0

@@ -9,8 +9,7 @@ from libc.string cimport memcpy
 from ponnuki._core.features.encoder cimport Inputs, encode
 from ponnuki._core.kernels.dispatch cimport kernels
 from ponnuki._core.rules.cells cimport player_of
-from ponnuki._core.rules.game cimport Game, compensation, game_is_over, key_of, needs_judge, would_end
-from ponnuki._core.rules.symmetry cimport symmetric_key
+from ponnuki._core.rules.game cimport Game, compensation, game_is_over, needs_judge, would_end
 from ponnuki._core.scoring.area cimport area_of_chains
 from ponnuki._core.scoring.pass_alive cimport has_open_space, mark_pass_alive
 from ponnuki._core.search.gumbel cimport choose_by_halving, draw_moves
@@ -274,9 +273,5 @@ cdef inline bint encode_leaf(
     if not build_position(tree, settings, scratch, leaf):
         return False
     leaf.pass_ends_game, leaf.stone_ends_game = would_end(game, True), would_end(game, False)
-    if leaf.symmetry:
-        leaf.key = symmetric_key(game, leaf.symmetry)
-    else:
-        leaf.key = key_of(game, game.chains.hash, game.ko)
     encode(&scratch.encoder, game, scratch.stone_history, leaf.symmetry, inputs)
     return True

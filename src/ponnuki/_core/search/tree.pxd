@@ -53,15 +53,14 @@ cdef struct SearchTree:
     int64_t ownership_count
     # These point into the caller's arrays, which `RootArrays` in _common/search.py describes.
     int64_t* simulations_left
-    const uint8_t* explores
-    const uint8_t* allowed
-    const double* gammas
-    const double* gumbels
+    uint8_t* explores
+    uint8_t* allowed
+    double* gammas
+    double* gumbels
 
 # A position that awaits evaluation: the one after an edge, or the root if `parent` is NULL.
 cdef struct Leaf:
     Node* parent
-    uint64_t key
     int index, row
     int8_t player
     uint8_t symmetry, is_over, pass_ends_game, stone_ends_game

@@ -174,6 +174,7 @@ cdef inline void expand_rows(void* context, int thread, long first, long end) no
     cdef ThreadScratch* scratch = search.scratches + thread
     cdef SearchTree* tree
     cdef RowLeaves* share
+    cdef LeafAnswer answer
     cdef long row, index
     for row in range(first, end):
         tree, share = search.trees + row, search.shares + row
@@ -181,5 +182,7 @@ cdef inline void expand_rows(void* context, int thread, long first, long end) no
             continue
         remove_virtual_losses(tree, share, search.leaves)
         for index in range(share.first, share.first + share.count):
-            if not expand(tree, &search.settings, scratch, search.leaves + index, answer_for(search, index)):
+            answer = answer_for(search, index)
+            answer.evaluation.value = max(-1, min(answer.evaluation.value, 1))
+            if not expand(tree, &search.settings, scratch, search.leaves + index, answer):
                 atomic_add(&search.failures, 1)

@@ -8,6 +8,7 @@ from ponnuki._common import gumbel
 from ponnuki._common.search import Options, RootStatistics, score_utility
 from ponnuki._support.types import Array, Mask
 
+SMALLEST_GAMMA = 1e-30  # of the Dirichlet noise; a smaller one could make a prior of 0
 _LCB_DEVIATIONS = 5
 _LCB_VISIT_SHARE = 0.15  # of the most visited move's, for a move to be chosen by its bound
 
@@ -63,11 +64,17 @@ def _pruned(roots: RootStatistics, utilities: Array, best: Array, options: Optio
     return pruned
 
 
-def _by_lower_confidence_bound(roots: RootStatistics, utilities: Array, counted_visits: Array) -> Array:
+def margins_of(roots: RootStatistics) -> Array:
+    """Return how far each move's lower confidence bound lies below its value."""
     visits = np.maximum(roots.visits, 1).astype(float)
     # The second term keeps a move with one or two visits from looking certain.
     variance = np.maximum(roots.mean_squares - (roots.q**2), 0) + (2 / (1 + (visits**3)))
-    bounds = utilities - (_LCB_DEVIATIONS * np.sqrt(variance / visits))
+    margins: Array = _LCB_DEVIATIONS * np.sqrt(variance / visits)
+    return margins
+
+
+def _by_lower_confidence_bound(roots: RootStatistics, utilities: Array, counted_visits: Array) -> Array:
+    bounds = utilities - margins_of(roots)
     has_enough = counted_visits >= _LCB_VISIT_SHARE * counted_visits.max(axis=1, keepdims=True)
     actions: Array = np.where(has_enough, bounds, -np.inf).argmax(axis=1)
     return actions
@@ -94,3 +101,11 @@ def _softmax(logits: Array) -> Array:
     weights = np.exp(logits - np.nan_to_num(logits.max(axis=1, keepdims=True)))
     shares: Array = (weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)).astype(np.float32)
     return shares
+
+
+def sampled(policies: Array, actions: Array, temperatures: Array, rng: np.random.Generator) -> Array:
+    """Draw each row's action in proportion to `policy ** (1 / temperature)`, or at 0 keep the one given."""
+    # The greatest log weight plus Gumbel noise is a fair draw, and nothing overflows at any temperature.
+    noise = rng.gumbel(size=policies.shape) * temperatures[..., None]
+    drawn = (gumbel.log_of(policies) + noise).argmax(axis=1)
+    return np.where((temperatures > 0) & policies.any(axis=1), drawn, actions)
