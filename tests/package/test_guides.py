@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT, copy_examples
 
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
-TOO_SLOW_FOR_THE_FALLBACK = ("network", "review")
+TOO_SLOW_FOR_THE_FALLBACK = ("cluster", "network", "review")
 
 
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda guide: guide.stem)
@@ -16,7 +16,7 @@ def test_a_guide(go, guide, tmp_path, monkeypatch, capsys, request):
     text = guide.read_text("utf-8")
     if go.BACKEND == "python" and guide.stem in TOO_SLOW_FOR_THE_FALLBACK:
         pytest.skip("it takes minutes on the fallback")
-    for package in re.findall(r"`pip install (\w+)`", text):
+    for package in re.findall(r'`pip install "?(\w+)', text):
         pytest.importorskip(package)
     if settings := re.search(r"(?s)```ini\n(.*?)```", text):
         request.getfixturevalue("katago")
@@ -25,7 +25,10 @@ def test_a_guide(go, guide, tmp_path, monkeypatch, capsys, request):
     copy_examples(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
-    names, blocks = {}, re.findall(r"(?s)```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", text)
+    names, blocks = (
+        {"__name__": "__main__"},
+        re.findall(r"(?s)```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", text),
+    )
     assert any(expected for _, expected in blocks)
     for code, expected in blocks:
         exec(compile(code, guide.name, "exec"), names)
