@@ -1,13 +1,15 @@
 """Learns Go on a small board from nothing, by the self-play recipe of the KataGo paper. It needs torch.
 
 Run it with:  python examples/alphazero.py run/
-It saves a checkpoint after each generation, and the same command resumes from the last one. With --plain it
-is AlphaZero: a full search for every move, no forced playouts, and no extra targets. To measure a run, see
+It saves a checkpoint after each generation, with the games that are in flight, and the same command resumes
+from the last one. With --plain it is AlphaZero: a full search for every move, no forced playouts, and no
+extra targets. --device cuda is for a GPU, though none has run it yet. To measure a run, see
 alphazero_strength.py.
 """
 
 import argparse
 import itertools
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
+from tqdm import trange
 
 import ponnuki
 from ponnuki import dataset, search
@@ -26,7 +29,8 @@ PLANES: dict[str, Any] = {
 }
 CHANNELS, WIDTH, BLOCKS = 9, 32, 3
 SIMULATIONS, FAST_SIMULATIONS, FULL_SHARE = 64, 12, 0.25
-GAMES_AT_ONCE, BATCH_SIZE = 128, 128
+BATCH_SIZE = 128
+GAMES_AT_ONCE = 2 * BATCH_SIZE  # so that the search prepares one batch while the network works on another
 ROUNDS, STEPS_PER_ROUND = 10, 40  # in each generation
 WINDOW = 3  # the newest generations, which are the ones to learn from
 
@@ -40,11 +44,11 @@ class Network(nn.Module):  # type: ignore[misc]
         super().__init__()
         self.stem, self.blocks = layer(CHANNELS), nn.ModuleList(layer(WIDTH) for _ in range(BLOCKS))
         self.points, self.whole = nn.Conv2d(WIDTH, 3, 1), nn.Linear(WIDTH, 3)
-        self.evaluations = 0
 
     def forward(self, planes: Any) -> tuple[Any, Any, Any, Any]:
         """Return the logits of the move and of the reply, the value, and the ownership."""
-        features = self.stem(torch.from_numpy(planes).to(torch.float32, memory_format=torch.channels_last))
+        inputs = torch.from_numpy(planes).to(self.whole.weight.device)
+        features = self.stem(inputs.to(torch.float32, memory_format=torch.channels_last))
         for block in self.blocks:
             features = features + block(features)
         points, whole = self.points(features), self.whole(features.mean((2, 3)))
@@ -52,15 +56,14 @@ class Network(nn.Module):  # type: ignore[misc]
         return move, reply, whole[:, 2].tanh(), points[:, 2].tanh()
 
     def evaluate(self, leaves: search.Leaves) -> tuple[Any, Any]:
-        self.evaluations += len(leaves)
         with torch.inference_mode():
             logits, _, values, _ = self(leaves.planes)
-        return logits.numpy(), values.numpy()
+        return logits.cpu().numpy(), values.cpu().numpy()
 
 
 def learn(network: Network, optimizer: Any, batch: dict[str, Any], is_plain: bool) -> None:
     logits, replies, values, ownership = network.train()(batch["planes"])
-    targets = {name: torch.from_numpy(array) for name, array in batch.items()}
+    targets = {name: torch.from_numpy(array).to(logits.device) for name, array in batch.items()}
     loss = functional.cross_entropy(logits, targets["policy"])
     loss += functional.mse_loss(values, targets["outcome"].float())
     if not is_plain:
@@ -72,52 +75,53 @@ def learn(network: Network, optimizer: Any, batch: dict[str, Any], is_plain: boo
     network.eval()
 
 
-def train(
-    run: Path, blank: ponnuki.Board, generations: int, evaluations: int, is_plain: bool, seed: int
-) -> None:
-    torch.manual_seed(seed)
-    network, checkpoints = Network().eval(), sorted(run.glob("network-*.pt"))
-    optimizer = torch.optim.AdamW(network.parameters(), 3e-3)
+def train(run: Path, blank: ponnuki.Board, options: argparse.Namespace) -> None:
+    torch.manual_seed(options.seed)
+    network, checkpoints = Network().to(options.device).eval(), sorted(run.glob("network-*.pt"))
+    optimizer, games_in_flight = torch.optim.AdamW(network.parameters(), 3e-3), None
     if checkpoints:
-        saved = torch.load(checkpoints[-1])
+        saved = torch.load(checkpoints[-1], options.device)
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
-        network.evaluations = saved["evaluations"]
+        games_in_flight = pickle.loads(saved["self_play"]) if "self_play" in saved else None
     recipe: dict[str, Any] = {
         "fast_simulations": FAST_SIMULATIONS,
         "full_share": FULL_SHARE,
         "forced_playouts": 2,
     }
-    rng = np.random.default_rng([seed, len(checkpoints)])
+    rng = np.random.default_rng([options.seed, len(checkpoints)])
     games = search.self_play(
         network.evaluate,
         blank.copy,
         games=GAMES_AT_ONCE,
+        batch_size=BATCH_SIZE,
         simulations=SIMULATIONS,
         symmetries=True,
+        state=games_in_flight,
         seed=rng,
         **PLANES,
-        **({} if is_plain else recipe),
+        **({} if options.plain else recipe),
     )
-    for generation in range(len(checkpoints) + 1, generations + 1):
+    for generation in range(len(checkpoints) + 1, options.generations + 1):
         window = [run / f"games-{number:03}" for number in range(1, generation + 1)][-WINDOW:]
-        for _ in range(ROUNDS):
-            goal = network.evaluations + (evaluations // ROUNDS)
+        for _ in trange(ROUNDS, desc=f"generation {generation}", unit="round", leave=False, disable=None):
             with dataset.Writer(window[-1]) as writer:
-                while network.evaluations < goal:
-                    writer.append(next(games))
+                for game in games.play(evaluations=options.evaluations // ROUNDS):
+                    writer.append(game)
             data = dataset.open(window, size=blank.shape, **PLANES)
-            for batch in itertools.islice(
-                data.batches(BATCH_SIZE, seed=rng, where=data.policy_mask()), STEPS_PER_ROUND
-            ):
-                learn(network, optimizer, batch, is_plain)
-        state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-        torch.save(state | {"evaluations": network.evaluations, "start": blank.to_string()}, run / "draft.pt")
+            batches = data.batches(BATCH_SIZE, seed=rng, where=data.policy_mask())
+            for batch in itertools.islice(batches, STEPS_PER_ROUND):
+                learn(network, optimizer, batch, options.plain)
+        checkpoint = {
+            "network": network.state_dict(),
+            "optimizer": optimizer.state_dict(),
+            "self_play": pickle.dumps(games.state()),
+            "evaluations": games.stats.evaluations,
+            "start": blank.to_string(),
+        }
+        torch.save(checkpoint, run / "draft.pt")
         (run / "draft.pt").replace(run / f"network-{generation:03}.pt")
-        print(
-            f"generation {generation}: {network.evaluations:,} evaluations, {data.games:,} recent games",
-            flush=True,
-        )
+        print(f"generation {generation}: {games.stats}", flush=True)
 
 
 def main() -> None:
@@ -130,9 +134,10 @@ def main() -> None:
     parser.add_argument("--generations", type=int, default=6)
     parser.add_argument("--evaluations", type=int, default=800_000, help="of the network, in a generation")
     parser.add_argument("--plain", action="store_true", help="leave out KataGo's improvements")
+    parser.add_argument("--device", default="cpu", help="for the network, such as cuda or mps")
     arguments = parser.parse_args()
     blank = ponnuki.Board(arguments.size, arguments.rules, komi=arguments.komi, max_moves="auto")
-    train(arguments.run, blank, arguments.generations, arguments.evaluations, arguments.plain, arguments.seed)
+    train(arguments.run, blank, arguments)
 
 
 if __name__ == "__main__":

@@ -19,11 +19,10 @@ GNU_GO = "gnugo --mode gtp --chinese-rules --positional-superko --capture-all-de
 VISITS = 32
 
 
-def load(path: Path) -> tuple[Network, Board]:
-    saved, network = torch.load(path), Network().eval()
+def load(path: Path) -> tuple[Network, Board, int]:
+    saved, network = torch.load(path, "cpu"), Network().eval()
     network.load_state_dict(saved["network"])
-    network.evaluations = saved["evaluations"]
-    return network, Board.from_string(saved["start"])
+    return network, Board.from_string(saved["start"]), saved["evaluations"]
 
 
 def openings(blank: Board, count: int) -> list[Board]:
@@ -61,8 +60,8 @@ def main() -> None:
     figure, (left, right) = pyplot.subplots(1, 2, figsize=(9, 3.2), layout="constrained")
     finalists = []
     for run in arguments.runs:
-        networks, blanks = zip(*map(load, sorted(run.glob("network-*.pt"))), strict=True)
-        millions, boards = [network.evaluations / 1e6 for network in networks], openings(blanks[0], 100)
+        networks, blanks, evaluations = zip(*map(load, sorted(run.glob("network-*.pt"))), strict=True)
+        millions, boards = np.divide(evaluations, 1e6), openings(blanks[0], 100)
         scores = [100 * score_against_gnu_go(network, boards[: arguments.openings]) for network in networks]
         gains = [
             search.match(new.evaluate, old.evaluate, boards, VISITS, seed=0, **PLANES).elo

@@ -72,6 +72,7 @@ def test_alphazero_resumes(compiled, tmp_path):
         options = ["--size", 3, "--evaluations", 20_000, "--generations", generations]
         result = run_python(ROOT / "examples" / "alphazero.py", tmp_path, *options)
         assert re.findall(r"generation (\d)", result.stdout) == [str(generations)], result.stderr
+    assert re.search(r" 4[0-2],\d+ evaluations", result.stdout)  # the first generation's are counted too
     games = compiled.dataset.open(sorted(tmp_path.glob("games-*")))
     positions = games[games.policy_mask()]
     assert np.allclose(positions["policy"].sum(axis=1), 1, atol=1e-4)
