@@ -1,9 +1,16 @@
-"""What `self_play`, leads and ownership add to a plain search, with an evaluator that costs nothing."""
+"""What `self_play`, leads and ownership add to a plain search, and how well self-play uses the machine."""
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+import os
+import shutil
+import sys
+import tempfile
+import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +22,18 @@ from benchmarks.search import free_evaluator, mid_games, searching
 
 _GAMES, _SIMULATIONS, _FAST_SIMULATIONS, _FULL_SHARE = 256, 600, 100, 0.25
 _MAX_MOVES = 60
+_KATAGO_SETTINGS = """
+debugSkipNeuralNet = true
+rules = tromp-taylor
+numSearchThreads = 1
+numEigenThreadsPerModel = 1
+ponderingEnabled = false
+allowResignation = false
+resignThreshold = -1
+logAllGTPCommunication = false
+logSearchInfo = false
+logToStderr = false
+"""
 
 
 def playing(size: int) -> Contestant:
@@ -67,6 +86,71 @@ def with_lead_and_ownership(boards: list[Any], simulations: int) -> Contestant:
     )
 
 
+def steady(name: str, size: int, simulations: int, sleep: float = 0, **options: Any) -> Contestant:
+    """A run that is past its start. Its evaluator takes `sleep` seconds for each leaf."""
+    answer = free_evaluator((size * size) + 1, 2)
+
+    def evaluate(leaves: Any) -> tuple[Any, Any]:
+        if sleep:
+            time.sleep(sleep * len(leaves))
+        return answer(leaves)
+
+    games = ponnuki.search.self_play(
+        evaluate, ponnuki.Board(size).copy, simulations=simulations, seed=0, **options
+    )
+    evaluations = 2 * options["games"] * (simulations + 1)
+    games.play(evaluations=evaluations)
+
+    def run() -> Any:
+        before = games.stats
+        games.play(evaluations=evaluations)
+        return before, games.stats
+
+    return Contestant(
+        name, run, evaluations, lambda stats: stats[1].moves - stats[0].moves >= options["games"]
+    )
+
+
+def overlapping(size: int, simulations: int, search_seconds: float) -> list[Contestant]:
+    """The floor is the time that the evaluator alone takes, so it over ours is the share that it is busy."""
+    sleep, batch_size = 1.5 * search_seconds, _GAMES // 2
+    ours = steady(OURS, size, simulations, sleep, games=_GAMES, batch_size=batch_size)
+    in_turns = steady("itself with no overlap", size, simulations, sleep, games=batch_size)
+
+    def evaluate_alone() -> None:
+        for _ in range(20):
+            time.sleep(sleep * batch_size)
+
+    alone = Contestant("the evaluator alone", evaluate_alone, 20 * batch_size, lambda _: True, is_floor=True)
+    return [ours, alone, in_turns]
+
+
+@contextlib.contextmanager
+def katago_searching(size: int, simulations: int) -> Iterator[Contestant | None]:
+    """KataGo's own search, on the first moves of a game. It reads the network's file, and then skips it."""
+    program, network = shutil.which("katago"), os.environ.get("KATAGO_NETWORK")
+    if not (program and network):
+        print("KataGo's row needs `katago`, and a network's path in KATAGO_NETWORK", file=sys.stderr)
+        yield None
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        (settings := Path(folder, "gtp.cfg")).write_text(f"{_KATAGO_SETTINGS}maxVisits = {simulations + 1}\n")
+        with ponnuki.gtp.Engine([program, "gtp", "-model", network, "-config", settings]) as engine:
+
+            def run() -> list[str]:
+                engine.set_board(ponnuki.Board(size))
+                return [engine.send("clear_cache") + engine.send("genmove", color) for color in "bw" * 5]
+
+            differs = "one game over GTP, with KataGo's planes, and each position handed to another thread"
+            yield Contestant(
+                "KataGo's search",
+                run,
+                10 * (simulations + 1),
+                lambda moves: len(set(moves)) > 5,
+                differs=differs,
+            )
+
+
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     for size in (19, 9):
         boards = mid_games(games[size], 128)
@@ -76,3 +160,14 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     ours, plain = playing(9), searching("`Search.run`", mid_games(games[9], _GAMES), mean)
     plain.differs = ours.differs
     yield race("`self_play`, 9x9", "simulation", [ours, plain])
+    for size, simulations in ((9, 32), (19, 100)):
+        work = f"`self_play`, {size}x{size}, {simulations} simulations"
+        with katago_searching(size, simulations) as katago:
+            alone = race(work, "leaf", [steady(OURS, size, simulations, games=_GAMES), katago])
+        yield alone
+        contestants = [
+            steady(name, size, simulations, games=_GAMES, threads=threads)
+            for name, threads in ((OURS, 2), ("itself on one thread", 1))
+        ]
+        yield race(f"{work}, two threads", "leaf", contestants)
+        yield race(f"{work}, a slow evaluator", "leaf", overlapping(size, simulations, alone.seconds[OURS]))
