@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Iterable
 
 from ponnuki._support.types import Array, Shape
 from ponnuki.coordinates import repr_with_vertices
+
+_DEVIATIONS_FOR_95_PERCENT = 1.959964
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -14,7 +17,8 @@ class Candidate:
     """A move that a search has looked at. `win_rate`, from 0 to 1, and `lead` are for the player to move.
 
     `lead` is in points, or None if the search does not know it. `line` is actions, starting with this one.
-    With the board's `shape`, it prints its moves as vertices.
+    `lcb` is a lower confidence bound on the win rate, and `score_stdev` the standard deviation of the final
+    score. With the board's `shape`, it prints its moves as vertices.
     """
 
     action: int
@@ -23,6 +27,8 @@ class Candidate:
     lead: float | None = None
     prior: float = 0.0
     line: list[int] = dataclasses.field(default_factory=list)
+    lcb: float | None = dataclasses.field(default=None, repr=False)
+    score_stdev: float | None = dataclasses.field(default=None, repr=False)
     shape: Shape | None = dataclasses.field(default=None, repr=False, compare=False)
 
     def __repr__(self) -> str:
@@ -55,3 +61,11 @@ class Analysis(list[Candidate]):
         known = [(move.visits, value) for move, value in zip(self, values, strict=True) if value is not None]
         total = sum(visits for visits, _ in known)
         return sum(visits * value for visits, value in known) / total if total else None
+
+
+def wilson_interval(share: float, count: int) -> tuple[float, float]:
+    """Return Wilson's 95% interval for a share of wins that was seen in this many trials."""
+    weight = _DEVIATIONS_FOR_95_PERCENT**2 / count
+    center = (share + (weight / 2)) / (1 + weight)
+    margin = math.sqrt((weight * share * (1 - share)) + (weight / 2) ** 2) / (1 + weight)
+    return center - margin if share > 0 else 0, center + margin if share < 1 else 1

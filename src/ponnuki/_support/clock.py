@@ -60,7 +60,8 @@ def start_byo_yomi(main_seconds: float, period_seconds: float, periods: int) -> 
 def with_time_left(clock: Clock, seconds: float, count: int) -> Clock:
     """Apply GTP's `time_left`. In overtime its `count` is the stones left, or under byo-yomi the periods."""
     if clock.periods and count:
-        return dataclasses.replace(clock, seconds=seconds, stones=1, periods=count)
+        # Servers send 0 seconds when the main time has just run out, and a whole period is still to come.
+        return dataclasses.replace(clock, seconds=seconds or clock.period_seconds, stones=1, periods=count)
     return dataclasses.replace(clock, seconds=seconds, stones=count)
 
 

@@ -19,7 +19,15 @@ from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex
 from ponnuki.gtp import _reports
 from ponnuki.gtp._commands import GameCommands, accepted_keywords, ready_for
-from ponnuki.gtp._protocol import PLAYERS, GtpError, read_bool, read_integer, read_number, read_player
+from ponnuki.gtp._protocol import (
+    PLAYERS,
+    GtpError,
+    format_response,
+    read_bool,
+    read_integer,
+    read_number,
+    read_player,
+)
 
 Analyze: TypeAlias = Callable[["Board"], Iterable[Iterable[Candidate]]]
 
@@ -42,16 +50,17 @@ class LongAnswer:
         self._wants_ownership = read_bool(options.get("ownership", "false"))
         self._is_stopped, self._due, self._has_reported = threading.Event(), -math.inf, False
         self._unsent: Analysis | None = None
+        self._has_begun = False
 
     @contextlib.contextmanager
-    def running(self, output: TextIO) -> Generator[None, None, None]:
+    def running(self, output: TextIO, identifier: str) -> Generator[None, None, None]:
         """Write the answer. An analysis goes on in a thread for the length of the block; a move does not."""
-        self._output = output
+        self._output, self._identifier = output, identifier
         if self._makes_move:
             self._make_move()
-            self._write("")
             yield
             return
+        self._begin()
         # The thread runs the search, and not the reading of input, which could not be stopped.
         thread = threading.Thread(target=self._run_analysis, daemon=True)
         thread.start()
@@ -77,13 +86,17 @@ class LongAnswer:
         try:
             move = self._game.make_move(self._board.player, allowed=self._allowed, report=self._report)
             self._send()
-        except Exception:
-            traceback.print_exc()  # the answer has begun, so it can no longer fail
-            return
+        except Exception as error:
+            traceback.print_exc()
+            if not self._has_begun:
+                self._output.write(format_response("?", self._identifier, f"{type(error).__name__}: {error}"))
+                self._output.flush()
+                return
+            move = "cancelled"  # it is too late to fail, and this is KataGo's word for no move
         if not self._has_reported:  # this genmove does not report, so take one look with `analyze`
             self._is_stopped.set()
             self._run_analysis()
-        self._write(f"play {move}")
+        self._write(f"play {move}\n")
 
     def _report(self, candidates: Iterable[Candidate]) -> None:
         """Write a report if one is due, and otherwise keep it in case it is the last."""
@@ -104,7 +117,13 @@ class LongAnswer:
         self._write(" ".join(parts))
         self._due = time.monotonic() + self._seconds
 
+    def _begin(self) -> None:
+        if not self._has_begun:
+            self._has_begun = True
+            self._write(f"={self._identifier}")
+
     def _write(self, line: str) -> None:
+        self._begin()
         self._output.write(f"{line}\n")
         self._output.flush()
 

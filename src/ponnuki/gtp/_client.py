@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Literal, Self
 
 from ponnuki._analysis.candidates import Analysis
 from ponnuki._support import checks
@@ -21,6 +21,7 @@ from ponnuki._support.checks import printable
 from ponnuki._support.constants import WHITE
 from ponnuki._support.types import FilePath
 from ponnuki.board import Board
+from ponnuki.coordinates import from_vertex
 from ponnuki.gtp import _process, _reports
 from ponnuki.gtp._position import COLORS, commands_for, head_start_of_black
 from ponnuki.gtp._protocol import EngineError, GtpError, format_command, parse_command
@@ -29,11 +30,10 @@ from ponnuki.gtp._stream import Stream
 _REPORTS_PER_ANALYSIS = 20
 _LONGEST_INTERVAL = 50  # centiseconds
 _DECISIVE_KOMI = 100
-_STALL_SECONDS = (
-    60  # with no timeout, an engine whose visits stand still for so long has reached its own limit
-)
+_STALL_SECONDS = 60  # with no timeout, visits that stand still for so long have reached the engine's limit
 _MAX_KOMI = 150  # that every version of KataGo takes
 _UNEVEN, _SMALL_SIDE = 2, 7  # KataGo has no bias with a smaller head start, or on so small a board
+_LEAVE_THE_BOARD = (*_reports.COMMANDS, "name", "showboard", "time_left", "time_settings")
 _SEARCH_ONCE = "kata-search_analyze"
 _ADVANTAGE = "playoutDoublingAdvantage"
 # These lift KataGo's other limits, and turn off what it does to win games rather than to judge them.
@@ -62,6 +62,7 @@ class Engine:
         self._timeout = _checked_timeout(timeout)
         self._process, self._lock = _process.Process(arguments), threading.RLock()
         self._is_streaming = False
+        self._sent: list[str] = []  # the commands that give the engine's present board, if that is known
         self._speaks_for_opponent: dict[int, bool] = {}  # by the player to move
 
     def __enter__(self) -> Self:
@@ -113,11 +114,45 @@ class Engine:
 
     def set_board(self, board: Board) -> None:
         """Put a game on the engine's board: its size, komi, stones and moves, and if it can, its rules."""
+        with self._lock:
+            self._sent = []
+            self._update_board(board)
+
+    def _update_board(self, board: Board) -> None:
+        """Send only the new moves if the engine has an earlier position of this game, and otherwise all."""
         if not isinstance(board, Board):
             raise TypeError(f"board must be a Board, not {checks.show(board)}")
-        with self._lock:
-            for command in commands_for(board.copy(), self._commands):
+        commands = commands_for(board.copy(), self._commands)
+        new = commands[len(self._sent) :]
+        is_continued = commands == self._sent + new and all(command.startswith("play ") for command in new)
+        for command in new if is_continued else commands:
+            try:
                 self.send(command)
+            except GtpError as error:
+                name, *words = command.split()
+                if isinstance(error, EngineError) or name not in ("kgs-rules", "set_free_handicap"):
+                    raise
+                for vertex in words if name == "set_free_handicap" else ():
+                    self.send("play", "B", vertex)
+        self._sent = commands
+
+    def genmove(self, board: Board, *, timeout: float | None = None) -> int | Literal["resign"]:
+        """Return the engine's action for the player to move, or "resign". `board` is left as it is.
+
+        In a running game, only the moves that the engine has not seen are sent, so it keeps its tree.
+        """
+        with self._lock:
+            self._update_board(board)
+            sent, color = self._sent, COLORS[board.player]
+            vertex = self.send("genmove", color, timeout=timeout).strip()
+            if vertex.lower() == "resign":
+                return "resign"
+            try:
+                action = from_vertex(vertex, board.shape)
+            except ValueError as error:
+                raise GtpError(f"genmove {color}: {error}") from None
+            self._sent = [*sent, f"play {color} {board.vertex(action)}"]
+            return action
 
     def analyze(self, board: Board, seconds: float | None = None, *, visits: int | None = None) -> Analysis:
         """Have the engine search a board, and return its candidates, best first, as an `Analysis`.
@@ -236,6 +271,8 @@ class Engine:
     def _ask(self, line: str, read: _process.Read, seconds: float | None) -> str:
         if self._is_streaming:
             raise RuntimeError("the engine takes no other command until the stream's block has ended")
+        if parse_command(line)[1][0] not in _LEAVE_THE_BOARD:
+            self._sent = []
         return self._process.ask(line, read, seconds)
 
     def close(self) -> None:
@@ -245,7 +282,11 @@ class Engine:
                 self.send("quit", timeout=_process.SECONDS_TO_QUIT)
                 self._process.wait_for_exit()
         finally:
-            self._process.stop()
+            self.kill()
+
+    def kill(self) -> None:
+        """Stop the engine and its child processes at once. A thread that awaits it gets EngineError."""
+        self._process.stop()
 
 
 def _analysis_command(command: str, board: Board, centiseconds: int) -> str:

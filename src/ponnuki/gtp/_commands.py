@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import inspect
+import json
 import math
 import sys
 import time
@@ -17,41 +19,49 @@ from ponnuki._common import events, handicap
 from ponnuki._support import checks
 from ponnuki._support.checks import printable
 from ponnuki._support.clock import Clock, after_move, with_time_left
-from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, WHITE
+from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.types import Mask, Move, Shape
 from ponnuki.board import Board
 from ponnuki.coordinates import from_vertex, to_action, to_vertex
+from ponnuki.errors import IllegalMoveError
 from ponnuki.gtp._protocol import (
     LONGEST_SIDE,
     TIME_CONTROLS,
     GtpError,
     check_vertex,
+    read_bool,
     read_clock,
     read_integer,
     read_number,
     read_player,
 )
 from ponnuki.outcome import Outcome
-from ponnuki.rules import Rules, to_json
+from ponnuki.rules import NAMED, Rules, to_json
 
 GenMove: TypeAlias = Callable[[Board, Clock], "Move"]
 Dead: TypeAlias = Callable[[Board], Iterable["Move"]]
 
-# The commands of the Go servers and of KataGo, and the methods that answer them.
-_EXTENSIONS = {
+# The commands whose methods have other names.
+_RENAMED = {
+    "rectangular_boardsize": "boardsize",
     "kgs-rules": "kgs_rules",
     "kgs-time_settings": "set_clocks",
     "kgs-genmove_cleanup": "genmove_cleanup",
     "kata-set-rules": "set_rules",
+    "kata-set-rule": "set_rule",
     "kata-get-rules": "get_rules",
     "kata-time_settings": "set_clocks",
     "kata-list_time_settings": "list_time_settings",
 }
-_STANDARD = (
+_PLAIN = (
     "boardsize clear_board komi play genmove undo fixed_handicap place_free_handicap set_free_handicap "
-    "time_settings time_left final_score final_status_list loadsgf showboard"
+    "time_settings time_left final_score final_status_list loadsgf showboard reg_genmove set_position "
+    "clear_cache get_komi stop"
 )
-METHODS = {command: command for command in _STANDARD.split()} | _EXTENSIONS
+METHODS = {command: command for command in _PLAIN.split()} | _RENAMED
+
+
+_KATAGO_ING = dataclasses.replace(NAMED["ing"], ko="positional", handicap_bonus="none")
 
 
 def accepted_keywords(function: Callable[..., object], **keywords: object) -> dict[str, Any]:
@@ -85,10 +95,14 @@ class GameCommands:
     def _vertices(self, actions: Iterable[int]) -> str:
         return " ".join(to_vertex(action, self.board.shape) for action in actions)
 
-    def boardsize(self, size: str) -> None:
-        if not 1 <= (side := read_integer(size)) <= LONGEST_SIDE:
-            raise _refusal("unacceptable size", f"GTP allows sides from 1 to {LONGEST_SIDE}, not {side}")
-        self._new_game((side, side))
+    def boardsize(self, width: str, height: str | None = None) -> None:
+        words = width.split(":", 1) if height is None else [width, height]
+        cols, rows = read_integer(words[0]), read_integer(words[-1])
+        if not (1 <= cols <= LONGEST_SIDE and 1 <= rows <= LONGEST_SIDE):
+            raise _refusal(
+                "unacceptable size", f"GTP allows sides from 1 to {LONGEST_SIDE}, not {cols}x{rows}"
+            )
+        self._new_game((rows, cols))
 
     def clear_board(self) -> None:
         self._new_game(self.board.shape)
@@ -104,35 +118,79 @@ class GameCommands:
 
     def set_rules(self, *words: str) -> None:
         try:
-            self._rules = Rules.named(" ".join(words))
+            rules = Rules.named(" ".join(words))
         except ValueError as error:
             raise GtpError(str(error)) from None
+        # A client that uses KataGo's command means KataGo's Ing rules, which are not the same as ours.
+        self._rules = _KATAGO_ING if rules is NAMED["ing"] else rules
         self.board = self.board.with_rules(self._rules)
 
+    def set_rule(self, name: str, value: str) -> None:
+        fields = json.loads(to_json(self._rules))
+        if name not in fields:
+            raise GtpError(f"unknown rule {checks.show(name)}; expected one of {', '.join(fields)}")
+        fields[name] = read_bool(value) if isinstance(fields[name], bool) else value
+        self.set_rules(json.dumps(fields))
+
+    def set_position(self, *words: str) -> None:
+        """Start from pairs of a colour and a vertex. As in KataGo, Black's stones alone are a handicap."""
+        if len(words) % 2:
+            raise GtpError("syntax error: expected pairs of a colour and a vertex")
+        players, vertices, shape = [read_player(word) for word in words[::2]], words[1::2], self.board.shape
+        stones = len(players) if len(players) >= 2 and WHITE not in players else 0
+        try:
+            points = [from_vertex(vertex, shape) for vertex in vertices]
+            if len(set(points)) < len(points):
+                raise ValueError("a point is named twice")
+            board = Board.from_events([], shape, self._rules, komi=self.board.komi, handicap=stones)
+            black = [point for point, player in zip(points, players, strict=True) if player == BLACK]
+            board.set_up(black, sorted(set(points).difference(black)))
+        except ValueError as error:
+            raise GtpError(f"illegal position: {error}") from None
+        self._new_game(shape)
+        self.board = board
+
+    def clear_cache(self) -> None:
+        """Have a `search.Bot`, or any other object whose method is `genmove`, forget its searches."""
+        getattr(getattr(self._genmove, "__self__", None), "clear_cache", self.stop)()
+
+    def stop(self) -> None:
+        """Do nothing, since any command ends an analysis."""
+
+    def get_komi(self) -> str:
+        return np.format_float_positional(self.board.komi, trim="0")
+
     def play(self, color: str, vertex: str) -> None:
+        """Play any move that some rules allow, since most clients never say which rules they have."""
         player, board = read_player(color), self.board.copy()
         check_vertex(vertex)
         board.resume()
         try:
             board.play(vertex, player)
         except ValueError as error:
-            raise _refusal("illegal move", error) from None
+            if not (isinstance(error, IllegalMoveError) and _is_legal_elsewhere(board, error, player)):
+                raise _refusal("illegal move", error) from None
+            board.apply_events([events.pack(events.MOVE, player, error.action)])
         self.board = board
         self._count_handicap()
 
     def _count_handicap(self) -> None:
-        """Count Black's opening run of moves as the handicap, since some clients send the stones so."""
-        if self.board.move_count > self.board.handicap + 2:
-            return
-        history = self.board.events
-        stones = handicap.opening_run(events.moves(history), self.board.pass_action)
-        if stones != self.board.handicap and events.STONE not in events.kinds_of(history):
+        """Count Black's opening stones as the handicap, even with White's passes, as clients send it."""
+        board, area = self.board, self.board.pass_action
+        opening = board.events[: 2 * area]
+        moves = [move for move in events.moves(opening) if move != (WHITE, area)]
+        stones = handicap.opening_run(moves, area)
+        if stones != board.handicap and events.STONE not in events.kinds_of(opening):
             self.board = Board.from_events(
-                history, self.board.shape, self.board.rules, komi=self.board.komi, handicap=stones
+                board.events, board.shape, board.rules, komi=board.komi, handicap=stones
             )
 
     def genmove(self, color: str) -> str:
         return self.make_move(read_player(color))
+
+    def reg_genmove(self, color: str) -> str:
+        action = self._choose(read_player(color))
+        return "resign" if action is None else self._vertices([action])
 
     def genmove_cleanup(self, color: str) -> str:
         """Move, and do not pass while the opponent has dead stones that can be approached."""
@@ -156,17 +214,29 @@ class GameCommands:
         substitute: int | None = None,
     ) -> str:
         """Ask the engine for a move, play it and return it. One that is not `allowed` is replaced."""
-        started, keywords = time.monotonic(), accepted_keywords(self._genmove, allowed=allowed, report=report)
-        move = self._genmove(ready_for(self.board, player), self._clocks[player], **keywords)
-        if isinstance(move, str) and move.lower() == "resign":
+        started, action = time.monotonic(), self._choose(player, allowed=allowed, report=report)
+        if action is None:
             return "resign"
-        action = to_action(move, self.board.shape, "genmove's result")
         if allowed is not None and not allowed[action]:
             action = int(np.flatnonzero(allowed)[-1]) if substitute is None else substitute
-        vertex = self._vertices([action])
-        self.play(COLOR_NAMES[player], vertex)
+        board = self.board.copy()
+        board.resume()
+        try:
+            board.play(action, player)
+        except IllegalMoveError as error:
+            raise _refusal("illegal move", error) from None
+        self.board = board
+        self._count_handicap()
         self._clocks[player] = after_move(self._clocks[player], time.monotonic() - started)
-        return vertex
+        return self._vertices([action])
+
+    def _choose(self, player: int, **keywords: object) -> int | None:
+        """Return the engine's action, or None if it resigns."""
+        taken = accepted_keywords(self._genmove, **keywords)
+        move = self._genmove(ready_for(self.board, player), self._clocks[player], **taken)
+        if isinstance(move, str) and move.lower() == "resign":
+            return None
+        return to_action(move, self.board.shape, "genmove's result")
 
     def undo(self) -> None:
         if not self.board.move_count:
@@ -263,6 +333,13 @@ class GameCommands:
 
     def showboard(self) -> str:
         return f"\n{self.board}"
+
+
+def _is_legal_elsewhere(board: Board, error: IllegalMoveError, player: int) -> bool:
+    """Tell whether a refused move is a repetition, or a suicide of two or more stones."""
+    if error.reason == "suicide":
+        return board.with_rules(Rules("simple", suicide=True)).is_legal(error.action, player)
+    return error.reason in ("ko", "superko")
 
 
 def _refusal(fixed_text: str, cause: object) -> GtpError:

@@ -48,7 +48,7 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
     def spelled(moves: list[tuple[int, int]]) -> list[str]:
         return [f"{COLORS[player]} {to_vertex(action, board.shape)}" for player, action in moves]
 
-    if is_handicap and "set_free_handicap" in known:
+    if is_handicap:
         commands.append(
             " ".join(["set_free_handicap", *(to_vertex(point, board.shape) for _, point in stones)])
         )

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ponnuki._analysis.candidates import Analysis, Candidate
+from ponnuki._analysis.candidates import Analysis, Candidate, wilson_interval
 from ponnuki._support import checks
 from ponnuki._support.types import Shape
 from ponnuki.board import Board
@@ -30,7 +30,15 @@ def as_analysis(candidates: Iterable[Candidate]) -> Analysis:
     for candidate in moves:
         if not isinstance(candidate, Candidate):
             raise TypeError(f"analyze must yield lists of gtp.Candidate, not of {checks.show(candidate)}")
-        if not np.isfinite([candidate.win_rate, candidate.prior, candidate.lead or 0]).all():
+        if not np.isfinite(
+            [
+                candidate.win_rate,
+                candidate.prior,
+                candidate.lead or 0,
+                candidate.lcb or 0,
+                candidate.score_stdev or 0,
+            ]
+        ).all():
             raise ValueError(f"a Candidate's numbers must be finite, and are not in {candidate}")
     return candidates if isinstance(candidates, Analysis) else Analysis(moves)
 
@@ -45,11 +53,22 @@ def write_candidates(command: str, candidates: Iterable[Candidate], shape: Shape
         parts.append(f"info move {moves[0]} visits {int(candidate.visits)}")
         parts.append(f"winrate {share(candidate.win_rate)}")
         if command == KATAGO and candidate.lead is not None:
-            parts.append(f"scoreMean {candidate.lead:.3f} scoreLead {candidate.lead:.3f}")
-        # Some clients rank by the lower confidence bound, and expect it to be there.
-        parts.append(f"prior {share(candidate.prior)} lcb {share(candidate.win_rate)} order {order} pv")
+            # q5Go shows no lead without a deviation, so 0 stands for one that is unknown.
+            lead, deviation = f"{candidate.lead:.3f}", f"{candidate.score_stdev or 0:.3f}"
+            parts.append(f"scoreMean {lead} scoreStdev {deviation} scoreLead {lead}")
+        bound = _wilson_bound(candidate) if candidate.lcb is None else max(candidate.lcb, 0)
+        parts.append(f"prior {share(candidate.prior)} lcb {share(bound)} order {order} pv")
         parts += moves[1:] or moves
     return " ".join(parts)
+
+
+def _wilson_bound(candidate: Candidate) -> float:
+    """Return the lower bound that a win rate and its visits give alone. Some clients rank the moves by it."""
+    return (
+        wilson_interval(min(max(candidate.win_rate, 0), 1), candidate.visits)[0]
+        if candidate.visits > 0
+        else 0
+    )
 
 
 def write_root(analysis: Analysis) -> str:
@@ -89,8 +108,12 @@ def for_opponent(analysis: Analysis) -> Analysis:
     def negated(value: Any) -> Any:
         return None if value is None else -value
 
+    def reversed_move(move: Candidate) -> Candidate:
+        bound = None if move.lcb is None else 1 - move.lcb
+        return dataclasses.replace(move, win_rate=1 - move.win_rate, lead=negated(move.lead), lcb=bound)
+
     return Analysis(
-        [dataclasses.replace(move, win_rate=1 - move.win_rate, lead=negated(move.lead)) for move in analysis],
+        map(reversed_move, analysis),
         visits=analysis.visits,
         win_rate=None if analysis.win_rate is None else 1 - analysis.win_rate,
         lead=negated(analysis.lead),
@@ -110,5 +133,7 @@ def _candidate(words: list[str], scale: int, shape: Shape) -> Candidate:
         lead=None if lead is None else float(lead),
         prior=float(fields.get("prior", 0)) / scale,
         line=line or [action],
+        lcb=float(fields["lcb"]) / scale if "lcb" in fields else None,
+        score_stdev=float(fields.get("scoreStdev", 0)) or None,
         shape=shape,
     )

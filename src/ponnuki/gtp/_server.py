@@ -86,14 +86,11 @@ def serve(
                 mark, text = _execute(handlers, words)
             else:
                 continue
-            output.write(
-                f"={identifier}\n"
-                if isinstance(text, LongAnswer)
-                else format_response(mark, identifier, text)
-            )
-            output.flush()
             if isinstance(text, LongAnswer):
-                unfinished_answer.enter_context(text.running(output))
+                unfinished_answer.enter_context(text.running(output, identifier))
+            else:
+                output.write(format_response(mark, identifier, text))
+                output.flush()
             if words == ["quit"] and mark == "=":
                 return
 

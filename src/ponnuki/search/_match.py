@@ -11,6 +11,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from ponnuki._analysis.candidates import wilson_interval
 from ponnuki._support import checks, seeds
 from ponnuki._support.types import Seed
 from ponnuki.board import Board, ended_now
@@ -43,22 +44,29 @@ class MatchResult:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the score. A repeated game does not narrow it."""
-        weight = statistics.NormalDist().inv_cdf(0.975) ** 2 / (len(self.boards) - self.repeats)
-        center = (self.score + (weight / 2)) / (1 + weight)
-        margin = math.sqrt((weight * self.score * (1 - self.score)) + (weight / 2) ** 2) / (1 + weight)
-        return max(center - margin, 0), min(center + margin, 1)
+        return wilson_interval(self.score, len(self.boards) - self.repeats)
 
     @property
     def elo(self) -> float:
         """A's lead in Elo points. It is infinite if one side won every game."""
-        if self.score in (0, 1):
-            return math.inf if self.score else -math.inf
-        return 400 * math.log10(self.score / (1 - self.score))
+        return _elo_for(self.score)
+
+    @property
+    def elo_interval(self) -> tuple[float, float]:
+        """The `interval`, in Elo points."""
+        low, high = self.interval
+        return _elo_for(low), _elo_for(high)
 
     def __repr__(self) -> str:
         low, high = self.interval
         games = f"{len(self.boards)} games" + f", {self.repeats} repeated" * (self.repeats > 0)
         return f"<MatchResult: {self.score:.1%} ({low:.1%} to {high:.1%}), {self.elo:+.0f} Elo, {games}>"
+
+
+def _elo_for(score: float) -> float:
+    if score in (0, 1):
+        return math.inf if score else -math.inf
+    return 400 * math.log10(score / (1 - score))
 
 
 def match(

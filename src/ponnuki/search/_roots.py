@@ -142,7 +142,7 @@ class Roots:
         root, has_leads = self.statistics(rows), self.trees.output_count > 2
         visits, q, ownership = root.visits[0], root.q[0], self._ownership(rows, root)
         by_visits = np.lexsort((-q, -visits))[: np.count_nonzero(visits)].tolist()
-        chosen = self._targets(rows, root, uses_lcb)[1][0]
+        chosen, margins = self._targets(rows, root, uses_lcb)[1][0], targets.margins_of(root)[0]
         candidates = [
             Candidate(
                 action=action,
@@ -151,6 +151,7 @@ class Roots:
                 lead=float(root.move_leads[0, action]) if has_leads else None,
                 prior=float(root.search_priors[0, action]),
                 line=[action, *self.trees.line(row, action)],
+                lcb=float(1 + q[action] - margins[action]) / 2,
                 shape=self.shape,
             )
             for action in sorted(by_visits, key=lambda action: bool(action != chosen))
