@@ -124,15 +124,15 @@ def test_a_server_reports_until_the_next_command(go):
     katago, leela, name, at_the_end = (answer.split("\n")[:2] for answer in answers(go, script, analyze))
     assert katago == [
         "=7",
-        "info move A19 visits 9 winrate 0.750000 scoreMean -1.000 scoreLead -1.000 prior 0.500000 "
-        "lcb 0.750000 order 0 pv A19 pass",
+        "info move A19 visits 9 winrate 0.750000 scoreMean -1.000 scoreStdev 0.000 scoreLead -1.000 "
+        "prior 0.500000 lcb 0.426854 order 0 pv A19 pass",
     ]
     assert (
         leela
         == at_the_end
         == [
             "=",
-            "info move A19 visits 9 winrate 7500 prior 5000 lcb 7500 order 0 pv A19 pass "
+            "info move A19 visits 9 winrate 7500 prior 5000 lcb 4269 order 0 pv A19 pass "
             "info move B19 visits 1 winrate 0 prior 0 lcb 0 order 1 pv B19",
         ]
     )

@@ -26,7 +26,8 @@ def test_every_command_is_listed_and_known(go):
     names = """protocol_version name version known_command list_commands quit boardsize clear_board komi play
         genmove undo fixed_handicap place_free_handicap set_free_handicap time_settings time_left final_score
         final_status_list loadsgf showboard kata-set-rules kata-get-rules kgs-rules kgs-time_settings
-        kata-time_settings kata-list_time_settings kgs-genmove_cleanup"""
+        kata-time_settings kata-list_time_settings kgs-genmove_cleanup rectangular_boardsize reg_genmove
+        set_position clear_cache kata-set-rule get_komi stop"""
     assert sorted(converse(go, "list_commands")[0][2:].split("\n")) == sorted(names.split())
     assert converse(go, "known_command undo; known_command board") == ["= true", "= false"]
 
@@ -44,7 +45,7 @@ def test_a_game(go):
 @pytest.mark.parametrize(
     ("command", "answer"),
     [
-        *[(f"boardsize {size}", "unacceptable size") for size in (0, 26, -3)],
+        *[(f"boardsize {size}", "unacceptable size") for size in (0, 26, -3, "9 26", "0:9")],
         *[(f"play w {vertex}", "illegal move") for vertex in ("A1", "Z9", "A10")],
         *[(f"play w {word}", "syntax error") for word in ("foo", "I3", "resign", "3A", "A")],
         ("set_free_handicap C3 foo", "syntax error"),
@@ -57,6 +58,14 @@ def test_a_game(go):
             for text in ("final_status_list x", "time_settings -1 0 0", "time_left b 1")
         ],
         *[(text, "board not empty") for text in ("fixed_handicap 2", "set_free_handicap C3 D4")],
+        *[
+            (f"set_position {pairs}", "illegal position")
+            for pairs in ("b A2 w A2", "b pass", "b A2 b B1 w A1")
+        ],
+        *[
+            (text, "syntax error")
+            for text in ("set_position b", "kata-set-rule suicide 3", "boardsize 9:9:9")
+        ],
         ("loadsgf missing.sgf", "cannot load file"),
     ],
 )

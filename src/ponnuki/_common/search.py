@@ -24,6 +24,7 @@ class Options(NamedTuple):
     forced_playouts: float
     uses_gumbel: bool
     evaluates_endings: bool
+    reevaluates_roots: bool
     symmetries: bool
     max_nodes: int
     threads: int

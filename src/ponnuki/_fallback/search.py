@@ -43,7 +43,7 @@ class SearchTree:
     random_counter: int  # for symmetries
     root: Node | None = None
     size: int = 0
-    network_priors: Array | None = None  # the root's, as the evaluator gave them
+    network_priors: Array | None = None  # the root's, as the evaluator gave them; None until it has
     is_root_prepared: bool = False
     considered: dict[int, int] | None = None  # by sequential halving
     halving_budget: int = 0
@@ -122,7 +122,7 @@ class SearchCore:
         tree = self._trees[row]
         if self.roots[row].is_over:
             return 0
-        if tree.root is None:
+        if tree.network_priors is None:
             return int(not tree.held)
         return max(int(self._arrays.simulations_left[row]) - sum(bool(leaf.path) for leaf in tree.held), 0)
 
@@ -215,7 +215,7 @@ class SearchCore:
         """Return a simulation's path, or None if it is blocked, and its last node if that exists already."""
         tree, options = self._trees[row], self._options
         node, path = tree.root, []
-        if node is None:
+        if node is None or tree.network_priors is None:
             return [], None
         action, expected_lead = self._choose_at_root(row, node, virtual_losses[node]), node.means()[2]
         while action is not None:
@@ -273,8 +273,8 @@ class SearchCore:
             assignments.append(
                 _assign(self._arrays.simulations_left, row, self._arrays.simulations_left[row] - 1)
             )
-        elif tree.root is None:
-            assignments += [_assign(tree, "root", leaf), _assign(tree, "size", 1)]
+        elif tree.network_priors is None:
+            assignments += [_assign(tree, "root", tree.root or leaf), _assign(tree, "size", tree.size or 1)]
             assignments.append(_assign(tree, "network_priors", leaf.priors))
         value, lead = leaf.value, leaf.lead if self.output_count > 2 else 0
         for node, action in reversed(path):
@@ -339,7 +339,12 @@ class SearchCore:
             return dataclasses.replace(old, held=())
         if root is None or root.is_terminal:
             return SearchTree(old.random_counter)
-        return SearchTree(old.random_counter, root.as_root(), root.size(), root.priors)
+        return SearchTree(
+            old.random_counter,
+            root.as_root(),
+            root.size(),
+            None if self._options.reevaluates_roots else root.priors,
+        )
 
     def read_roots(self, rows: Array, out: RootStatistics) -> None:
         for index, row in enumerate(rows.tolist()):
@@ -348,7 +353,10 @@ class SearchCore:
                 continue
             out.network_values[index], out.network_leads[index] = tree.root.value, tree.root.lead
             out.values[index], _, out.leads[index] = tree.root.means()
-            out.search_priors[index], out.network_priors[index] = tree.root.priors, tree.network_priors
+            out.search_priors[index] = tree.root.priors
+            out.network_priors[index] = (
+                tree.root.priors if tree.network_priors is None else tree.network_priors
+            )
             for action, edge in tree.root.edges.items():
                 if edge.child is not None:
                     out.visits[index, action], out.q[index, action] = (
@@ -397,9 +405,9 @@ class SelfPlayCore:
     def play(self) -> list[int]:
         """Make a move, or resign, in each row whose search is done. Return the rows of the ended games."""
         for row, game in enumerate(self.games):
-            root = self.trees._trees[row].root
-            if root and not game.has_ended and self.trees._arrays.simulations_left[row] <= 0:
-                self.trees._prepare_root(row, root)
+            tree = self.trees._trees[row]
+            if tree.root and not (game.has_ended or self.trees._leaves_wanted(row)):
+                self.trees._prepare_root(row, tree.root)
                 _commit(self._move(row, game))
         return [row for row, game in enumerate(self.games) if game.has_ended]
 

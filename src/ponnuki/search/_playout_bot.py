@@ -13,7 +13,7 @@ from ponnuki._support.clock import Clock
 from ponnuki._support.constants import BLACK, MAX_COUNT, WHITE
 from ponnuki._support.types import Array, Mask, Seed
 from ponnuki.board import Board, Playouts
-from ponnuki.search._bot import Bot
+from ponnuki.search._bot import USUAL_LAG, Bot
 from ponnuki.search._leaves import Leaves
 from ponnuki.search._priors import logits_for
 
@@ -39,6 +39,8 @@ class TreeSearch(Bot):
         *,
         seconds: float | None = None,
         resign: float | None = None,
+        lag: float = USUAL_LAG,
+        ponder: bool = False,
     ) -> None:
         if simulations < 1:
             raise ValueError(f"simulations must be at least 1, not {simulations}")
@@ -48,6 +50,8 @@ class TreeSearch(Bot):
             visits=int(min(simulations + 1, MAX_COUNT)),
             seconds=seconds,
             resign=resign,
+            lag=lag,
+            ponder=ponder,
             seed=0,  # the search itself draws no random numbers
             encoding=["own"],
             history=1,
@@ -87,6 +91,7 @@ class TreeSearch(Bot):
         allowed: Mask | None = None,
         report: Callable[[Analysis], object] | None = None,
     ) -> int | Literal["resign"]:
+        self._stop_pondering()
         started, may_pass = time.monotonic(), allowed is None or allowed[-1]
         if board.is_over or (may_pass and _wins_once_dead_stones_are_off(board)):
             return board.pass_action
@@ -95,7 +100,7 @@ class TreeSearch(Bot):
         wanted, time_left = _wanted_at_root(board, allowed), max(seconds - (time.monotonic() - started), 0)
         visits = self._visits if wanted.sum() > 1 else 2  # a forced move gets one simulation, to report on
         result = self._think(board, visits, time_left, wanted, report)
-        return "resign" if self._gives_up(board, result) else int(result.action[0])
+        return self._decide(board, result)
 
     def _batch_size_for(self, board: Board) -> int:
         return max(1, min(_BATCH_POINTS // board.pass_action, self._visits // 50, 16))

@@ -120,6 +120,7 @@ cdef class SearchCore:
         settings.root_temperature = options.root_temperature
         settings.forced_playouts = options.forced_playouts
         settings.uses_gumbel, settings.evaluates_endings = options.uses_gumbel, options.evaluates_endings
+        settings.reevaluates_roots = options.reevaluates_roots
         settings.symmetries = len(sources) if options.symmetries else 1
         if not pool_open(&self.pool, options.threads, MAX_LEAVES):
             raise MemoryError
@@ -497,7 +498,7 @@ cdef class SelfPlayCore:
         """Do all that can fail before a row's move. Tell whether there is a move to make."""
         cdef SearchTree* tree = self.moves.search.trees + row
         cdef Turn* turn = self.moves.turns + row
-        if tree.root == NULL:
+        if tree.root == NULL or tree.needs_root_priors:
             return False
         if not prepare_root(tree, &self.moves.search.settings):
             raise MemoryError

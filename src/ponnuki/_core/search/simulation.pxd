@@ -132,6 +132,9 @@ cdef inline bint expand(
             write_priors(settings, scratch, &answer, leaf.symmetry, priors_of(slot[0]))
         if leaf.parent == NULL:
             memcpy(tree.network_priors, priors_of(tree.root), settings.actions * sizeof(float))
+    elif leaf.parent == NULL and tree.needs_root_priors:
+        write_priors(settings, scratch, &answer, leaf.symmetry, tree.network_priors)
+        tree.needs_root_priors = False
     if settings.has_ownership and answer.ownership != NULL:
         ownership = undo_symmetry(settings, answer.ownership, leaf.symmetry, scratch.floats)
         add_ownership(tree, ownership, area, leaf.player)
@@ -199,7 +202,9 @@ cdef inline Selection reach_deep_ending(
 cdef inline int64_t leaves_wanted(const SearchTree* tree) noexcept nogil:
     if game_is_over(tree.game):
         return 0
-    return tree.root_requests == 0 if tree.root == NULL else max(tree.simulations_left[0], 0)
+    if tree.root == NULL or tree.needs_root_priors:
+        return tree.root_requests == 0
+    return max(tree.simulations_left[0], 0)
 
 
 cdef inline Choice choose_at_root(const SearchTree* tree, const SearchSettings* settings) noexcept nogil:
@@ -229,7 +234,7 @@ cdef inline Selection select_leaf(
     """Start one simulation, in a tree that has `leaves_wanted`. A leaf that is found has its virtual loss."""
     cdef Node* node = tree.root
     leaf.parent, leaf.index, leaf.is_over, leaf.player = NULL, NONE, False, player_of(tree.game.color)
-    if node == NULL:
+    if node == NULL or tree.needs_root_priors:
         return request_evaluation(tree, settings, leaf)
     if not prepare_root(tree, settings):
         return FAILED_TO_ALLOCATE

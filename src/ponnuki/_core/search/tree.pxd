@@ -34,6 +34,7 @@ cdef struct SearchSettings:
     double noise_weight, root_temperature, forced_playouts
     bint uses_gumbel
     bint evaluates_endings  # whether the evaluator, and not the rules, scores finished games
+    bint reevaluates_roots  # whether a kept node that becomes the root gets new priors
     bint has_leads, has_ownership  # whether the evaluator gives them
     int symmetries  # how many to draw from
     const int32_t* sources  # `symmetry.sources_for` this size of board
@@ -46,7 +47,7 @@ cdef struct SearchTree:
     int64_t edge_count
     int64_t generation  # it goes up when the root moves, which makes the earlier leaves stale
     uint64_t random_counter  # for symmetries
-    bint is_root_prepared
+    bint needs_root_priors, is_root_prepared
     Halving halving
     float* network_priors  # the root's, as the evaluator gave them
     double* ownership_sums  # over the evaluations since the root was set, with Black's positive
@@ -111,6 +112,7 @@ cdef inline void reset_root(SearchTree* tree, const SearchSettings* settings) no
     """Start afresh with whatever is kept only for the root."""
     cdef int action
     tree.is_root_prepared, tree.halving.count, tree.ownership_count = False, 0, 0
+    tree.needs_root_priors = settings.reevaluates_roots and tree.root != NULL
     memset(tree.ownership_sums, 0, (settings.actions - 1) * sizeof(double))
     if tree.root != NULL:
         for action in range(settings.actions):
