@@ -42,11 +42,7 @@ def score_against_gnu_go(network: Network, boards: list[Board]) -> float:
         for opening, color in itertools.product(boards, (BLACK, WHITE)):
             board = opening.copy()
             while not board.is_over and board.move_count < 3 * board.pass_action:
-                engine.set_board(board)
-                is_ours = board.player == color
-                board.play(
-                    bot.genmove(board) if is_ours else engine.send("genmove", "B" if color == WHITE else "W")
-                )
+                board.play((bot if board.player == color else engine).genmove(board))
             wins += board.outcome().winner == color
     return wins / (2 * len(boards))
 

@@ -23,7 +23,8 @@ Tensor = Any
 _WORD = re.compile(rb"\s*(\S+)")
 _ARRAY_START = re.compile(rb"\s*@BIN@")
 _ACTIVATIONS = {"ACTIVATION_RELU": nn.ReLU, "ACTIVATION_MISH": nn.Mish, "ACTIVATION_IDENTITY": nn.Identity}
-_OPTIMISM = 0.2  # the share of the second policy, as in KataGo's GTP engine
+# The share of the second, optimistic policy, as in KataGo's GTP engine.
+ROOT_OPTIMISM, TREE_OPTIMISM = 0.2, 1.0
 
 
 class Source:
@@ -158,16 +159,18 @@ class Outputs(NamedTuple):
     loss: Tensor
     lead: Tensor
     ownership: Tensor
+    score_stdev: Tensor
 
 
 class Network(nn.Module):  # type: ignore[misc]
-    """Call it with float32 planes and globals from ponnuki, for boards of any one size."""
+    """Call it with float32 planes, globals and optimism, for boards of any one size."""
 
     def __init__(self, path: str | Path) -> None:
         super().__init__()
         source = Source(path)
         version, inputs = source.version, (source.integer(), source.integer())
-        self.lead_scale = [float(source.word()) for _ in range(7)][3] if version >= 13 else 20
+        scales = [float(source.word()) if version >= 13 else 20 for _ in range(7)]
+        self.mean_scale, self.stdev_scale, self.lead_scale = scales[1:4]
         if inputs != (22, 19) or any(source.integer() for _ in range(8 * (version >= 15))):
             raise ValueError(f"{path} needs other inputs than KataGo's usual 22 planes and 19 globals")
         blocks = source.header(12 if version >= 15 else 6)[0]
@@ -186,11 +189,11 @@ class Network(nn.Module):  # type: ignore[misc]
         self.to_ownership = conv(source)
         self.eval().requires_grad_(False).to(memory_format=torch.channels_last)
 
-    def forward(self, planes: Tensor, globals_: Tensor) -> Outputs:
+    def forward(self, planes: Tensor, globals_: Tensor, optimism: Tensor) -> Outputs:
         features = self.trunk(self.from_planes(planes) + self.from_globals(globals_)[:, :, None, None])
         points, summary = self.to_points(features)
         policies = torch.cat([points.flatten(2), self.to_pass(summary)[:, :, None]], 2)
-        logits = torch.lerp(policies[:, 0], policies[:, min(1, policies.shape[1] - 1)], _OPTIMISM)
+        logits = torch.lerp(policies[:, 0], policies[:, min(1, policies.shape[1] - 1)], optimism[:, None])
 
         features = self.for_value(features)
         hidden = self.to_hidden(pool(features, for_value=True))
@@ -200,8 +203,12 @@ class Network(nn.Module):  # type: ignore[misc]
         win, loss, no_result = results.unbind(1)
         no_result = no_result.masked_fill(must_end, -math.inf)
         win, loss, no_result = torch.stack([win, loss, no_result]).softmax(0).unbind(0)
-        lead = self.to_scores(hidden)[:, 2] * self.lead_scale * (1 - no_result)
-        return Outputs(logits, win, loss, lead, self.to_ownership(features)[:, 0].tanh())
+        # A game with no result counts as a score of 0.
+        mean, stdev, lead = self.to_scores(hidden)[:, :3].unbind(1)
+        mean, stdev = mean * self.mean_scale, nn.functional.softplus(stdev) * self.stdev_scale
+        variance = (1 - no_result) * ((stdev * stdev) + (no_result * mean * mean))
+        lead, ownership = lead * self.lead_scale * (1 - no_result), self.to_ownership(features)[:, 0].tanh()
+        return Outputs(logits, win, loss, lead, ownership, variance.sqrt())
 
 
 class Evaluator:
@@ -213,24 +220,24 @@ class Evaluator:
         self._exported: dict[tuple[int, ...], Callable[..., Any]] = {}  # by board shape
 
     def __call__(self, leaves: Leaves) -> tuple[Any, Any, Any, Any]:
-        run = self._run_onnx if self._uses_onnx else self._run_torch
-        logits, win, loss, lead, ownership = run(leaves.planes, leaves.globals)
-        return logits, np.clip(win - loss, -1, 1), lead, np.clip(ownership, -1, 1)
+        optimism = np.where(leaves.is_root, ROOT_OPTIMISM, TREE_OPTIMISM)
+        outputs = self.run(leaves.planes, leaves.globals, optimism)
+        return outputs.logits, outputs.win - outputs.loss, outputs.lead, outputs.ownership
 
-    def _run_torch(self, planes: Any, globals_: Any) -> Any:
-        inputs = [torch.from_numpy(array).to(self._device) for array in (planes, globals_)]
-        return [output.cpu().numpy() for output in self._network(*inputs)]
-
-    def _run_onnx(self, planes: Any, globals_: Any) -> Any:
+    def run(self, planes: Any, globals_: Any, optimism: Any) -> Outputs:
+        """Return the network's outputs as NumPy arrays."""
+        arrays = {"planes": planes, "globals": globals_, "optimism": np.asarray(optimism, np.float32)}
+        if not self._uses_onnx:
+            inputs = [torch.from_numpy(array).to(self._device) for array in arrays.values()]
+            return Outputs(*(output.cpu().numpy() for output in self._network(*inputs)))
         if planes.shape[2:] not in self._exported:
-            self._exported[planes.shape[2:]] = self._export(planes, globals_)
-        return self._exported[planes.shape[2:]](None, {"planes": planes, "globals": globals_})
+            self._exported[planes.shape[2:]] = self._export(arrays)
+        return Outputs(*self._exported[planes.shape[2:]](None, arrays))
 
-    def _export(self, planes: Any, globals_: Any) -> Any:
+    def _export(self, arrays: dict[str, Any]) -> Any:
         import onnxruntime
 
-        model, names = io.BytesIO(), ["planes", "globals"]
-        inputs = torch.from_numpy(planes), torch.from_numpy(globals_)
+        model, names, inputs = io.BytesIO(), list(arrays), tuple(map(torch.from_numpy, arrays.values()))
         any_batch = {name: {0: "batch"} for name in names}
         with warnings.catch_warnings(action="ignore"):  # that the board's size becomes a constant
             torch.onnx.export(

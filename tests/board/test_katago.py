@@ -170,7 +170,7 @@ def test_the_example_s_network_matches_katago(compiled, katago, network, rules, 
             )
             policy = np.append(np.array(words[words.index("policy") + 1 :][:49], float), numbers[2])
             inputs = board.observe("katago", dtype=np.float32), board.observe_globals()
-            outputs = model(*(torch.from_numpy(array)[None] for array in inputs))
+            outputs = model(*(torch.from_numpy(array)[None] for array in inputs), torch.zeros(1))
             logits = outputs.logits[0].masked_fill(torch.from_numpy(~board.legal_mask()), -np.inf)
             assert logits.softmax(0).numpy() == pytest.approx(np.nan_to_num(policy), abs=1e-4)
             assert (outputs.win if board.player == go.WHITE else outputs.loss).item() == pytest.approx(
