@@ -238,6 +238,8 @@ def scripted(moves, dead, log="None"):
                 print(line.strip(), file=log, flush=True)
             if word == "genmove":
                 answer += moves.pop(0) if moves else "pass"
+            if word == "list_commands":
+                answer += "kata-set-rules"
             if word == "final_status_list":
                 answer = "? unknown command" if {dead!r} is None else answer + {dead!r}
             print(answer + "\\n", flush=True)
@@ -277,9 +279,9 @@ def test_a_match_with_a_handicap_and_a_clock(go, cli):
     options = ["--handicap", "2", "--time", "100", "--overtime", "30", "--overtime-stones", "5"]
     assert cli("match", *engines, *options)[0] == 0
     heard = Path("log.txt").read_text().splitlines()
-    assert heard[3:10] == [
-        "kata-set-rules koPOSITIONALscoreAREAtaxNONEsui0whbNfpok1",
-        "komi 0.5",
+    assert heard[heard.index("clear_board") + 1 :][:7] == [
+        "kata-set-rules koPOSITIONALscoreAREAtaxNONEsui0fpok1",
+        "komi 2.5",  # with the bonus for two stones
         "set_free_handicap G7 C3",
         "time_settings 100 30 5",
         "play W E5",
@@ -351,3 +353,75 @@ def test_score_goes_by_the_record_for_its_rules_and_its_ending(cli):
     Path("a.sgf").write_text(COUNTED.format("KM[6.5]RE[B+R]"))
     summary = json.loads(cli("score", "a.sgf", "--komi", "7.5", "--json")[1])
     assert (summary["rules"], summary["finished"]) == ("Japanese", False)
+
+
+def test_every_pair_plays_and_the_table_ranks_them(go, cli):
+    middle, weak = scripted("", ""), scripted("resign " * 4, "")
+    options = ["--games", "2", "--jobs", "2", "--size", "5", "--komi", "0", "--rules", "tromp-taylor"]
+    strong = shlex.join(
+        [sys.executable, "-c", "import ponnuki; ponnuki.gtp.serve(lambda b, _: 25 if b[12] else 12)"]
+    )
+    status, out, err = cli("match", weak, strong, middle, *options, "--json", "--names", "w", "s", "m")
+    games = [json.loads(line) for line in out.splitlines()]
+    winners = {game["black"] + game["white"]: game["winner"] for game in games}
+    assert (status, winners) == (0, {"ws": "s", "sw": "s", "wm": "m", "mw": "m", "sm": "s", "ms": "s"})
+    for game in games:
+        record = go.sgf.load(game["path"])
+        assert (record.black, record.white, record.result) == (game["black"], game["white"], game["result"])
+    assert [line.split() for line in err.splitlines()[1:4]] == [
+        ["s", "4", "100.0%", "51.0%", "to", "100.0%", "+inf", "+7", "to", "+inf"],
+        ["m", "4", "50.0%", "15.0%", "to", "85.0%", "+0", "-301", "to", "+301"],
+        ["w", "4", "0.0%", "0.0%", "to", "56.1%", "-inf", "-inf", "to", "+43"],  # with one repeat
+    ]
+    assert err.endswith("s won 2, m won 0, 0 drawn\n")
+    for names in (["a"], ["a", "a"]):
+        assert "2 different names" in cli("match", weak, middle, "--names", *names)[2]
+    assert "two or more engines" in cli("match", weak)[2]
+
+
+def test_an_engine_keeps_its_first_name_and_jobs_play_at_once(go, cli):
+    """Each game waits until the other has started, and each engine has another name at every start."""
+    script = """if True:
+        import os, pathlib, time, ponnuki
+        def genmove(board, clock):
+            pathlib.Path(f"moving-{os.getpid()}").touch()
+            while len(list(pathlib.Path().glob("moving-*"))) < 2:
+                time.sleep(0.01)
+            return "resign"
+        ponnuki.gtp.serve(genmove, name=str(os.getpid()))
+    """
+    engine = shlex.join([sys.executable, "-c", script])
+    assert cli("match", engine, engine, "--jobs", "2", "--timeout", "20")[0] == 0
+    first, second = go.sgf.load_all("match")
+    assert (first.black, first.white, first.result, second.result) == (
+        second.white,
+        second.black,
+        "W+R",
+        "W+R",
+    )
+    assert first.black != first.white
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
+def test_ctrl_c_keeps_the_finished_games_and_stops_every_engine(compiled, tmp_path):
+    script = """if True:
+        import os, sys, time
+        open(f"engine-{os.getpid()}", "w").close()
+        for line in sys.stdin:
+            if line.startswith("genmove") and len(os.listdir("match")) >= 2:
+                open("stuck", "w").close()
+                time.sleep(600)
+            print("= resign\\n", flush=True)
+    """
+    (tmp_path / "match").mkdir()
+    engine = shlex.join([sys.executable, "-S", "-c", script])
+    command = [sys.executable, "-m", "ponnuki", "match", engine, engine, "--games", "50", "--jobs", "2"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not (tmp_path / "stuck").exists():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        out = process.communicate(timeout=30)[0]
+    results = [game.result for game in compiled.sgf.load_all(tmp_path / "match")]
+    assert (process.returncode, set(results), out.count(" of 50 done")) == (130, {"W+R"}, len(results))
+    assert f"A (resign)  {len(results):5}" in out
+    assert not [path for path in tmp_path.glob("engine-*") if Path("/proc", path.name[7:]).exists()]

@@ -4,30 +4,37 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
+import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from ponnuki import BLACK, WHITE, Board, gtp, sgf
+from ponnuki import BLACK, WHITE, Board, sgf
 from ponnuki._common.handicap import most_fixed
 from ponnuki.cli._common import add_rules_argument, at_least, number, progress, say, seconds
-from ponnuki.cli._referee import Decision, TimeControl, play_game
+from ponnuki.cli._referee import TimeControl
+from ponnuki.cli._tournament import Finished, Pairing, Tournament
 from ponnuki.gtp._protocol import LONGEST_SIDE
 from ponnuki.search import MatchResult
 from ponnuki.search._games import move_limit
 
-SUMMARY = "Referee games between two GTP engines, alternating colours, and save them."
+SUMMARY = "Referee games between each pair of some GTP engines, save them, and rank the engines."
 EXAMPLES = """
   ponnuki match "ponnuki gtp" "ponnuki gtp --random" --games 2 --size 9
   ponnuki match "ponnuki gtp" "gnugo --mode gtp --chinese-rules --positional-superko" --size 9
+  ponnuki match "./new" "./old" "gnugo --mode gtp" --names new old gnugo --games 100 --jobs 4
   ponnuki match "ponnuki gtp" "gnugo --mode gtp" --handicap 2 --time 60 --judge "gnugo --mode gtp"
 """
 _whole_seconds = at_least(0, 10**6)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("first", metavar="ENGINE_A", help="a command line; it has Black in the first game")
-    parser.add_argument("second", metavar="ENGINE_B", help="a command line")
-    parser.add_argument("--games", type=at_least(1), metavar="N", help="default: 2, or 2 for each opening")
+    parser.add_argument("engines", nargs="+", metavar="ENGINE", help="two or more command lines")
+    parser.add_argument("--names", nargs="+", metavar="NAME", help="one for each engine")
+    parser.add_argument("--games", type=at_least(1), metavar="N", help="for each pair (2 for each opening)")
+    parser.add_argument("--jobs", type=at_least(1), default=1, metavar="N", help="games to play at once (1)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object for each game")
     parser.add_argument(
         "--openings", metavar="FILE", help="records to start from, each with both colours; they set the size"
     )
@@ -35,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--komi", type=number, metavar="K", help="default: that of the rules")
     add_rules_argument(parser)
     parser.add_argument(
-        "--handicap", type=at_least(0), default=0, metavar="N", help="stones for ENGINE_A, which keeps Black"
+        "--handicap", type=at_least(0), default=0, metavar="N", help="for the first of each pair, as Black"
     )
     parser.add_argument("--time", type=_whole_seconds, default=0, metavar="S", help="each side's main time")
     parser.add_argument(
@@ -47,28 +54,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--timeout", type=seconds, default=60, metavar="S", help="for an untimed answer (60)")
     parser.add_argument("-o", "--output", default="match", metavar="OUT", help="the folder for SGF (match)")
-
-
-class _Seat(contextlib.ExitStack):
-    """One side's engine, started again if it has died."""
-
-    def __init__(self, label: str, command: str, timeout: float) -> None:
-        super().__init__()
-        if command.partition(" ")[0] == "ponnuki":
-            # This very installation, whether or not it is on the PATH.
-            command = f'"{sys.executable}" -m {command}'
-        self.name = self._label = label
-        self._command, self._timeout = command, timeout
-        self._engine: gtp.Engine | None = None
-
-    def engine(self) -> gtp.Engine:
-        if self._engine is not None:
-            with contextlib.suppress(gtp.EngineError):
-                self._engine.send("name")
-                return self._engine
-        self._engine = self.enter_context(gtp.Engine(self._command, timeout=self._timeout))
-        self.name = f"{self._label} ({self._engine.send('name')})"
-        return self._engine
 
 
 def _openings(arguments: argparse.Namespace) -> list[Board]:
@@ -108,49 +93,89 @@ def _opening(game: sgf.Game, number: int, arguments: argparse.Namespace) -> Boar
 
 
 def run(arguments: argparse.Namespace) -> int:
-    openings, control, folder = _openings(arguments), _time_control(arguments), Path(arguments.output)
-    games, disputes = arguments.games or 2 * len(openings), 0
-    boards: list[Board] = []
-    points: list[float] = []
-    with (
-        _Seat("A", arguments.first, arguments.timeout) as first,
-        _Seat("B", arguments.second, arguments.timeout) as second,
-        _Seat("judge", arguments.judge or "", arguments.timeout) as judge,
-        progress("game") as report,
-    ):
-        if arguments.judge:
-            judge.engine()  # a judge that cannot start is better found now than at the first dispute
-        for game in range(1, games + 1):
-            is_swapped = game % 2 == 0 and not arguments.handicap
-            seats = {BLACK: second, WHITE: first} if is_swapped else {BLACK: first, WHITE: second}
-            engines = {player: seat.engine() for player, seat in seats.items()}
-            folder.mkdir(parents=True, exist_ok=True)
-            board = openings[((game - 1) // 2) % len(openings)].copy()
-            outcome = play_game(board, engines, control, judge.engine if arguments.judge else None)
-            path = _claim_path(folder)
-            names = {"PB": seats[BLACK].name, "PW": seats[WHITE].name}
-            sgf.dump(
-                board,
-                path,
-                **names,
-                **_time_properties(control),
-                RE=outcome.result,
-                GC=outcome.remark or None,
-            )
-            boards.append(board)
-            points.append(float(seats[outcome.winner] is first) if outcome.winner else 0.5)
-            disputes += outcome.is_disputed
-            say(f"{path}: Black {names['PB']}, White {names['PW']}, {_describe(outcome, board)}")
-            report(game, games)
-    result = MatchResult(boards, points)
-    low, high = result.interval
-    if result.repeats:
-        say(f"{result.repeats} of the {games} games are repeats, which narrow no interval; try --openings")
-    say(
-        f"{first.name} win rate {result.score:.1%}, 95% interval {low:.1%} to {high:.1%}; {disputes} disputed"
-    )
-    say(f"{first.name} won {points.count(1)}, {second.name} won {points.count(0)}, {points.count(0.5)} drawn")
+    commands, names = arguments.engines, arguments.names or []
+    if len(commands) < 2:
+        raise ValueError("a match needs two or more engines")
+    if names and not len(set(names)) == len(names) == len(commands):
+        raise ValueError(f"--names must be {len(commands)} different names, one for each engine")
+    openings = _openings(arguments)
+    rounds = range(arguments.games or 2 * len(openings))
+    pairings = [
+        Pairing(
+            *(pair[::-1] if number % 2 and not arguments.handicap else pair),
+            openings[(number // 2) % len(openings)],
+        )
+        for number in rounds
+        for pair in itertools.combinations(range(len(commands)), 2)
+    ]
+    tournament = Tournament(commands, names, arguments.judge, _time_control(arguments), arguments.timeout)
+    Path(arguments.output).mkdir(parents=True, exist_ok=True)
+    try:
+        with progress("game") as report:
+
+            def on_game(game: Finished) -> None:
+                _save_and_print(game, tournament, arguments, len(pairings))
+                report(len(tournament.games), len(pairings))
+
+            tournament.play(pairings, arguments.jobs, on_game)
+    finally:
+        for line in _standings(tournament):
+            say(line, sys.stderr if arguments.json else sys.stdout)
     return 0
+
+
+def _save_and_print(
+    game: Finished, tournament: Tournament, arguments: argparse.Namespace, total: int
+) -> None:
+    black, white, decision = tournament.names[game.black], tournament.names[game.white], game.decision
+    path, times = _claim_path(Path(arguments.output)), _time_properties(tournament.control)
+    sgf.dump(game.board, path, PB=black, PW=white, **times, RE=decision.result, GC=decision.remark or None)
+    fields = {
+        "path": str(path),
+        "black": black,
+        "white": white,
+        "result": decision.result,
+        "winner": {BLACK: black, WHITE: white}.get(decision.winner),
+        "moves": game.board.move_count,
+        "disputed": decision.is_disputed,
+        "remark": decision.remark,
+    }
+    remark = f" ({decision.remark})" if decision.remark else ""
+    line = f"{path}: Black {black}, White {white}, {decision.result} after {fields['moves']} moves{remark}"
+    say(json.dumps(fields) if arguments.json else f"{line}; {len(tournament.games)} of {total} done")
+    sys.stdout.flush()
+
+
+def _standings(tournament: Tournament) -> Iterator[str]:
+    """Yield a table of the engines, best first, and then the tally of each pair."""
+    names, games = tournament.names, tournament.games
+    results = {engine: result for engine in names if (result := _result_for(engine, games)).points}
+    width = max(map(len, ["engine", *names.values()]))
+    if results:
+        yield f"{'engine':{width}}  games   score  95% interval      Elo  95% interval"
+    for engine, result in sorted(results.items(), key=lambda item: (-item[1].score, item[0])):
+        scores, elos = (
+            "{:.1%} to {:.1%}".format(*result.interval),
+            "{:+.0f} to {:+.0f}".format(*result.elo_interval),
+        )
+        figures = f"{len(result.points):5}  {result.score:6.1%}  {scores:15} {result.elo:+5.0f}  {elos}"
+        yield f"{names[engine]:{width}}  {figures}"
+    for first, second in itertools.combinations(sorted(results), 2):
+        if between := [game for game in games if {game.black, game.white} == {first, second}]:
+            result, disputes = _result_for(first, between), sum(game.decision.is_disputed for game in between)
+            if result.repeats:
+                advice = "which narrow no interval; try --openings"
+                yield f"{result.repeats} of the {len(between)} games are repeats, {advice}"
+            interval = "95% interval {:.1%} to {:.1%}".format(*result.interval)
+            yield f"{names[first]} win rate {result.score:.1%}, {interval}; {disputes} disputed"
+            wins, losses, draws = map(result.points.count, (1, 0, 0.5))
+            yield f"{names[first]} won {wins}, {names[second]} won {losses}, {draws} drawn"
+
+
+def _result_for(engine: int, games: list[Finished]) -> MatchResult:
+    own = [game for game in games if engine in (game.black, game.white)]
+    points = [(1 + (game.decision.winner * (BLACK if game.black == engine else WHITE))) / 2 for game in own]
+    return MatchResult([game.board for game in own], points)
 
 
 def _time_control(arguments: argparse.Namespace) -> TimeControl | None:
@@ -179,9 +204,3 @@ def _claim_path(folder: Path) -> Path:
             path.touch(exist_ok=False)
             return path
         serial += 1
-
-
-def _describe(outcome: Decision, board: Board) -> str:
-    return f"{outcome.result} after {board.move_count} moves" + (
-        f" ({outcome.remark})" if outcome.remark else ""
-    )
