@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import sys
 from glob import glob
 from pathlib import Path
@@ -14,10 +15,17 @@ CORE = "src/ponnuki/_core"
 # Cython writes the memoryview code once, into this extension, and not into each of the others.
 SHARED = "ponnuki._core._shared"
 KERNELS = "ponnuki._core.kernels.dispatch"
+# A file that another includes is compiled as part of that one, so the calls between them can be inlined.
+INCLUDED = {
+    source.with_name(name)
+    for source in Path(CORE).rglob("*.p[xy][dx]")
+    for name in re.findall(r'(?m)^include "(.*)"', source.read_text("utf-8"))
+}
 MODULES = {
     **{
         ".".join(path.with_suffix("").parts[1:]): path.as_posix()
         for path in sorted(Path("src").rglob("*.pyx"))
+        if path not in INCLUDED
     },
     SHARED: f"{CORE}/_shared.c",
 }

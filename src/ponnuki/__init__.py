@@ -4,13 +4,19 @@ import importlib as _importlib
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from ponnuki import symmetry
-from ponnuki._analysis.estimate import Estimate
-from ponnuki._analysis.solution import Solution
 from ponnuki._backend import BACKEND, SIMD
 from ponnuki._common.chains import Group
 from ponnuki._support.constants import BLACK, EMPTY, MAX_SIDE, WHITE
-from ponnuki.arrays import area_score, captured_stones, ko_point, legal_mask, step
-from ponnuki.batch import Batch, Timestep
+from ponnuki.arrays import (
+    area_score,
+    captured_stones,
+    is_legal,
+    ko_point,
+    legal_mask,
+    liberty_counts,
+    ownership,
+    step,
+)
 from ponnuki.board import Board, Playouts
 from ponnuki.coordinates import from_row_col, from_sgf, from_vertex, to_row_col, to_sgf, to_vertex
 from ponnuki.errors import IllegalMoveError
@@ -43,10 +49,13 @@ __all__ = [
     "from_row_col",
     "from_sgf",
     "from_vertex",
+    "is_legal",
     "ko_point",
     "legal_mask",
+    "liberty_counts",
     "observe",
     "observe_globals",
+    "ownership",
     "step",
     "symmetry",
     "to_row_col",
@@ -54,16 +63,33 @@ __all__ = [
     "to_vertex",
 ]
 
+_MODULES_ON_FIRST_USE = ("batch", "dataset", "envs", "gtp", "search", "sgf")
+_NAMES_ON_FIRST_USE = {
+    "Batch": "batch",
+    "Timestep": "batch",
+    "Estimate": "_analysis.estimate",
+    "Solution": "_analysis.solution",
+}
+
 if _TYPE_CHECKING:
     from ponnuki import dataset as dataset
     from ponnuki import envs as envs
     from ponnuki import gtp as gtp
     from ponnuki import search as search
     from ponnuki import sgf as sgf
+    from ponnuki._analysis.estimate import Estimate
+    from ponnuki._analysis.solution import Solution
+    from ponnuki.batch import Batch, Timestep
 else:
 
     def __getattr__(name: str) -> object:
-        """Load the larger submodules on first use, to keep the import quick."""
-        if name in ("dataset", "envs", "gtp", "search", "sgf"):
+        """Load all but the rules on first use, to keep the import quick."""
+        if name in _MODULES_ON_FIRST_USE:
             return _importlib.import_module(f"ponnuki.{name}")
+        if name in _NAMES_ON_FIRST_USE:
+            module = _importlib.import_module(f"ponnuki.{_NAMES_ON_FIRST_USE[name]}")
+            return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'ponnuki' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -13,17 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex
 
 import numpy as np
 
-from ponnuki import symmetry
-from ponnuki._analysis.estimate import Estimate, Estimator, outcome_of
-from ponnuki._analysis.ladder import ladder
-from ponnuki._analysis.position import Position, pass_alive
-from ponnuki._analysis.solution import Solution, solve
+from ponnuki import _analysis, symmetry
 from ponnuki._backend import core
-from ponnuki._common import count, encodings, events, one_line
+from ponnuki._common import count, encodings, events
 from ponnuki._common.bitboards import by_color, from_actions
-from ponnuki._common.chains import Group, group_at, no_stone_at, stone_at
+from ponnuki._common.chains import Group, as_group, group_at, no_stone_at, stone_at
 from ponnuki._common.handicap import handicap_points
-from ponnuki._diagrams import figures, svg, text
 from ponnuki._support import checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_points, to_rectangle, to_vertex
@@ -33,6 +28,8 @@ from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from ponnuki._analysis.estimate import Estimate, Estimator
+    from ponnuki._analysis.solution import Solution
     from ponnuki._support.types import (
         Array,
         ArrayLike,
@@ -116,7 +113,8 @@ class Board(core.BoardCore):
     ) -> Self:
         """Return a board that starts from an array of -1, 0 and 1.
 
-        `ko_point` is a ko that `player` may not retake at once. A group without liberties is refused.
+        `ko_point` is a ko that `player` may not retake at once, or None or -1. A group without liberties is
+        refused.
         """
         cells, mover = core.read_stones(stones, "stones"), checks.player(player)
         if cls is Board and komi is None and max_moves is None:
@@ -128,7 +126,7 @@ class Board(core.BoardCore):
         if not board._load(cells):
             board._apply(events.NONE, needs_liberties=True)  # which names the group in its error
         board.player = mover
-        if ko_point is not None:
+        if ko_point is not None and not (isinstance(ko_point, int | np.integer) and ko_point == -1):
             point = to_action(ko_point, cells.shape, "ko_point")
             if not _is_ko(cells, mover, point):
                 name = to_vertex(point, cells.shape)
@@ -151,12 +149,16 @@ class Board(core.BoardCore):
 
         A diagram has only the stones. `from_string` reads the turn and all the rest too.
         """
+        from ponnuki._diagrams import text
+
         stones = text.parse(diagram)
         return cls.from_array(stones, player, rules, komi=komi, ko_point=ko_point, max_moves=max_moves)
 
     @classmethod
     def from_string(cls, text: str) -> Self:
         """Return the position that `to_string` wrote. A bad one raises a ValueError that names the field."""
+        from ponnuki._common import one_line
+
         position = one_line.read(text)
         shape, area, player = position.stones.shape, position.stones.size, position.player
         # This checks the stones and the ko point.
@@ -183,6 +185,8 @@ class Board(core.BoardCore):
         Like FEN, it has no earlier positions, so superko starts afresh from it. A position that play cannot
         reach, such as a record's group with no liberties, raises ValueError.
         """
+        from ponnuki._common import one_line
+
         board = self.copy()
         Board.from_array(board.stones, board.player, ko_point=board.ko_point)  # as `from_string` checks it
         passers = (player for player, action in board.moves if action == board.pass_action)
@@ -305,13 +309,6 @@ class Board(core.BoardCore):
         """The `(player, action)` of each move so far."""
         return events.moves(self._events())
 
-    def __getitem__(self, point: Move) -> int:
-        """Return BLACK, WHITE or EMPTY for `board["E5"]`, `board[row, col]` or `board[action]`."""
-        action = to_action(point, self.shape, "point")
-        if action == self.pass_action:
-            raise ValueError("point must be on the board, not the pass")
-        return int(self.stones.item(action))
-
     __iter__ = None  # or Python would iterate by indexing
 
     def vertex(self, action: Move) -> str:
@@ -324,6 +321,10 @@ class Board(core.BoardCore):
         if group.color == EMPTY:
             raise no_stone_at(action, self.shape)
         return group
+
+    def chains(self) -> list[Group]:
+        """Return every chain as a `Group`, in the order of their first stones."""
+        return [as_group(chain, self.shape) for chain in self._chains()]
 
     def ownership(self, dead: Iterable[Move] = (), seki: Iterable[Move] = ()) -> Stones:
         """Return BLACK, WHITE or 0 for each point: the living stones and what they surround."""
@@ -338,7 +339,7 @@ class Board(core.BoardCore):
         open borders gets an estimate. Give `dead` to name the dead yourself, and any board is counted as it
         stands. A stone in `dead` or `seki` names its chain.
         """
-        return outcome_of(self.copy(), dead, seki)
+        return _analysis.estimate.outcome_of(self.copy(), dead, seki)
 
     def result(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> str:
         """Return the `outcome` as SGF spells a result: "B+3.5", "W+0.5", or "0" for a draw."""
@@ -372,7 +373,7 @@ class Board(core.BoardCore):
         return self._estimator(seed).estimate()
 
     def _estimator(self, seed: Seed) -> Estimator:
-        return Estimator(self.copy(), seeds.key_for(seed))
+        return _analysis.estimate.Estimator(self.copy(), seeds.key_for(seed))
 
     def pass_alive(self) -> Stones:
         """Return, as `int8[rows, cols]`, what each colour keeps even if it always passes.
@@ -380,7 +381,7 @@ class Board(core.BoardCore):
         That is its uncapturable chains (Benson's algorithm) and the small regions that they enclose, dead
         stones included. 0 does not mean dead: most living groups are not pass-alive.
         """
-        return pass_alive(self)
+        return _analysis.position.pass_alive(self)
 
     def ladders(self) -> Mask:
         """Return which stones are in a chain of one or two liberties that a ladder catches.
@@ -397,7 +398,7 @@ class Board(core.BoardCore):
         The player to move starts, and the owner resists for as long as possible.
         """
         board = self._uncapped_copy()
-        return ladder(board, stone_at(board, stone))
+        return _analysis.ladder.ladder(board, stone_at(board, stone))
 
     def solve(
         self,
@@ -416,7 +417,7 @@ class Board(core.BoardCore):
         """
         board, budget = self._uncapped_copy(), checks.integer("max_nodes", max_nodes, 1)
         board.resume()
-        position = Position(board, by_color(pass_alive(board)))
+        position = _analysis.position.Position(board, by_color(board.pass_alive()))
         limit = position.grid.all
         if within is not None:
             rows, cols = to_rectangle(within, self.shape, "within")
@@ -425,11 +426,11 @@ class Board(core.BoardCore):
             points = from_actions(to_points(region, self.shape, "region"))
             limit &= points | (position.grid.beside(points) & ~position.empty)
         if stone is None:
-            return solve(position, None, limit, budget)
+            return _analysis.solution.solve(position, None, limit, budget)
         point = stone_at(board, stone)
         if region is not None:
             limit |= position.liberties(position.chains(1 << point)[0])
-        return solve(position, point, limit, budget)
+        return _analysis.solution.solve(position, point, limit, budget)
 
     def _uncapped_copy(self) -> Self:
         """Return the same game with no `max_moves`, so that reading does not run into the end of the game."""
@@ -466,8 +467,8 @@ class Board(core.BoardCore):
         """Return input planes for a network: `(channels, rows, cols)` unless `channels_last`.
 
         `encoding` is "alphazero", "pgx", "leela", "openspiel", "katago", or a list of feature names such as
-        "own" and "liberties". `history` is the number of positions shown, `dtype` is bool, uint8 or float32,
-        and `symmetry` is a `k` of `ponnuki.symmetry`.
+        "own" and "liberties". `history` is the number of positions shown, `dtype` is bool, uint8, int8,
+        float16 or float32, and `symmetry` is a `k` of `ponnuki.symmetry`.
         """
         return observe_one(self, encoder_for(encoding, history, dtype, channels_last), symmetry, out)
 
@@ -499,6 +500,8 @@ class Board(core.BoardCore):
         position before the first, with no stone lifted, and with notes such as "12 at 5" below. With
         `first_number=1` the first of them is shown as 1, as in a variation. `caption` goes below the board.
         """
+        from ponnuki._diagrams import figures, svg
+
         board = self.copy()
         faded = set(count.named_chains(board, dead, "dead"))
         last_move = board.last_move if numbers is False else None
@@ -509,6 +512,8 @@ class Board(core.BoardCore):
         return self.to_svg()
 
     def __str__(self) -> str:
+        from ponnuki._diagrams import text
+
         return text.render(self.stones)
 
     def __repr__(self) -> str:

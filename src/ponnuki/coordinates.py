@@ -134,8 +134,15 @@ def to_action(move: object, shape: Shape, name: str = "action") -> int:
     if isinstance(move, tuple | list) or (isinstance(move, np.ndarray) and move.ndim == 1):
         if len(move) != 2:
             raise ValueError(f"{name} must be a (row, col) pair, not {checks.show(move)}")
-        row = checks.integer("row", move[0], 0, rows - 1)
-        return row * cols + checks.integer("col", move[1], 0, cols - 1)
+        try:
+            return (checks.integer("row", move[0], 0, rows - 1) * cols) + checks.integer(
+                "col", move[1], 0, cols - 1
+            )
+        except (TypeError, ValueError) as error:
+            if type(move[0]) is not int or abs(move[0]) != 1:
+                raise
+            advice = "a pair is (row, col), so to play a (player, action), call play(action, player)"
+            raise type(error)(f"{error}; {advice}") from None
     number = checks.index(name, move, "an integer, a (row, col) pair or a vertex")
     return checks.integer(name, number, 0, rows * cols)
 

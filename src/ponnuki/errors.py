@@ -46,10 +46,8 @@ def illegal_move(
     return error
 
 
-def ko_forgotten() -> TypeError:
-    return TypeError(
-        "legal_mask() needs history= or ko_point=, even if it is None, so that ko is not forgotten"
-    )
+def ko_forgotten(need: str) -> TypeError:
+    return TypeError(f"{need}, even if it is None, so that ko is not forgotten")
 
 
 def no_capturing_stone(action: int, shape: tuple[int, int]) -> ValueError:
@@ -57,6 +55,14 @@ def no_capturing_stone(action: int, shape: tuple[int, int]) -> ValueError:
     return ValueError(
         f"board must be the one after the step, but the move that captured, {place}, left no stone"
     )
+
+
+def not_a_point() -> ValueError:
+    return ValueError("point must be on the board, not the pass")
+
+
+def not_an_empty_point(action: int, shape: tuple[int, int]) -> ValueError:
+    return ValueError(f"action must be an empty point, not {to_vertex(action, shape)}")
 
 
 def nothing_to_undo() -> IndexError:

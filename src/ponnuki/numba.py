@@ -236,7 +236,7 @@ def _legal_mask(
     board: Any, player: Any, history: Any = ..., suicide: Any = False, out: Any = None, ko_point: Any = ...
 ) -> Any:
     if _is_omitted(history) and _is_omitted(ko_point):
-        raise TypingError(str(ko_forgotten()))
+        raise TypingError(str(ko_forgotten("legal_mask() needs history= or ko_point=")))
     is_optional = isinstance(ko_point, types.Optional)
     if not _is_absent(ko_point):
         _expect_integers(ko_point=ko_point.type if is_optional else ko_point)

@@ -87,7 +87,7 @@ def test_new_without_init(go):
     board = go.Board.__new__(go.Board)
     arguments = {"play": [0], "is_legal": [0], "captures": [1], "group": [0], "playouts": [1]}
     arguments |= {"apply_events": [[]], "transformed": [1], "with_rules": ["aga"]}
-    arguments |= {"ladder": [0], "solve": [0], "vertex": [0]}
+    arguments |= {"ladder": [0], "solve": [0], "vertex": [0], "why_illegal": [0], "liberties_after": [0]}
     for name in dir(go.Board):
         if not name.startswith(("_", "from_")) and name not in ("komi", "rules"):
             with pytest.raises((RuntimeError, AttributeError)):

@@ -11,8 +11,8 @@ from helpers import ROOT, run_python
 PACKAGE = ROOT / "src" / "ponnuki"
 pytestmark = pytest.mark.skipif(not PACKAGE.is_dir(), reason="needs the source")
 
-CORE = """kernels rules.status support rules arrays scoring.area arrays.stacks arrays.functions scoring.tax
-    scoring.territory board scoring playouts ladders life features batch search dataset sgf"""
+CORE = """kernels rules.status support rules arrays scoring.area arrays.stacks arrays.functions
+    scoring board playouts ladders life features batch search dataset sgf"""
 # A module may import only from its own entry and those before it.
 ORDER = [
     *["_support", "coordinates", "errors", "rules", "symmetry", "outcome", "_common"],
@@ -130,3 +130,11 @@ def test_every_public_module_lists_its_names(compiled):
 def test_data_sets_do_not_load_the_search():
     loaded = run_python("-c", "import sys, ponnuki.dataset; print(*sys.modules)").stdout.split()
     assert ("ponnuki.dataset" in loaded, "ponnuki.search" in loaded) == (True, False)
+
+
+def test_the_import_loads_only_the_rules(compiled):
+    program = "import sys, ponnuki; ponnuki.Board(9).play('E5'); print(*sys.modules)"
+    loaded = {name.removeprefix("ponnuki.") for name in run_python("-c", program).stdout.split()}
+    assert "_core.board.core" in loaded
+    others = ("_analysis.", "_diagrams", "_fallback", "batch", "sgf", "_core.features", "_core.search")
+    assert not [name for name in loaded if name.startswith(others)]

@@ -92,7 +92,7 @@ class Estimator:
     def __init__(self, game: core.BoardCore, key: int) -> None:
         self._game, self._stones, self._safe = game, game.stones, np.empty(game.shape, np.int8)
         self._judgement, self.is_finished = None, True
-        if not core.pass_alive(game, self._safe):
+        if not game._pass_alive(self._safe):
             self._judgement = Judgement(self._position, key, [BLACK, WHITE] if game.is_over else [BLACK])
             self.is_finished = self._judgement.is_finished
         is_cleaned_up = game._rules.cleanup and not _needs_judgement(game)

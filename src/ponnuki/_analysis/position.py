@@ -24,7 +24,7 @@ def board_of(stones: Stones) -> core.BoardCore:
 
 def pass_alive(board: core.BoardCore) -> Stones:
     marks = np.empty(board.shape, np.int8)
-    core.pass_alive(board, marks)
+    board._pass_alive(marks)
     return marks
 
 

@@ -69,8 +69,12 @@ class Group(_Chain):
 
 def group_at(board: core.BoardCore, point: Move) -> Group:
     """Return the chain at a point. If there is no stone, its colour is EMPTY."""
-    group = tuple.__new__(Group, board._chain(point))
-    group._shape = board.shape
+    return as_group(board._chain(point), board.shape)
+
+
+def as_group(chain: tuple[int, list[int], list[int]], shape: Shape) -> Group:
+    group = tuple.__new__(Group, chain)
+    group._shape = shape
     return group
 
 

@@ -17,7 +17,7 @@ MAX_HISTORY = 10_000
 LADDER_BUDGET = 25_000  # moves in one search
 KATAGO_GLOBALS = 19
 
-_DTYPES = (np.dtype(bool), np.dtype(np.uint8), np.dtype(np.float32))
+_DTYPES = tuple(map(np.dtype, ["bool", "uint8", "int8", "float16", "float32"]))
 # The features that need no computing, with their numbers of planes. None stands for `history`.
 _STONE_FEATURES = {"own": None, "opponent": None, "empty": 1, "ones": 1, "black_to_move": 1}
 
@@ -93,9 +93,11 @@ def encoding_for(
     try:
         kind = np.dtype(dtype)
     except TypeError:
-        raise TypeError(f"dtype must be bool, uint8 or float32, not {checks.show(dtype)}") from None
+        raise TypeError(
+            f"dtype must be bool, uint8, int8, float16 or float32, not {checks.show(dtype)}"
+        ) from None
     if kind not in _DTYPES:
-        raise ValueError(f"dtype must be bool, uint8 or float32, not {kind}")
+        raise ValueError(f"dtype must be bool, uint8, int8, float16 or float32, not {kind}")
     length = checks.integer("history", history, 1, MAX_HISTORY)
     if not isinstance(name, list | tuple):
         name = checks.choice("encoding", name, ENCODINGS)

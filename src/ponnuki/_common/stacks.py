@@ -34,6 +34,7 @@ class Stacks:
     step_one: Callable[..., object]
     legal_mask_one: Callable[..., object]
     ko_point_one: Callable[..., object]
+    is_legal_one: Callable[..., object]
 
     def step(
         self,
@@ -42,6 +43,7 @@ class Stacks:
         action: Any,
         consecutive_passes: Any,
         move_count: Any,
+        ko_point: Any,
         max_moves: Any,
         suicide: Any,
         out: Array | None,
@@ -58,10 +60,13 @@ class Stacks:
         if out is not None:
             checks.output(out, stack.shape, stack.dtype)
         limit = None if cap == NO_CAP else cap
-        result = self.loops.step_stack(boards, players, actions, passes, moves, limit, allows_suicide, None)
+        kos = _ko_points(ko_point, count, area)
+        result = self.loops.step_stack(
+            boards, players, actions, passes, moves, kos, limit, allows_suicide, None
+        )
         if isinstance(row := result, int):
             arguments = stack[row], *(int(column[row]) for column in (players, actions, passes, moves))
-            _explain(row, self.step_one, *arguments, suicide=allows_suicide)
+            _explain(row, self.step_one, *arguments, ko_point=int(kos[row]), suicide=allows_suicide)
         after, next_players, captured, passes, moves, terminal = result
         if out is None:
             out = after.astype(stack.dtype, copy=False)
@@ -72,11 +77,10 @@ class Stacks:
     def legal_mask(
         self, stack: Array, player: Any, history: Any, ko_point: Any, suicide: Any, out: Mask | None
     ) -> Mask:
-        boards, count, area = self._narrow(stack, "board"), len(stack), stack.shape[1] * stack.shape[2]
+        boards, count, area = self.narrow(stack, "board"), len(stack), stack.shape[1] * stack.shape[2]
         players = _integers("player", player, count, checks.player)
-        named_ko = NO_KO if ko_point is ... else ko_point
-        ko_points = _integers("ko_point", named_ko, count, lambda one: checks.ko_point(one, area))
-        earlier = [self._narrow(past, name) for name, past in grids.earlier_stacks(history, stack.shape)]
+        ko_points = _ko_points(ko_point, count, area)
+        earlier = [self.narrow(past, name) for name, past in grids.earlier_stacks(history, stack.shape)]
         if out is not None:
             checks.output(out, (count, area + 1), bool)
         masks: Mask | int = self.loops.mask_stack(boards, players, earlier, ko_points, _one_flag(suicide))
@@ -88,8 +92,25 @@ class Stacks:
         out[...] = masks
         return out
 
+    def is_legal(self, stack: Array, player: Any, action: Any, ko_point: Any, suicide: Any) -> Mask:
+        boards, count, area = self.narrow(stack, "board"), len(stack), stack.shape[1] * stack.shape[2]
+        players, kos = _integers("player", player, count, checks.player), _ko_points(ko_point, count, area)
+        actions = _integers("action", action, count, lambda one: checks.integer("action", one, 0, area))
+        verdicts: Mask | int = self.loops.legal_stack(boards, players, actions, kos, _one_flag(suicide))
+        if isinstance(verdicts, int):
+            row = verdicts
+            _explain(
+                row,
+                self.is_legal_one,
+                boards[row],
+                int(players[row]),
+                int(actions[row]),
+                ko_point=int(kos[row]),
+            )
+        return verdicts
+
     def ko_point(self, stack: Array, action: Any, captured: Any) -> Array:
-        boards, count, area = self._narrow(stack, "board"), len(stack), stack.shape[1] * stack.shape[2]
+        boards, count, area = self.narrow(stack, "board"), len(stack), stack.shape[1] * stack.shape[2]
         actions = _integers("action", action, count, lambda one: checks.integer("action", one, 0, area))
         taken = _integers("captured", captured, count, lambda one: checks.integer("captured", one, 0, area))
         points: Array | int = self.loops.ko_stack(boards, actions, taken)
@@ -99,7 +120,7 @@ class Stacks:
         return points
 
     def area_score(self, stack: Array, komi: Any) -> Array:
-        boards, komis = self._narrow(stack, "board"), _column("komi", komi, len(stack))
+        boards, komis = self.narrow(stack, "board"), _column("komi", komi, len(stack))
         if komis.ndim == 0:
             komis = np.asarray(checks.komi(komi[()] if isinstance(komi, np.ndarray) else komi))
         elif komis.dtype.kind not in "iuf" or checks.hides_a_bool(komi) or not np.isfinite(komis).all():
@@ -107,9 +128,9 @@ class Stacks:
         scores: Array = self.loops.area_stack(boards, 0) - komis
         return scores
 
-    def _narrow(self, stack: Array, name: str) -> Stones:
+    def narrow(self, stack: Array, name: str) -> Stones:
         """Return checked cells as contiguous int8, which may be `stack` itself."""
-        if stack.dtype in _NATIVE_DTYPES and self.loops.holds_stones(boards := _behaved(stack)):
+        if stack.dtype in _NATIVE_DTYPES and self.loops.stack_holds_stones(boards := _behaved(stack)):
             return boards.astype(np.int8, copy=False)
         return _narrow_by_numpy(stack, name)
 
@@ -161,6 +182,11 @@ def _integers(name: str, value: Any, count: int, check: Callable[[Any], int]) ->
     if fits and not checks.hides_a_bool(value):
         return array.astype(np.int64)
     return np.array(_each_checked(value, check), np.int64)
+
+
+def _ko_points(value: Any, count: int, area: int) -> Array:
+    given = NO_KO if value is ... or value is None else value
+    return _integers("ko_point", given, count, lambda one: checks.ko_point(one, area))
 
 
 def _counter(name: str, value: Any, count: int) -> Array:

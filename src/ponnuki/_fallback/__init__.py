@@ -8,13 +8,16 @@ from typing import Literal
 from ponnuki._fallback.arrays import (
     area_score,
     captured_stones,
+    is_legal,
     ko_point,
     legal_mask,
+    liberty_counts,
+    ownership,
     read_stones,
     step,
 )
 from ponnuki._fallback.batch import BatchCore
-from ponnuki._fallback.board import BoardCore, pass_alive
+from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.dataset import checksum, read_positions, stored_events
 from ponnuki._fallback.features import FEATURES, Encoder, observe_globals
 from ponnuki._fallback.ladders import find_ladders
@@ -40,10 +43,12 @@ __all__ = [
     "captured_stones",
     "checksum",
     "find_ladders",
+    "is_legal",
     "ko_point",
     "legal_mask",
+    "liberty_counts",
     "observe_globals",
-    "pass_alive",
+    "ownership",
     "read_positions",
     "read_stones",
     "run_playouts",

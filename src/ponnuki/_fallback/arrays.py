@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, SupportsIndex
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from ponnuki import errors
 from ponnuki._common import grids
-from ponnuki._common.chains import neighbor_table
+from ponnuki._common.chains import Neighbors, neighbor_table
 from ponnuki._common.stacks import NO_KO, Stacks
 from ponnuki._fallback import flood
 from ponnuki._fallback.flood import mask_without_ko
@@ -38,14 +37,8 @@ def _each_row(function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any
     return results
 
 
-@dataclasses.dataclass(frozen=True)
 class StackLoops:
     """Each method returns its result, or the number of the first row that is refused."""
-
-    step: Callable[..., Any]
-    legal_mask: Callable[..., Any]
-    ko_point: Callable[..., Any]
-    area_score: Callable[..., Any]
 
     def step_stack(
         self,
@@ -54,14 +47,17 @@ class StackLoops:
         actions: Array,
         passes: Array,
         move_counts: Array,
+        ko_points: Array,
         max_moves: int | None,
         suicide: bool,
         out: None,
     ) -> tuple[Array, ...] | int:
-        def step_one(*arguments: Any) -> Any:
-            return self.step(*arguments, max_moves=max_moves, suicide=suicide)
+        def step_one(ko: int, *arguments: Any) -> Any:
+            return step(*arguments, ko_point=ko, max_moves=max_moves, suicide=suicide)
 
-        if isinstance(rows := _each_row(step_one, boards, players, actions, passes, move_counts), int):
+        if isinstance(
+            rows := _each_row(step_one, ko_points, boards, players, actions, passes, move_counts), int
+        ):
             return rows
         dtypes = enumerate((boards.dtype, *_STEP_DTYPES))
         new_boards, *others = (np.array([row[field] for row in rows], dtype) for field, dtype in dtypes)
@@ -71,21 +67,29 @@ class StackLoops:
         self, boards: Stones, players: Array, history: list[Stones], ko_points: Array, suicide: bool
     ) -> Array | int:
         def mask_one(board: Stones, player: int, ko: int, *earlier: Stones) -> Any:
-            return self.legal_mask(board, player, history=earlier, ko_point=ko, suicide=suicide)
+            return legal_mask(board, player, history=earlier, ko_point=ko, suicide=suicide)
 
         if isinstance(rows := _each_row(mask_one, boards, players, ko_points, *history), int):
             return rows
         return np.array(rows, bool).reshape(len(boards), (boards.shape[1] * boards.shape[2]) + 1)
 
+    def legal_stack(
+        self, boards: Stones, players: Array, actions: Array, kos: Array, suicide: bool
+    ) -> Array | int:
+        rows = _each_row(
+            lambda ko, *move: is_legal(*move, ko_point=ko, suicide=suicide), kos, boards, players, actions
+        )
+        return rows if isinstance(rows, int) else np.array(rows, bool)
+
     def ko_stack(self, boards: Stones, actions: Array, captured: Array) -> Array | int:
-        if isinstance(rows := _each_row(self.ko_point, boards, actions, captured), int):
+        if isinstance(rows := _each_row(ko_point, boards, actions, captured), int):
             return rows
         return np.array([NO_KO if point is None else point for point in rows], np.int64)
 
     def area_stack(self, boards: Stones, komi: float) -> Array:
-        return np.array([self.area_score(board, komi) for board in boards], float)
+        return np.array([area_score(board, komi) for board in boards], float)
 
-    def holds_stones(self, boards: Array) -> bool:
+    def stack_holds_stones(self, boards: Array) -> bool:
         return bool((np.sign(boards) == boards).all())
 
 
@@ -96,6 +100,7 @@ def step(
     consecutive_passes: Any = 0,
     move_count: Any = 0,
     *,
+    ko_point: Any = None,
     max_moves: MaxMoves = "auto",
     suicide: bool = False,
     out: Array | None = None,
@@ -110,14 +115,16 @@ def step(
     for "auto", never for None.
 
     Raises IllegalMoveError for an occupied point or a suicide; `suicide=True` allows that of two or more
-    stones. Ko is not enforced, since no history is known: see `legal_mask` and `Board`.
+    stones. It knows no history, so it refuses the retake of a ko only if you give that `ko_point`.
 
-    `board` may be a stack, `[n, rows, cols]`. The next four arguments are then one value or one for each
-    board, and each result is an array of `n`.
+    `board` may be a stack, `[n, rows, cols]`. The next four arguments and `ko_point` are then one value or
+    one for each board, and each result is an array of `n`.
     """
     array = grids.as_boards(board)
     if array.ndim == 3:
-        return _STACKS.step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
+        return _STACKS.step(
+            array, player, action, consecutive_passes, move_count, ko_point, max_moves, suicide, out
+        )
     cells = grids.narrow(array).data.cast("b")
     rows, cols = array.shape
     area = rows * cols
@@ -125,7 +132,7 @@ def step(
     point = checks.integer("action", action, 0, area)
     passes = checks.integer("consecutive_passes", consecutive_passes) + 1
     count = checks.integer("move_count", move_count) + 1
-    cap = checks.move_cap(max_moves, area)
+    cap, ko = checks.move_cap(max_moves, area), checks.ko_point(ko_point, area)
     if out is not None:
         checks.output(out, array.shape, array.dtype)
 
@@ -134,6 +141,8 @@ def step(
     if point < area:
         if cells[point] != EMPTY:
             raise errors.illegal_move(mover, point, (rows, cols), "occupied")
+        if point == ko:
+            raise errors.illegal_move(mover, point, (rows, cols), "ko")
         removed, is_suicide = flood.removals(cells, neighbor_table(rows, cols), point, mover)
         if is_suicide and flood.is_forbidden_suicide(removed, suicide):
             raise errors.illegal_move(mover, point, (rows, cols), "suicide")
@@ -193,7 +202,7 @@ def legal_mask(
     For a stack of boards the result has a row for each, and `history` is a stack or a sequence of stacks.
     """
     if history is ... and ko_point is ...:
-        raise errors.ko_forgotten()
+        raise errors.ko_forgotten("legal_mask() needs history= or ko_point=")
     array, history = grids.as_boards(board), None if history is ... else history
     if array.ndim == 3:
         return _STACKS.legal_mask(array, player, history, ko_point, suicide, out)
@@ -258,8 +267,53 @@ def area_score(board: ArrayLike, komi: Any = 0.0) -> Any:
     return sum(owners) - checks.komi(komi)
 
 
+def is_legal(
+    board: ArrayLike, player: Any, action: Any, *, ko_point: Any = ..., suicide: bool = False
+) -> Any:
+    """Tell whether `player` may take an action, as `legal_mask` would. A pass is always legal.
+
+    `ko_point` is the point that a ko bars. It must be given, if only as None or -1, so that ko is not
+    forgotten. For a stack of boards the result is an array.
+    """
+    if ko_point is ...:
+        raise errors.ko_forgotten("is_legal() needs ko_point=")
+    array = grids.as_boards(board)
+    if array.ndim == 3:
+        return _STACKS.is_legal(array, player, action, ko_point, suicide)
+    try:
+        step(array, player, action, ko_point=ko_point, suicide=suicide)
+    except errors.IllegalMoveError:
+        return False
+    return True
+
+
+def _for_each_board(
+    board: ArrayLike, function: Callable[[list[int], Neighbors], list[int]], dtype: Any
+) -> Array:
+    array = grids.as_boards(board)
+    boards = _STACKS.narrow(array, "board") if array.ndim == 3 else grids.narrow(array)[None]
+    rows = [function(cells.ravel().tolist(), neighbor_table(*cells.shape)) for cells in boards]
+    return np.array(rows, dtype).reshape(array.shape)
+
+
+def liberty_counts(board: ArrayLike) -> Array:
+    """Return the liberties of each stone's chain, and 0 for an empty point, as int32 in the board's shape.
+
+    `board` may be a stack.
+    """
+    return _for_each_board(board, flood.liberty_counts, np.int32)
+
+
+def ownership(board: ArrayLike) -> Stones:
+    """Return the owner of each point by `area_score`: BLACK, WHITE or 0, as int8 in the board's shape.
+
+    `board` may be a stack.
+    """
+    return _for_each_board(board, flood.owners, np.int8)
+
+
 def read_stones(board: ArrayLike, name: str) -> Stones:
     return grids.narrow(grids.as_array(board, name), name)
 
 
-_STACKS = Stacks(StackLoops(step, legal_mask, ko_point, area_score), step, legal_mask, ko_point)
+_STACKS = Stacks(StackLoops(), step, legal_mask, ko_point, is_legal)

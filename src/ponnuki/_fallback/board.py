@@ -148,9 +148,24 @@ class BoardCore:
 
     def is_legal(self, action: Move, player: SupportsIndex | None = None) -> bool:
         """Tell whether `play` would accept this move. A point off the board raises ValueError."""
+        return BoardCore.why_illegal(self, action, player) is None
+
+    def why_illegal(self, action: Move, player: SupportsIndex | None = None) -> str | None:
+        """Return why `play` would refuse this move, as `IllegalMoveError.reason` says it, or None."""
         game, (point, mover) = self._game, self._read_move(action, player)
         with locks.BOARDS:
-            return game.refusal(point, mover or game.state.player) is None
+            return game.refusal(point, mover or game.state.player)
+
+    def liberties_after(self, action: Move, player: SupportsIndex | None = None) -> int:
+        """Return the liberties that a stone's chain would have after this move, without playing it.
+
+        It is 0 for a suicide. Ko makes no difference. An occupied point, or a pass, raises ValueError.
+        """
+        (point, mover), game = self._read_move(action, player), self._snapshot()
+        if point == game.area or game.cells[point] != EMPTY:
+            raise errors.not_an_empty_point(point, game.shape)
+        game.apply(events.pack(events.MOVE, mover or game.state.player, point))
+        return len(flood.chain_at(game.cells, game.neighbors, point)[1]) if game.cells[point] else 0
 
     def legal_mask(self, *, eyes: bool = True, out: Mask | None = None) -> Mask:
         """Return which of the `rows * cols + 1` actions are legal. In a finished game, none is.
@@ -305,22 +320,33 @@ class BoardCore:
 
     def liberty_counts(self) -> Array:
         """Return, as `int32[rows, cols]`, the liberties of each stone's chain."""
-        counts = np.zeros(self.shape, np.int32)
-        for stones, liberties in flood.all_chains(self._cells(), self._game.neighbors):
-            counts.put(stones, len(liberties))
-        return counts
+        return np.array(flood.liberty_counts(self._cells(), self._game.neighbors), np.int32).reshape(
+            self.shape
+        )
 
+    def __getitem__(self, point: Move, /) -> int:
+        """Return BLACK, WHITE or EMPTY for `board["E5"]`, `board[row, col]` or `board[action]`."""
+        action = to_action(point, self.shape, "point")
+        if action == self.pass_action:
+            raise errors.not_a_point()
+        with locks.BOARDS:
+            return self._game.cells[action]
 
-def pass_alive(board: BoardCore, out: Stones) -> bool:
-    """Write `Board.pass_alive` into `out`, and tell whether the game is played out.
+    def _chains(self) -> list[tuple[int, list[int], list[int]]]:
+        cells = self._cells()
+        chains = flood.all_chains(cells, self._game.neighbors)
+        return [(cells[stones[0]], sorted(stones), liberties) for stones, liberties in chains]
 
-    It is if all is pass-alive, but for neutral points that touch both colours.
-    """
-    game = board._snapshot()
-    out.flat[:] = marks = safe_marks(game.cells, game.neighbors, game.rules.suicide)
-    return all(
-        game.cells[point] == EMPTY
-        and {BLACK, WHITE} <= {game.cells[other] for other in game.neighbors[point]}
-        for point, mark in enumerate(marks)
-        if mark == EMPTY
-    )
+    def _pass_alive(self, out: Stones) -> bool:
+        """Write `Board.pass_alive` into `out`, and tell whether the game is played out.
+
+        It is if all is pass-alive, but for neutral points that touch both colours.
+        """
+        game = self._snapshot()
+        out.flat[:] = marks = safe_marks(game.cells, game.neighbors, game.rules.suicide)
+        return all(
+            game.cells[point] == EMPTY
+            and {BLACK, WHITE} <= {game.cells[other] for other in game.neighbors[point]}
+            for point, mark in enumerate(marks)
+            if mark == EMPTY
+        )

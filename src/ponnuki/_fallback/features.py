@@ -128,6 +128,10 @@ def last_moves(game: Game, history: int) -> Mask:
     )
 
 
+def passed(game: Game, history: int) -> Mask:
+    return np.full((1, game.area), game.state.move_count > 0 and not last_moves(game, 1).any())
+
+
 def ko(game: Game, history: int) -> Mask:
     banned = [
         point for point in range(game.area) if game.refusal_of_stone(point, game.state.player) == "superko"
@@ -198,6 +202,7 @@ class Feature(NamedTuple):
 FEATURES = {
     "liberties": Feature(liberties, 4),
     "last_moves": Feature(last_moves, None),
+    "passed": Feature(passed, 1),
     "ko": Feature(ko, 1),
     "legal": Feature(legal, 1),
     "would_capture": Feature(would_capture, 1),

@@ -28,6 +28,11 @@ def all_chains(cells: Sequence[int], neighbors: Neighbors) -> Iterator[tuple[lis
             yield stones, liberties
 
 
+def liberty_counts(cells: Sequence[int], neighbors: Neighbors) -> list[int]:
+    counts = {stone: len(liberties) for stones, liberties in all_chains(cells, neighbors) for stone in stones}
+    return [counts.get(point, 0) for point in range(len(cells))]
+
+
 def chain_without_liberty(
     cells: Sequence[int], neighbors: Neighbors, start: int, color: int, filled: int
 ) -> list[int]:

@@ -22,7 +22,7 @@ from ponnuki._common.search import (
     check_outputs,
 )
 from ponnuki._fallback import nodes
-from ponnuki._fallback.board import BoardCore, pass_alive
+from ponnuki._fallback.board import BoardCore
 from ponnuki._fallback.features import Encoder, observe_globals
 from ponnuki._fallback.nodes import Edge, Node
 from ponnuki._support.seeds import mix
@@ -204,7 +204,7 @@ class SearchCore:
         """Count an ending, unless it lies more than one move deep and its dead stones would need judging."""
         no_priors, parent = np.zeros(board.pass_action + 1, np.float32), path[-1][0]
         if len(path) > 1 and board._rules.removes_dead_stones:
-            is_played_out = pass_alive(board, np.empty(board.shape, np.int8))
+            is_played_out = board._pass_alive(np.empty(board.shape, np.int8))
             if not is_played_out:
                 return Node(no_priors, -parent.value, -parent.lead, is_terminal=True, is_uncounted=True)
         outcome = self._options.judge(board)

@@ -24,7 +24,7 @@ RulesName: TypeAlias = Literal[
 ]  # fmt: skip
 FeatureName: TypeAlias = Literal[
     "own", "opponent", "empty", "ones", "black_to_move", "liberties", "last_moves", "ko", "legal",
-    "would_capture", "ladders", "pass_alive",
+    "would_capture", "ladders", "pass_alive", "passed",
 ]  # fmt: skip
 EncodingName: TypeAlias = Literal["alphazero", "pgx", "leela", "openspiel", "katago"] | Sequence[FeatureName]
 MarkName: TypeAlias = Literal["triangle", "square", "circle", "cross", "selected"]

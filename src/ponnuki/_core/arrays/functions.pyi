@@ -13,6 +13,7 @@ from ponnuki._support.types import (
     MaxMoves,
     StackResult,
     StepResult,
+    Stones,
 )
 
 # One player and one action stand for one board, and an array of either for a stack.
@@ -24,6 +25,7 @@ def step(
     consecutive_passes: Integer = 0,
     move_count: Integer = 0,
     *,
+    ko_point: Integer | Integers | None = None,
     max_moves: MaxMoves = "auto",
     suicide: bool = False,
     out: Array | None = None,
@@ -36,6 +38,7 @@ def step(
     consecutive_passes: Integer | Integers = 0,
     move_count: Integer | Integers = 0,
     *,
+    ko_point: Integer | Integers | None = None,
     max_moves: MaxMoves = "auto",
     suicide: bool = False,
     out: Array | None = None,
@@ -48,6 +51,7 @@ def step(
     consecutive_passes: Integer | Integers = 0,
     move_count: Integer | Integers = 0,
     *,
+    ko_point: Integer | Integers | None = None,
     max_moves: MaxMoves = "auto",
     suicide: bool = False,
     out: Array | None = None,
@@ -83,3 +87,24 @@ def area_score(
 ) -> NDArray[np.float64]: ...
 @overload
 def area_score(board: ArrayLike, komi: ArrayLike = 0.0) -> Any: ...
+@overload
+def is_legal(
+    board: ArrayLike,
+    player: Integer,
+    action: Integer,
+    *,
+    ko_point: Integer | None = ...,
+    suicide: bool = False,
+) -> bool: ...
+@overload
+def is_legal(
+    board: ArrayLike,
+    player: Integer | Integers,
+    action: Integer | Integers,
+    *,
+    ko_point: Integer | Integers | None = ...,
+    suicide: bool = False,
+) -> Any: ...
+def liberty_counts(board: ArrayLike) -> NDArray[np.int32]: ...
+def ownership(board: ArrayLike) -> Stones: ...
+def read_stones(board: ArrayLike, name: str) -> Stones: ...

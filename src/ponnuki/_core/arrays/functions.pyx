@@ -8,31 +8,33 @@ cimport numpy as cnp
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF
 from libc.math cimport isfinite
-from libc.stdint cimport int8_t, uint8_t
+from libc.stdint cimport int32_t, int8_t, uint8_t
 from libc.string cimport memcpy
 
 from ponnuki._core.arrays.flood cimport (
     ONE_ROW, WITHOUT_LIBERTY, ArrayFlood, array_flood_close, array_flood_open, index_of,
 )
-from ponnuki._core.arrays.grids cimport (
-    cell_type_of, is_plain, plain_copy, quick_stones, read_letters_or_numbers, stones_of,
-)
-from ponnuki._core.arrays.mask cimport mask_repetition, write_array_mask
+from ponnuki._core.arrays.liberties cimport write_array_liberties
+from ponnuki._core.arrays.mask cimport is_legal_on_array, mask_repetition, write_array_mask
 from ponnuki._core.arrays.move cimport NO_KO, NO_STONE, ko_point_after, mark_captures, step_array
-from ponnuki._core.arrays.stacks cimport area_stack, is_stack, ko_stack, mask_stack, step_stack
-from ponnuki._core.rules.status cimport IS_OCCUPIED, is_over
+from ponnuki._core.rules.status cimport IS_KO, IS_OCCUPIED, is_over
 from ponnuki._core.scoring.area cimport area_of_array
 from ponnuki._core.support.arguments cimport (
     MAX_COUNT, data_of, mask_output, new_grid, plain_integer, read_cap, read_integer, read_player, refusal,
 )
 
+
+import sys
+
 from ponnuki import errors
-from ponnuki._core.arrays import stacks
 from ponnuki._common.stacks import Stacks
 from ponnuki._support import checks
 from ponnuki._common import grids
 
 cnp.import_array()
+
+include "grids.pyx"
+include "stacks.pyx"
 
 cdef extern from "Python.h":
     void PyObject_GC_UnTrack(void* instance)
@@ -70,8 +72,16 @@ cdef inline bint can_write_directly(object out, cnp.ndarray board) noexcept:
     )
 
 
+cdef inline int read_ko_point(object ko_point, int area) except -2:
+    if ko_point is None or ko_point is ...:
+        return NO_KO
+    cdef long long point = plain_integer(ko_point)
+    return point if NO_KO <= point < area else checks.ko_point(ko_point, area)
+
+
 def step(
-    board, player, action, consecutive_passes=0, move_count=0, *, max_moves="auto", suicide=False, out=None
+    board, player, action, consecutive_passes=0, move_count=0, *, ko_point=None, max_moves="auto",
+    suicide=False, out=None,
 ):
     """Play one move on a plain array.
 
@@ -83,10 +93,10 @@ def step(
     for "auto", never for None.
 
     Raises IllegalMoveError for an occupied point or a suicide; `suicide=True` allows that of two or more
-    stones. Ko is not enforced, since no history is known: see `legal_mask` and `Board`.
+    stones. It knows no history, so it refuses the retake of a ko only if you give that `ko_point`.
 
-    `board` may be a stack, `[n, rows, cols]`. The next four arguments are then one value or one for each
-    board, and each result is an array of `n`.
+    `board` may be a stack, `[n, rows, cols]`. The next four arguments and `ko_point` are then one value or
+    one for each board, and each result is an array of `n`.
     """
     cdef bint is_direct = is_plain(board)
     cdef cnp.ndarray cells = <cnp.ndarray>board if is_direct else plain_copy(board)
@@ -94,13 +104,15 @@ def step(
     if cells is None:
         if is_stack(board) and (type(suicide) is bool):
             result = step_stack(
-                board, player, action, consecutive_passes, move_count, max_moves, suicide, out
+                board, player, action, consecutive_passes, move_count, ko_point, max_moves, suicide, out
             )
             if type(result) is tuple:
                 return result
         array = grids.as_boards(board)
         if array.ndim == 3:
-            return STACKS.step(array, player, action, consecutive_passes, move_count, max_moves, suicide, out)
+            return STACKS.step(
+                array, player, action, consecutive_passes, move_count, ko_point, max_moves, suicide, out
+            )
         cells, dtype = stones_of(array, "board").copy(), array.dtype
     cdef bint allows_suicide = suicide
     cdef int captured, rows = cells.shape[0], cols = cells.shape[1]
@@ -109,6 +121,8 @@ def step(
     cdef long long count = read_integer("move_count", move_count, MAX_COUNT) + 1
     cdef long long cap = read_cap(max_moves, rows * cols)
 
+    if ko_point is not None and point == read_ko_point(ko_point, rows * cols):
+        raise refusal(IS_OCCUPIED if cells.item(point) else IS_KO, mover, point, rows, cols, None)
     if is_direct and (out is None or can_write_directly(out, cells)):
         result = new_grid(rows, cols, cnp.PyArray_TYPE(cells)) if out is None else out
         captured = play_array(cells, data_of(result), rows, cols, point, mover, allows_suicide)
@@ -193,13 +207,6 @@ cdef list read_history(object history, cnp.ndarray stones):
     return [stones_of(array, name) for name, array in named]
 
 
-cdef inline int read_ko_point(object ko_point, int area) except -2:
-    if ko_point is None or ko_point is ...:
-        return NO_KO
-    cdef long long point = plain_integer(ko_point)
-    return point if NO_KO <= point < area else checks.ko_point(ko_point, area)
-
-
 def legal_mask(board, player, *, history=..., ko_point=..., suicide=False, out=None):
     """Return which of the `rows * cols + 1` actions `player` may take. The last is the pass.
 
@@ -211,7 +218,7 @@ def legal_mask(board, player, *, history=..., ko_point=..., suicide=False, out=N
     """
     if history is ...:
         if ko_point is ...:
-            raise errors.ko_forgotten()
+            raise errors.ko_forgotten("legal_mask() needs history= or ko_point=")
         history = None
     cdef cnp.ndarray stones = quick_stones(board)
     if stones is None:
@@ -288,4 +295,72 @@ def area_score(board, komi=0.0):
     return total - points
 
 
-cdef object STACKS = Stacks(stacks, step, legal_mask, ko_point)
+def is_legal(board, player, action, *, ko_point=..., suicide=False):
+    """Tell whether `player` may take an action, as `legal_mask` would. A pass is always legal.
+
+    `ko_point` is the point that a ko bars. It must be given, if only as None or -1, so that ko is not
+    forgotten. For a stack of boards the result is an array.
+    """
+    if ko_point is ...:
+        raise errors.ko_forgotten("is_legal() needs ko_point=")
+    cdef cnp.ndarray stones = quick_stones(board)
+    if stones is None:
+        array = grids.as_boards(board)
+        if array.ndim == 3:
+            return STACKS.is_legal(array, player, action, ko_point, suicide)
+        stones = stones_of(array, "board")
+    cdef int area = stones.shape[0] * stones.shape[1], mover = read_player(player)
+    cdef int point = read_integer("action", action, area), ko = read_ko_point(ko_point, area)
+    cdef bint allows_suicide = suicide
+    cdef ArrayFlood flood
+    open_for(&flood, stones)
+    cdef bint verdict = is_legal_on_array(&flood, <int8_t*>data_of(stones), point, mover, ko, allows_suicide)
+    array_flood_close(&flood)
+    return verdict
+
+
+cdef cnp.ndarray stones_or_stack(object board):
+    """Return a plain int8 array for one board, or for a stack."""
+    stones = quick_stones(board)
+    if stones is not None:
+        return stones
+    array = grids.as_boards(board)
+    return STACKS.narrow(array, "board") if array.ndim == 3 else stones_of(array, "board")
+
+
+def liberty_counts(board):
+    """Return the liberties of each stone's chain, and 0 for an empty point, as int32 in the board's shape.
+
+    `board` may be a stack.
+    """
+    cdef cnp.ndarray stones = stones_or_stack(board)
+    cdef int rows = stones.shape[stones.ndim - 2], cols = stones.shape[stones.ndim - 1]
+    counts = cnp.PyArray_SimpleNew(stones.ndim, stones.shape, cnp.NPY_INT32)
+    cdef const int8_t* cells = <int8_t*>data_of(stones)
+    cdef Py_ssize_t board_number, area = rows * cols
+    for board_number in range(cnp.PyArray_SIZE(stones) // area):
+        if not write_array_liberties(cells, rows, cols, <int32_t*>data_of(counts) + (board_number * area)):
+            raise MemoryError
+        cells += area
+    return counts
+
+
+def ownership(board):
+    """Return the owner of each point by `area_score`: BLACK, WHITE or 0, as int8 in the board's shape.
+
+    `board` may be a stack.
+    """
+    cdef cnp.ndarray stones = stones_or_stack(board)
+    cdef Py_ssize_t start = 0, size = cnp.PyArray_SIZE(stones)
+    cdef ArrayFlood flood
+    owners = cnp.PyArray_SimpleNew(stones.ndim, stones.shape, cnp.NPY_INT8)
+    if not array_flood_open(&flood, stones.shape[stones.ndim - 2], stones.shape[stones.ndim - 1]):
+        raise MemoryError
+    while start < size:
+        area_of_array(&flood, <int8_t*>data_of(stones) + start, <int8_t*>data_of(owners) + start)
+        start += flood.area
+    array_flood_close(&flood)
+    return owners
+
+
+cdef object STACKS = Stacks(sys.modules[__name__], step, legal_mask, ko_point, is_legal)

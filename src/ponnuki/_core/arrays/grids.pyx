@@ -4,24 +4,74 @@ cimport cython
 cimport numpy as cnp
 from cpython.list cimport PyList_GET_ITEM
 from cpython.object cimport PyObject
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, int8_t
 from libc.string cimport memcpy
 
 from ponnuki._core.arrays.flood cimport cell_t
+from ponnuki._core.arrays.move cimport IS_FLOAT, CellType
+from ponnuki._core.kernels.dispatch cimport kernels
 from ponnuki._core.rules.status cimport MAX_SIDE
 from ponnuki._core.support.arguments cimport data_of, new_grid, python_integer
+
 
 import numpy as np
 
 from ponnuki._common import grids
 
-cnp.import_array()
 
 cdef enum:
     NO_COLOR = 2
 
 cdef object BLACK = 1, WHITE = -1, EMPTY = 0
 cdef int LIST_TYPE = np.array([0]).dtype.num  # what NumPy makes of Python integers
+
+
+cdef inline bint is_float(cnp.ndarray array) noexcept:
+    return cnp.PyArray_TYPE(array) == cnp.NPY_FLOAT or cnp.PyArray_TYPE(array) == cnp.NPY_DOUBLE
+
+
+cdef inline CellType cell_type_of(cnp.ndarray array) noexcept:
+    return <CellType>(cnp.PyArray_ITEMSIZE(array) + (IS_FLOAT * is_float(array)))
+
+
+cdef inline bint is_native_grid(object board) noexcept:
+    """Tell whether a board has a fitting shape, and one of the core's six types, with any strides."""
+    if not cnp.PyArray_CheckExact(board) or cnp.PyArray_NDIM(<cnp.ndarray>board) != 2:
+        return False
+    cdef cnp.npy_intp* shape = cnp.PyArray_DIMS(<cnp.ndarray>board)
+    return (
+        (cnp.PyTypeNum_ISSIGNED(cnp.PyArray_TYPE(<cnp.ndarray>board)) or is_float(<cnp.ndarray>board))
+        and 1 <= shape[0] <= MAX_SIDE
+        and 1 <= shape[1] <= MAX_SIDE
+        and cnp.PyArray_ISBEHAVED_RO(<cnp.ndarray>board)
+    )
+
+
+cdef inline bint holds_stones(cnp.ndarray array) noexcept:
+    """Tell whether a contiguous native grid holds only -1, 0 and 1."""
+    cdef Py_ssize_t area = array.shape[0] * array.shape[1]
+    return kernels.are_stones(cnp.PyArray_DATA(array), area, cnp.PyArray_ITEMSIZE(array), is_float(array))
+
+
+cdef inline bint is_plain(object board) noexcept:
+    return (
+        is_native_grid(board)
+        and cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>board)
+        and holds_stones(<cnp.ndarray>board)
+    )
+
+
+cdef inline cnp.ndarray quick_stones(object board):
+    """Return a plain int8 array, which may be `board` itself, or None as for `narrow_quickly`."""
+    if is_plain(board) and cnp.PyArray_ITEMSIZE(<cnp.ndarray>board) == 1:
+        return <cnp.ndarray>board
+    return narrow_quickly(board)
+
+
+cdef inline cnp.ndarray stones_of(object board, str name):
+    """Return a plain int8 array, which may be `board` itself."""
+    stones = quick_stones(board)
+    return narrow_slowly(board, name) if stones is None else stones
 
 
 cdef inline void gather(cnp.ndarray view, cell_t* cells) noexcept:

@@ -8,21 +8,19 @@ raw pointers.
 
 cimport numpy as cnp
 from cpython.pystate cimport PyThreadState
-from libc.stdint cimport int8_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, int8_t, uint64_t, uint8_t
 from libc.string cimport memcpy
 
-from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
-from ponnuki._core.arrays.grids cimport cell_type_of
-from ponnuki._core.arrays.mask cimport mask_repetition, write_array_mask
+from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_clear, array_flood_close, array_flood_open
+from ponnuki._core.arrays.mask cimport is_legal_on_array, mask_repetition, write_array_mask
 from ponnuki._core.arrays.move cimport (
     FLOAT_CELLS, INT8_CELLS, NO_KO, NO_STONE, CellType, ko_point_after, step_array,
 )
 from ponnuki._core.kernels.dispatch cimport kernels
-from ponnuki._core.rules.status cimport IS_OFF_THE_BOARD, LEGAL, is_over
+from ponnuki._core.rules.status cimport IS_OFF_THE_BOARD, LEGAL, MAX_SIDE, is_over
 from ponnuki._core.scoring.area cimport area_of_array
 from ponnuki._core.support.arguments cimport MAX_COUNT, Column, data_of, read_cap, read_column, value_at
 
-cnp.import_array()
 
 cdef extern from "Python.h":
     PyThreadState* PyEval_SaveThread()
@@ -39,6 +37,19 @@ cdef struct Stack:
     Py_ssize_t count, board_bytes, width
     int rows, cols, area
     CellType kind
+
+
+cdef inline bint is_stack(object boards) noexcept:
+    """Tell whether the core can read a stack as it is: it is contiguous, and has one of the six types."""
+    if not cnp.PyArray_CheckExact(boards) or cnp.PyArray_NDIM(<cnp.ndarray>boards) != 3:
+        return False
+    cdef cnp.npy_intp* shape = cnp.PyArray_DIMS(<cnp.ndarray>boards)
+    return (
+        (cnp.PyTypeNum_ISSIGNED(cnp.PyArray_TYPE(<cnp.ndarray>boards)) or is_float(<cnp.ndarray>boards))
+        and 1 <= shape[1] <= MAX_SIDE
+        and 1 <= shape[2] <= MAX_SIDE
+        and cnp.PyArray_ISCARRAY_RO(<cnp.ndarray>boards)
+    )
 
 
 cdef Stack stack_of(cnp.ndarray boards) noexcept:
@@ -77,7 +88,7 @@ cdef inline void restore_gil(PyThreadState* state) noexcept:
 
 # The arguments and the results of `step`.
 cdef struct Step:
-    Column players, actions, passes, move_counts
+    Column players, actions, passes, move_counts, ko_points
     long long cap
     bint allows_suicide
     char* new_boards
@@ -95,6 +106,9 @@ cdef inline int step_board(const Stack* stack, const Step* step, Py_ssize_t row)
     if not (is_player(player) & (<uint64_t>action <= <uint64_t>stack.area)):
         return IS_OFF_THE_BOARD
     if max(<uint64_t>passes, <uint64_t>move_count) > <uint64_t>MAX_COUNT:
+        return IS_OFF_THE_BOARD
+    cdef int64_t ko = value_at(&step.ko_points, row)
+    if ko == action or not NO_KO <= ko < stack.area:
         return IS_OFF_THE_BOARD
     cdef char* board = step.new_boards + (row * stack.board_bytes)
     cdef int captured = step_array(
@@ -134,7 +148,9 @@ cdef inline bint can_receive(object out, cnp.ndarray boards) noexcept:
     )
 
 
-cpdef object step_stack(boards, players, actions, passes, move_counts, max_moves, bint allows_suicide, out):
+cpdef object step_stack(
+    boards, players, actions, passes, move_counts, ko_points, max_moves, bint allows_suicide, out
+):
     cdef cnp.ndarray array = <cnp.ndarray?>boards
     cdef Stack stack = stack_of(array)
     cdef Step step
@@ -143,6 +159,7 @@ cpdef object step_stack(boards, players, actions, passes, move_counts, max_moves
         and read_column(&step.actions, actions, stack.count)
         and read_column(&step.passes, passes, stack.count)
         and read_column(&step.move_counts, move_counts, stack.count)
+        and read_column(&step.ko_points, NO_KO if ko_points is None else ko_points, stack.count)
         and (out is None or can_receive(out, array))
     ):
         return None
@@ -270,7 +287,30 @@ cpdef object area_stack(boards, double komi):
     return result
 
 
-def holds_stones(boards):
+def legal_stack(
+    boards, const int64_t[::1] players, const int64_t[::1] actions, const int64_t[::1] kos, bint suicide
+):
+    """`boards` must be valid int8."""
+    cdef Stack stack = stack_of(<cnp.ndarray?>boards)
+    cdef ArrayFlood flood
+    cdef Py_ssize_t row
+    for row in range(stack.count):
+        is_on_the_board = 0 <= actions[row] <= stack.area and NO_KO <= kos[row] < stack.area
+        if not (is_player(players[row]) and is_on_the_board):
+            return row
+    result = new_column(stack.count, cnp.NPY_BOOL)
+    if not array_flood_open(&flood, stack.rows, stack.cols):
+        raise MemoryError
+    for row in range(stack.count):
+        array_flood_clear(&flood)
+        (<uint8_t*>data_of(result))[row] = is_legal_on_array(
+            &flood, board_at(&stack, row), actions[row], players[row], kos[row], suicide
+        )
+    array_flood_close(&flood)
+    return result
+
+
+def stack_holds_stones(boards):
     """Tell whether a stack holds only -1, 0 and 1."""
     cdef Stack stack = stack_of(<cnp.ndarray?>boards)
     return hold_stones(&stack, stack.cells, stack.count)

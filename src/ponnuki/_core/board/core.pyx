@@ -12,7 +12,7 @@ from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 
-from ponnuki._core.rules.cells cimport STONE, color_of, opponent, player_of
+from ponnuki._core.rules.cells cimport FILLED, STONE, color_of, opponent, player_of
 from ponnuki._core.rules.consistency cimport broken_invariant
 from ponnuki._core.rules.game cimport (
     Game, MoveRules, ScoreRules, action_or_pass, apply_event, compensation, event_of, game_copy, game_free,
@@ -20,7 +20,9 @@ from ponnuki._core.rules.game cimport (
     make_move, point_or_pass, prisoners, resume, set_up_stones, stones_captured, undo_move, unpack_event,
 )
 from ponnuki._core.rules.history cimport Cursor, Entry, cursor_at_newest, next_older
-from ponnuki._core.rules.inspection cimport describe_chain, last_captured_in
+from ponnuki._core.rules.inspection cimport (
+    describe_chain, describe_chains, last_captured_in, liberties_after_stone,
+)
 from ponnuki._core.rules.legality cimport check_move, write_mask
 from ponnuki._core.rules.liberties cimport write_liberty_counts
 from ponnuki._core.rules.mask cimport count_points, list_actions
@@ -28,6 +30,7 @@ from ponnuki._core.rules.status cimport LEGAL, MAX_SIDE, OUT_OF_MEMORY
 from ponnuki._core.rules.symmetry cimport lowest_symmetric_key
 from ponnuki._core.rules.union_find cimport Chains, action_at, point_at, pseudo_liberties_of, write_stones
 from ponnuki._core.scoring.area cimport count_area
+from ponnuki._core.scoring.pass_alive cimport Benson, benson_close, benson_open, mark_pass_alive
 from ponnuki._core.scoring.territory cimport count_territory
 from ponnuki._core.support.arguments cimport (
     data_of, mask_output, new_grid, plain_integer, read_integer, read_player, refusal,
@@ -49,7 +52,7 @@ cnp.import_array()
 cdef enum:
     EVENTS_BETWEEN_SIGNALS = 1024
 
-cdef tuple NO_ARGUMENTS = ()
+cdef tuple NO_ARGUMENTS = (), REASONS = errors.REASONS
 
 
 cdef int refuse_uninitialized(BoardCore board) except -1:
@@ -100,12 +103,30 @@ cdef Game* new_game(object shape, object rules, int handicap, long long cap) exc
     return game
 
 
-cdef inline int read_move(BoardCore board, object move) except -1:
+cdef int action_of_pair_or_vertex(const Chains* chains, object move) except -2:
+    """Return the action for the usual spellings of a point, or -1 to leave the rest to Python."""
+    cdef long long row = -1, col = -1
+    cdef Py_UCS4 character
+    cdef Py_ssize_t place
+    if type(move) is tuple and len(<tuple>move) == 2:
+        row, col = plain_integer((<tuple>move)[0]), plain_integer((<tuple>move)[1])
+    elif type(move) is str and 2 <= len(<str>move) <= 3 and "A" <= (<str>move)[0] <= "Z":
+        character, row = (<str>move)[0], 0
+        col = -1 if character == "I" else (<int>character - ord("A")) - (character > "I")
+        for place in range(1, len(<str>move)):
+            character = (<str>move)[place]
+            row = (10 * row) + (<int>character - ord("0")) if "0" <= character <= "9" else -MAX_SIDE
+        row = chains.rows - row
+    return (row * chains.cols) + col if 0 <= row < chains.rows and 0 <= col < chains.cols else -1
+
+
+cdef inline int read_move(BoardCore board, object move, str name="action") except -1:
     cdef Chains* chains = &game_of(board).chains
     cdef long long action = plain_integer(move)
     if 0 <= action <= chains.area:
         return action
-    return coordinates.to_action(move, (chains.rows, chains.cols))
+    action = action_of_pair_or_vertex(chains, move)
+    return action if action >= 0 else coordinates.to_action(move, (chains.rows, chains.cols), name)
 
 
 cdef inline int apply_events(Game* game, const int32_t[::1] packed) except -1:
@@ -273,6 +294,30 @@ cdef class BoardCore:
         with cython.critical_section(self):
             return check_move(self.game, point_or_pass(self.game, number), color or self.game.color) == LEGAL
 
+    def why_illegal(self, action, player=None):
+        """Return why `play` would refuse this move, as `IllegalMoveError.reason` says it, or None."""
+        cdef int legality, number = read_move(self, action)
+        cdef int color = 0 if player is None else color_of(read_player(player))
+        with cython.critical_section(self):
+            legality = check_move(self.game, point_or_pass(self.game, number), color or self.game.color)
+        return None if legality == LEGAL else REASONS[legality - 1]
+
+    def liberties_after(self, action, player=None):
+        """Return the liberties that a stone's chain would have after this move, without playing it.
+
+        It is 0 for a suicide. Ko makes no difference. An occupied point, or a pass, raises ValueError.
+        """
+        cdef int number = read_move(self, action)
+        cdef int color = 0 if player is None else color_of(read_player(player))
+        cdef Game* game = snapshot(self)
+        cdef int point = point_or_pass(game, number)
+        try:
+            if game.chains.cells[point] & FILLED:
+                raise errors.not_an_empty_point(number, self.shape)
+            return liberties_after_stone(&game.chains, point, color or game.color)
+        finally:
+            game_free(game)
+
     def legal_mask(self, *, eyes=True, out=None):
         """Return which of the `rows * cols + 1` actions are legal. In a finished game, none is.
 
@@ -338,6 +383,20 @@ cdef class BoardCore:
         finally:
             game_free(game)
 
+    def _pass_alive(self, int8_t[:, ::1] out):
+        """Write `Board.pass_alive` into `out`, and tell whether the game is played out."""
+        cdef Game* game = snapshot(self)
+        cdef Benson benson
+        cdef bint is_played_out
+        if not benson_open(&benson, &game.chains):
+            game_free(game)
+            raise MemoryError
+        with nogil:
+            is_played_out = mark_pass_alive(&benson, &game.chains, game.rules.allows_suicide, &out[0, 0])
+            benson_close(&benson)
+            game_free(game)
+        return is_played_out
+
     def captures(self, player):
         """Return the stones that this player has taken, the opponent's suicides included."""
         cdef int victim = opponent(color_of(read_player(player)))
@@ -349,6 +408,21 @@ cdef class BoardCore:
         cdef Game* game = snapshot(self)
         try:
             return describe_chain(game, point_or_pass(game, number))
+        finally:
+            game_free(game)
+
+    def __getitem__(self, point):
+        """Return BLACK, WHITE or EMPTY for `board["E5"]`, `board[row, col]` or `board[action]`."""
+        cdef int action = read_move(self, point, "point")
+        if action == self.game.chains.area:
+            raise errors.not_a_point()
+        with cython.critical_section(self):
+            return player_of(self.game.chains.cells[point_at(&self.game.chains, action)])
+
+    def _chains(self):
+        cdef Game* game = snapshot(self)
+        try:
+            return describe_chains(game)
         finally:
             game_free(game)
 

@@ -20,7 +20,8 @@ cdef enum:
 cdef struct Encoding:
     HistoryLayout layout
     size_t history, channel_count, source_count, feature_count, global_count
-    bint channels_last, is_float
+    bint channels_last
+    size_t item_bytes  # 1, or the size of a float
     size_t output_bytes  # of one position's planes
     size_t cache_bytes  # of the cache that speeds up the positions of one game, or 0 if it needs none
     const Channel* channels  # for Black to move, and then for White

@@ -5,7 +5,7 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from ponnuki._core.arrays.flood cimport array_flood_close, array_flood_open
 from ponnuki._core.board.core cimport BoardCore, game_of
@@ -26,6 +26,7 @@ from ponnuki._core.features.channels import Channels
 cnp.import_array()
 
 cdef enum:
+    ONE_AS_FLOAT16 = 0x3C00
     CACHE_BYTES_PER_BOARD = 256  # the leaves of a search often share their earlier positions
 
 
@@ -87,6 +88,20 @@ cdef void write_bytewise(
             out[(number * channel_step) + (action * action_step)] = bits
 
 
+cdef void widen_to_halves(uint8_t* out, size_t count) noexcept nogil:
+    """Turn `count` bytes, which fill the second half of `out`, into float16 that fills all of it."""
+    cdef uint8_t block[PN_BLOCK]  # a copy, which lets the compiler vectorise although the two overlap
+    cdef uint16_t* halves = <uint16_t*>out
+    cdef size_t at, start = 0
+    while start + PN_BLOCK <= count:
+        memcpy(block, out + count + start, PN_BLOCK)
+        for at in range(<size_t>PN_BLOCK):
+            halves[start + at] = block[at] * ONE_AS_FLOAT16
+        start += PN_BLOCK
+    for at in range(start, count):
+        halves[at] = out[count + at] * ONE_AS_FLOAT16
+
+
 cdef inline void write_channels(EncoderScratch* scratch, int color, uint8_t* out) noexcept nogil:
     """Expand the `sources` for this colour to move.
 
@@ -104,8 +119,10 @@ cdef inline void write_channels(EncoderScratch* scratch, int color, uint8_t* out
         kernels.write_channels_last(start, scratch.sources, encoding.source_count, tables, count, area)
     else:
         write_bytewise(encoding, scratch.sources, channels, start)
-    if encoding.is_float:
+    if encoding.item_bytes == sizeof(float):
         kernels.widen(out, count * area)
+    elif encoding.item_bytes == sizeof(uint16_t):
+        widen_to_halves(out, count * area)
 
 
 cdef inline void set_sources(EncoderScratch* scratch, const uint8_t* stone_history) noexcept nogil:
@@ -187,7 +204,7 @@ cdef class Encoder:
         cdef const uint8_t[:, :, :, ::1] tables = self.compiled.tables
         unsized.history, unsized.layout.depth = encoding.history, self.compiled.history_depth
         unsized.channel_count, unsized.source_count = encoding.channels, self.compiled.source_count
-        unsized.channels_last, unsized.is_float = encoding.channels_last, encoding.dtype.kind == "f"
+        unsized.channels_last, unsized.item_bytes = encoding.channels_last, encoding.dtype.itemsize
         unsized.global_count = encoding.global_count
         unsized.channels = <const Channel*>&channels[0, 0, 0]
         if tables is not None:
@@ -203,9 +220,7 @@ cdef class Encoder:
     cdef Encoding for_size(self, const Chains* shape) noexcept:
         cdef Encoding encoding = self.unsized
         encoding.layout = history_layout(shape.area, encoding.layout.depth)
-        encoding.output_bytes = shape.area * encoding.channel_count * (
-            sizeof(float) if encoding.is_float else 1
-        )
+        encoding.output_bytes = shape.area * encoding.channel_count * encoding.item_bytes
         if encoding.cache_bytes:
             encoding.cache_bytes = smallest_ladder_cache(shape)
         return encoding

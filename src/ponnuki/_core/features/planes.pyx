@@ -59,6 +59,11 @@ cdef void write_last_moves(FeatureScratch* scratch, Game* game, uint8_t* out) no
             out[start + action_at(&game.chains, move.point)] |= 1 << (age % 8)
 
 
+cdef void write_passed(FeatureScratch* scratch, Game* game, uint8_t* out) noexcept nogil:
+    cdef Cursor cursor = cursor_at_newest(&game.history)
+    memset(out, game.move_count > 0 and next_older_move(&cursor).point == PASS, game.chains.area)
+
+
 cdef void write_ko(FeatureScratch* scratch, Game* game, uint8_t* out) noexcept nogil:
     """Write the points that ko or superko bans."""
     mark_superko_points(game, out, True)
@@ -173,6 +178,7 @@ cdef Feature feature(WriteFeature write, object planes, bint reads_ladders=False
 FEATURES = {
     "liberties": feature(write_liberties, 4),
     "last_moves": feature(write_last_moves, None),
+    "passed": feature(write_passed, 1),
     "ko": feature(write_ko, 1),
     "legal": feature(write_legal, 1),
     "would_capture": feature(write_would_capture, 1),

@@ -4,12 +4,18 @@
 # a black stone stood there n moves ago. The second is the same for White. Another pair follows for each
 # eight older positions.
 
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport uint16_t, uint8_t
+from libc.string cimport memcpy, memset
 
 from ponnuki._core.kernels.dispatch cimport PN_BLOCK, kernels
-from ponnuki._core.rules.cells cimport BLACK_STONE
-from ponnuki._core.rules.game cimport Game, make_move, point_or_pass, victim_of
-from ponnuki._core.rules.union_find cimport Change, action_at, round_up
+from ponnuki._core.rules.cells cimport BLACK_STONE, STONE, WHITE_STONE
+from ponnuki._core.rules.flood cimport Points
+from ponnuki._core.rules.game cimport Game, make_move, point_or_pass, rewind_cells, victim_of
+from ponnuki._core.rules.history cimport (
+    Cursor, Entry, changes_stones, color_in, cursor_at_newest, is_move, next_older,
+)
+from ponnuki._core.rules.union_find cimport Chains, Change, action_at, round_up, scratch_list, select_cells
+
 
 cdef enum:
     AGES_PER_BYTE = 8
@@ -18,11 +24,6 @@ cdef enum:
 cdef struct HistoryLayout:
     size_t area, depth  # `depth` is the number of positions
     size_t plane_count, plane_stride, size  # a byte plane is padded to whole blocks, with at least one byte
-
-# stone_history.pyx says what each of these does.
-cdef void rebuild_stone_history(
-    const HistoryLayout* layout, Game* game, uint8_t* history, uint8_t* past_cells
-) noexcept nogil
 
 
 cdef inline HistoryLayout history_layout(size_t area, size_t depth) noexcept nogil:
@@ -77,3 +78,39 @@ cdef inline void play_with_history(
     byte_plane(layout, history, color, 0)[action] |= NOW  # a pass lands in the padding
     for index in range(change.removed):
         victims[action_at(&game.chains, emptied[index])] &= ~NOW
+
+
+cdef inline void rebuild_stone_history(
+    const HistoryLayout* layout, Game* game, uint8_t* history, uint8_t* past_cells
+) noexcept nogil:
+    """Build a stone history from a game's events. `past_cells` is scratch, with a byte for each point.
+
+    It starts as if the present stones had always stood there, and then corrects that event by event.
+    """
+    cdef Chains* chains = &game.chains
+    cdef size_t age = 0, end = min(<long long>layout.depth, game.move_count + 1)
+    cdef int index, color, action, victim
+    memset(history, 0, layout.size)
+    while age < end:
+        for color in range(BLACK_STONE, WHITE_STONE + 1):
+            select_cells(chains, color, bits_for(age, end), 0, byte_plane(layout, history, color, age))
+        age += AGES_PER_BYTE
+
+    cdef Cursor cursor = cursor_at_newest(&game.history)
+    cdef const Entry* entry
+    cdef Points emptied
+    memcpy(past_cells, chains.cells, chains.points)
+    age = 1
+    while age < end:
+        entry = next_older(&cursor)
+        if changes_stones(entry):
+            color, action, emptied = color_in(entry), action_at(chains, entry.point), scratch_list(chains)
+            victim = victim_of(color, entry.removed_sides)
+            rewind_cells(past_cells, chains.stride, entry, &emptied)
+            for index in range(emptied.count):
+                flip_ages(layout, history, victim, action_at(chains, emptied.items[index]), age, end)
+            if color:
+                flip_ages(layout, history, color, action, age, end)
+            if entry.cell & STONE:
+                flip_ages(layout, history, entry.cell & STONE, action, age, end)
+        age += is_move(entry)

@@ -80,20 +80,6 @@ cdef struct Game:
 cdef struct Event:
     int kind, color, action
 
-# game.pyx says what each of these does.
-cdef Game* game_new(int rows, int cols) noexcept nogil
-cdef Game* game_copy(const Game* source) noexcept nogil
-cdef void game_free(Game* game) noexcept nogil
-cdef Change make_move(Game* game, int point, int color, uint16_t* emptied) noexcept nogil
-cdef void resume(Game* game) noexcept nogil
-cdef void give_turn(Game* game, int color) noexcept nogil
-cdef void apply_event(Game* game, Event event) noexcept nogil
-cdef int undo_move(Game* game) noexcept nogil
-cdef void rewind_cells(uint8_t* cells, int stride, const Entry* entry, Points* emptied) noexcept nogil
-cdef int list_last_moves(const Game* game, int wanted, const Entry** moves) noexcept nogil
-cdef const Entry* last_move_entry(const Game* game) noexcept nogil
-cdef int set_up_stones(Game* game, const int8_t[:, ::1] stones) noexcept nogil
-
 
 cdef inline size_t game_bytes(const Chains* chains) noexcept nogil:
     return sizeof(Game) + chains_bytes(chains)
@@ -206,3 +192,6 @@ cdef inline int event_of(const Game* game, const Entry* entry) noexcept nogil:
     """Return an entry's event, packed."""
     cdef int action = action_or_pass(game, entry.point) if (entry.point or is_move(entry)) else 0
     return (action << ACTION_SHIFT) | entry.kind_and_color
+
+
+include "game.pyx"

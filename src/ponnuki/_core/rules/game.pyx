@@ -21,7 +21,7 @@ from ponnuki._core.rules.union_find cimport (
 )
 
 
-cdef Game* game_new(int rows, int cols) noexcept nogil:
+cdef inline Game* game_new(int rows, int cols) noexcept nogil:
     """Return an empty game, or NULL if there is no memory. The caller sets the rules."""
     cdef Chains chains
     chains_measure(&chains, rows, cols)
@@ -35,7 +35,7 @@ cdef Game* game_new(int rows, int cols) noexcept nogil:
     return game
 
 
-cdef Game* game_copy(const Game* source) noexcept nogil:
+cdef inline Game* game_copy(const Game* source) noexcept nogil:
     """Return a new copy, or NULL if there is no memory."""
     cdef Game* game = <Game*>malloc(game_bytes(&source.chains))
     if game != NULL:
@@ -43,7 +43,7 @@ cdef Game* game_copy(const Game* source) noexcept nogil:
     return game
 
 
-cdef void game_free(Game* game) noexcept nogil:
+cdef inline void game_free(Game* game) noexcept nogil:
     if game != NULL:
         game_close(game)
         free(game)
@@ -61,7 +61,7 @@ cdef inline Entry* add_entry(Game* game, int kind, int point, int color) noexcep
     return entry
 
 
-cdef Change make_move(Game* game, int point, int color, uint16_t* emptied) noexcept nogil:
+cdef inline Change make_move(Game* game, int point, int color, uint16_t* emptied) noexcept nogil:
     """Make a move, legal or not. `emptied` is as for `place_stone`."""
     cdef Entry* entry = add_entry(game, EVENT_MOVE, point, color)
     game.color, game.ko = opponent(color), 0
@@ -100,12 +100,12 @@ cdef inline void set_cell(Chains* chains, int point, int color) noexcept nogil:
         add_stone(chains, point, color, sides_at(chains, point, color))
 
 
-cdef void resume(Game* game) noexcept nogil:
+cdef inline void resume(Game* game) noexcept nogil:
     add_entry(game, EVENT_RESUME, PASS, 0)
     game.passes = 0
 
 
-cdef void give_turn(Game* game, int color) noexcept nogil:
+cdef inline void give_turn(Game* game, int color) noexcept nogil:
     add_entry(game, EVENT_TURN, PASS, color)
     if color != game.color:
         game.color, game.ko = color, 0
@@ -117,7 +117,7 @@ cdef inline void set_up(Game* game, int point, int color) noexcept nogil:
     set_cell(&game.chains, point, color)
 
 
-cdef void apply_event(Game* game, Event event) noexcept nogil:
+cdef inline void apply_event(Game* game, Event event) noexcept nogil:
     """Carry out a valid event."""
     cdef int point = point_or_pass(game, event.action)
     if event.kind == EVENT_MOVE:
@@ -136,7 +136,7 @@ cdef void apply_event(Game* game, Event event) noexcept nogil:
         game.ko = point
 
 
-cdef int undo_move(Game* game) noexcept nogil:
+cdef inline int undo_move(Game* game) noexcept nogil:
     """Take back the last move, which must exist, and whatever followed it. Return its point."""
     cdef const Entry* entry
     cdef int color, restored
@@ -161,7 +161,7 @@ cdef int undo_move(Game* game) noexcept nogil:
             return entry.point
 
 
-cdef void rewind_cells(uint8_t* cells, int stride, const Entry* entry, Points* emptied) noexcept nogil:
+cdef inline void rewind_cells(uint8_t* cells, int stride, const Entry* entry, Points* emptied) noexcept nogil:
     """Take back one entry in a private copy of the cells, and append the points that it had emptied.
 
     Unlike `take_back` it leaves out the union-find, so the caller needs to copy only the cells.
@@ -175,7 +175,7 @@ cdef void rewind_cells(uint8_t* cells, int stride, const Entry* entry, Points* e
     cells[entry.point] = entry.cell
 
 
-cdef int list_last_moves(const Game* game, int wanted, const Entry** moves) noexcept nogil:
+cdef inline int list_last_moves(const Game* game, int wanted, const Entry** moves) noexcept nogil:
     """Write the entries of the last `wanted` moves, newest first. Return how many the game had."""
     cdef Cursor cursor = cursor_at_newest(&game.history)
     cdef int age, count = min(<long long>wanted, game.move_count)
@@ -184,14 +184,14 @@ cdef int list_last_moves(const Game* game, int wanted, const Entry** moves) noex
     return count
 
 
-cdef const Entry* last_move_entry(const Game* game) noexcept nogil:
+cdef inline const Entry* last_move_entry(const Game* game) noexcept nogil:
     """Return the entry of the last move, or NULL if there has been none."""
     cdef const Entry* entry = NULL
     list_last_moves(game, 1, &entry)
     return entry
 
 
-cdef int set_up_stones(Game* game, const int8_t[:, ::1] stones) noexcept nogil:
+cdef inline int set_up_stones(Game* game, const int8_t[:, ::1] stones) noexcept nogil:
     """Set up an array's stones on an empty board. Return a Legality: IS_SUICIDE if a chain has no liberty."""
     cdef Points added = scratch_list(&game.chains)
     cdef Entry* entry

@@ -1,11 +1,13 @@
-# Answers about a game that are Python lists. Each function may change the game, so give it a private copy.
+# Answers about a game for Python. Each function may change the game, so give it a private copy.
 
-from ponnuki._core.rules.cells cimport player_of
+from ponnuki._core.rules.cells cimport STONE, player_of
 from ponnuki._core.rules.flood cimport Points
 from ponnuki._core.rules.game cimport Game, rewind_cells
 from ponnuki._core.rules.history cimport Cursor, Entry, cursor_at_newest, is_move, next_older
 from ponnuki._core.rules.liberties cimport list_liberties
-from ponnuki._core.rules.union_find cimport Chains, action_at, list_stones, scratch_list
+from ponnuki._core.rules.union_find cimport (
+    SELF_CAPTURE, Chains, action_at, find, list_stones, place_stone, scratch_list,
+)
 
 
 cdef inline list sorted_actions(const Chains* chains, Points points):
@@ -25,6 +27,28 @@ cdef inline tuple describe_chain(Game* game, int point):
     list_stones(chains, point, &stones)
     liberties = list_liberties(chains, stones)
     return player, sorted_actions(chains, stones), sorted_actions(chains, liberties)
+
+
+cdef inline list describe_chains(Game* game):
+    """Return what `describe_chain` does for each chain, in the order of their first stones."""
+    cdef Chains* chains = &game.chains
+    cdef set seen = set()
+    cdef list described = []
+    cdef int point
+    for point in range(chains.points):
+        if (chains.cells[point] & STONE) and find(chains, point) not in seen:
+            seen.add(find(chains, point))
+            described.append(describe_chain(game, point))
+    return described
+
+
+cdef inline int liberties_after_stone(Chains* chains, int point, int color) noexcept:
+    """Play a stone on an empty point, and return its chain's liberties."""
+    cdef Points stones = scratch_list(chains)
+    if place_stone(chains, point, color, NULL).removed_sides == SELF_CAPTURE:
+        return 0
+    list_stones(chains, point, &stones)
+    return list_liberties(chains, stones).count
 
 
 cdef inline list last_captured_in(Game* game):

@@ -14,11 +14,6 @@ from ponnuki._core.rules.status cimport IS_GAME_OVER, IS_OCCUPIED, LEGAL, Legali
 cdef enum:
     RECENT_ENTRIES = 32  # the entries that are searched one by one, before the hash tables
 
-# legality.pyx says what each of these does.
-cdef Legality check_empty_point(Game* game, int point, int color) noexcept nogil
-cdef int mark_superko_points(Game* game, uint8_t* out, uint8_t value) noexcept nogil
-cdef void write_mask(Game* game, bint eyes, uint8_t* mask) noexcept nogil
-
 
 cdef inline Legality check_move(Game* game, int point, int color) noexcept nogil:
     """Return whether a move on any point of the board, or PASS, is legal, or why not."""
@@ -32,3 +27,6 @@ cdef inline Legality check_move(Game* game, int point, int color) noexcept nogil
     if is_first_here & (empty_sides(cell, game.chains.stride) != 0):
         return LEGAL
     return check_empty_point(game, point, color)
+
+
+include "legality.pyx"

@@ -62,7 +62,7 @@ cdef inline bint repeats(Game* game, int point, int color, Sides sides) noexcept
     return found
 
 
-cdef Legality check_empty_point(Game* game, int point, int color) noexcept nogil:
+cdef inline Legality check_empty_point(Game* game, int point, int color) noexcept nogil:
     """Return whether a stone is legal on an empty point, or why not, as if the game were running."""
     cdef Sides sides = sides_at(&game.chains, point, color)
     if not is_playable(sides, game.rules.allows_suicide):
@@ -104,7 +104,7 @@ cdef inline bint may_repeat(const Game* game) noexcept nogil:
     return True
 
 
-cdef int mark_superko_points(Game* game, uint8_t* out, uint8_t value) noexcept nogil:
+cdef inline int mark_superko_points(Game* game, uint8_t* out, uint8_t value) noexcept nogil:
     """Return how many points superko bans for the player to move. Write `value` at their actions in `out`.
 
     `out` may be NULL. A point that simple ko bans is not among them.
@@ -134,7 +134,7 @@ cdef inline void use_suicide_bits(Game* game) noexcept nogil:
     game.suicide_bits = SUICIDES_IN_USE
 
 
-cdef void write_mask(Game* game, bint eyes, uint8_t* mask) noexcept nogil:
+cdef inline void write_mask(Game* game, bint eyes, uint8_t* mask) noexcept nogil:
     """Write 1 or 0 for each action, as `check_move` would decide. Without `eyes`, own eyes also get 0."""
     cdef Chains* chains = &game.chains
     cdef Sweep sweep

@@ -50,15 +50,6 @@ cdef struct Change:
     int ko  # the point where the opponent may not take back, or 0
     int removed  # the number of stones that came off
 
-# union_find.pyx says what each of these does.
-cdef void chains_clear(Chains* chains) noexcept nogil
-cdef void add_stone(Chains* chains, Py_ssize_t point, int color, Sides sides) noexcept nogil
-cdef void remove_chain(Chains* chains, int start, Points* removed) noexcept nogil
-cdef Change place_stone(Chains* chains, int point, int color, uint16_t* emptied) noexcept nogil
-cdef bint load_stones(Chains* chains, const int8_t[:, ::1] stones, Points* added) noexcept nogil
-cdef void list_stones(Chains* chains, int start, Points* stones) noexcept nogil
-cdef void write_stones(const Chains* chains, const uint8_t* cells, int8_t* stones) noexcept nogil
-
 
 cdef inline void chains_measure(Chains* chains, int rows, int cols) noexcept nogil:
     """Set the sizes, so that `chains_bytes` can say what `chains_attach` needs."""
@@ -165,3 +156,6 @@ cdef inline void select_cells(
     """Write plain rows, with `if_any` for each point whose cell has any of `bits`, and else `if_none`."""
     cdef const uint8_t* corner = chains.cells + row_start(chains, 0)
     kernels.select_cells(corner, chains.rows, chains.cols, bits, if_any, if_none, out)
+
+
+include "union_find.pyx"

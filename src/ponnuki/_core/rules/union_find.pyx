@@ -16,7 +16,7 @@ from ponnuki._core.rules.sides cimport (
 )
 
 
-cdef void chains_clear(Chains* chains) noexcept nogil:
+cdef inline void chains_clear(Chains* chains) noexcept nogil:
     cdef int point, row
     memset(chains.counts, 0, state_bytes(chains) + PN_SWEEP)
     memset(chains.cells, WALL, chains.points)
@@ -72,7 +72,7 @@ cdef inline void join_friends(Chains* chains, Py_ssize_t point, int friends) noe
         here[0] = unite_friends(chains, point, friends)
 
 
-cdef void add_stone(Chains* chains, Py_ssize_t point, int color, Sides sides) noexcept nogil:
+cdef inline void add_stone(Chains* chains, Py_ssize_t point, int color, Sides sides) noexcept nogil:
     """Put a stone on an empty point with these sides, and capture nothing."""
     join_friends(chains, point, sides.friends)
     add_pseudo_liberties_around(chains, point, -1)
@@ -82,7 +82,7 @@ cdef void add_stone(Chains* chains, Py_ssize_t point, int color, Sides sides) no
     chains.cells[point] |= color | ever_held_by(color)
 
 
-cdef void remove_chain(Chains* chains, int start, Points* removed) noexcept nogil:
+cdef inline void remove_chain(Chains* chains, int start, Points* removed) noexcept nogil:
     """Take the chain at `start` off the board, and append its stones to `removed`."""
     cdef int index, stone, first = removed.count, color = chains.cells[start] & STONE
     flood(chains.cells, chains.stride, start, color, removed)
@@ -115,7 +115,7 @@ cdef inline Change resolve_captures(Chains* chains, int point, Sides sides, uint
     return change
 
 
-cdef Change place_stone(Chains* chains, int point, int color, uint16_t* emptied) noexcept nogil:
+cdef inline Change place_stone(Chains* chains, int point, int color, uint16_t* emptied) noexcept nogil:
     """Put a stone on an empty point and resolve captures.
 
     Unless `emptied` is NULL, it receives the points of the removed stones, and needs room for them all.
@@ -135,7 +135,7 @@ cdef inline int find_while_loading(uint16_t* parent, int point) noexcept nogil:
     return parent[point]
 
 
-cdef bint load_stones(Chains* chains, const int8_t[:, ::1] stones, Points* added) noexcept nogil:
+cdef inline bint load_stones(Chains* chains, const int8_t[:, ::1] stones, Points* added) noexcept nogil:
     """Put an array's stones on an empty board, and list them. Tell whether every chain has a liberty.
 
     This is connected-component labelling. Each stone is united with the friends above it and to its left,
@@ -171,13 +171,13 @@ cdef bint load_stones(Chains* chains, const int8_t[:, ::1] stones, Points* added
     return fewest_liberties > 0
 
 
-cdef void list_stones(Chains* chains, int start, Points* stones) noexcept nogil:
+cdef inline void list_stones(Chains* chains, int start, Points* stones) noexcept nogil:
     """Fill an empty list with the stones of a chain."""
     mark(chains.cells, chains.stride, start, stones)
     unmark(chains.cells, stones[0])
 
 
-cdef void write_stones(const Chains* chains, const uint8_t* cells, int8_t* stones) noexcept nogil:
+cdef inline void write_stones(const Chains* chains, const uint8_t* cells, int8_t* stones) noexcept nogil:
     """Convert cells in the layout of `chains` to plain rows of -1, 0 and 1."""
     cdef int row, col, cols = chains.cols
     cdef const uint8_t* source
