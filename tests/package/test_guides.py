@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT, copy_examples
 
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
-TOO_SLOW_FOR_THE_FALLBACK = ("cluster", "network", "review")
+TOO_SLOW_FOR_THE_FALLBACK = ("cluster", "network", "port", "review")
 
 
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda guide: guide.stem)
