@@ -6,6 +6,7 @@ from pathlib import Path
 
 import ponnuki
 from benchmarks import (
+    against,
     analysis,
     arrays,
     batches,
@@ -18,6 +19,7 @@ from benchmarks import (
     kernels,
     memory,
     outcomes,
+    porting,
     records,
     report,
     search,
@@ -33,6 +35,7 @@ SUITES = {
     "outcomes": outcomes,
     "search": search,
     "self_play": self_play,
+    "porting": porting,
     "katago": katago,
     "records": records,
     "datasets": datasets,
@@ -49,11 +52,17 @@ def main() -> None:
         "--only", action="append", choices=[*SUITES, "kernels", "memory"], help="may be repeated"
     )
     choice.add_argument("--publish", action="store_true", help="rewrite the tables and the chart in docs/")
+    parser.add_argument("--against", metavar="COMMIT", help="list the rows that are slower than in a commit")
     arguments = parser.parse_args()
     if ponnuki.BACKEND != "cython":
         parser.error("the compiled core is not in use")
     if missing := [str(folder) for folder in arguments.folders if not folder.is_dir()]:
         parser.error(f"not a folder: {', '.join(missing)}")
+    if arguments.against:
+        suites = arguments.only or [*SUITES]
+        if arguments.publish or not SUITES.keys() >= set(suites):
+            parser.error("--against goes with neither --publish, nor the kernels and memory suites")
+        raise SystemExit(0 if against.run(arguments.against, suites, arguments.folders) else 1)
 
     warnings.simplefilter("ignore", ponnuki.sgf.SgfWarning)  # some real records have no komi
     wanted, results = arguments.only or [*SUITES, "kernels", "memory"], []

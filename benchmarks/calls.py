@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -30,13 +32,22 @@ _CALLS = {
     "`legal_mask`, previous board": "legal_mask(stones, player, history=previous)",
     f"`legal_mask`, {_LONG_HISTORY} earlier boards": "legal_mask(stones, player, history=earlier)",
     "`area_score`": "area_score(stones, 7.5)",
+    "`is_legal`": "is_legal(stones, player, action, ko_point=ko)",
+    "`liberty_counts`": "liberty_counts(stones)",
+    "`ownership`": "ownership(stones)",
     "`Board.score`": "board.score()",
     "`Board.score`, by territory": "japanese.score()",
     "`Board.from_array`": "Board.from_array(stones, player)",
     "`Board.observe`": "board.observe()",
+    "`Board.observe`, channels last": "board.observe(channels_last=True)",
     "`Board.legal_mask`": "board.legal_mask()",
     "`Board.legal_actions`": "board.legal_actions()",
     "`Board.is_legal`": "board.is_legal(action)",
+    "`Board.why_illegal`": "board.why_illegal(action)",
+    "`Board.liberties_after`": "board.liberties_after(action)",
+    "`board[action]`": "board[action]",
+    "`board[row, col]`": "board[3, 4]",
+    "`board[vertex]`": "board['D4']",
     "`Board.liberty_counts`": "board.liberty_counts()",
     "`Board.stones`": "board.stones",
     "`Board.key`": "board.key",
@@ -112,6 +123,11 @@ def calling_on_a_stack(source: str, positions: list[dict[str, Any]], count: int 
     return Contestant(OURS, run, calls * count, lambda _: check(_compiled(ponnuki, source, [stack], True)()))
 
 
+def importing(name: str, module: str) -> Contestant:
+    command = [sys.executable, "-c", f"import {module}"]
+    return Contestant(name, lambda: subprocess.run(command).returncode, 1, lambda status: status == 0)
+
+
 def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     ours = [position(ponnuki, game) for game in games[19]]
     theirs = [position(fallback(), game) for game in games[19][:_CHECKED]]
@@ -130,3 +146,5 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
         yield race(f"`step`, a stack of {count}", "board", [stacked, floor], _SECONDS_PER_ROUND)
     alone = stepping(OURS, games[19], 1)
     yield race("`Batch.step` with `out=`, one game", "game step", [alone, floor], _SECONDS_PER_ROUND)
+    imports = [importing(OURS, "ponnuki"), importing("`import numpy`", "numpy")]
+    yield race("`import ponnuki`, in a new Python", "start", imports)
