@@ -431,3 +431,38 @@ def test_leaves_have_one_key_exactly_if_they_have_the_same_inputs(go):
     go.search.Search(boards, encoding="katago").run(evaluate, 30, pad=True)
     keys, inputs = zip(*seen, strict=True)
     assert len(set(keys)) == len(set(inputs)) == len(set(seen)) < len(seen)
+
+
+@pytest.mark.parametrize("call", ["state", "play", "__next__"])
+def test_a_run_refuses_a_call_from_within_its_own(go, call):
+    def temperature(moves):  # it runs in the middle of a move, as a signal handler may
+        if moves == 2 and not refusals:
+            with pytest.raises(RuntimeError, match="signal handler") as caught:
+                getattr(run, call)()
+            refusals.append(caught.value)
+        return 1
+
+    refusals, run = [], small_run(go, temperature=temperature)
+    expected = summary(itertools.islice(small_run(go, temperature=1), 6))
+    assert (summary(itertools.islice(run, 6)), len(refusals)) == (expected, 1)
+
+
+def test_a_run_whose_new_board_fails_can_still_be_saved(go):
+    boards = iter([go.Board(2, max_moves=4)] * 2)
+    run = go.search.self_play(counting, boards.__next__, games=2, simulations=2, seed=0)
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        list(run)
+    resumed = go.search.self_play(counting, go.Board(2).copy, games=2, simulations=2, state=run.state())
+    ended, stats = resumed.play(evaluations=0), resumed.stats
+    assert stats.games == stats.black_wins + stats.white_wins == len(ended) > run.stats.games
+    assert stats.moves == run.stats.moves
+
+
+def test_a_state_that_cannot_be_resumed_is_refused_at_once(go):
+    state = small_run(go).state()
+    with pytest.raises(ValueError, match="state's shape"):
+        go.search.self_play(counting, go.Board(5).copy, games=2, simulations=2, state=state)
+    with pytest.raises(TypeError, match="not its pickle"):
+        small_run(go, state=pickle.dumps(state))
+    with pytest.raises(ValueError, match="damaged"):
+        small_run(go, state=state | {"games": []})

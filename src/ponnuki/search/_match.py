@@ -85,9 +85,9 @@ def match(
 ) -> MatchResult:
     """Play two games from each of `boards`, one with each colour, and return A's score.
 
-    `options` are those of `Search`, for both sides. `options_a` and `options_b` are for one side. Each move
-    is the search's best, so give varied openings, or the games will repeat. A player whose value is below
-    `resign` resigns.
+    `options` are those of `Search`, for both sides. `options_a` and `options_b` are for one side. Only
+    Gumbel's own noise varies the moves, so give varied openings, or the games may repeat. A player whose
+    value is below `resign` resigns.
 
     The games in which A moves first take turns with those in which B does, so one half's next batch is
     prepared while the other's is evaluated. A batch has up to `batch_size` leaves, or one for each board.

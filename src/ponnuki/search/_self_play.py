@@ -13,7 +13,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from ponnuki.search._leaves import Leaves
 from ponnuki.search._overlap import Helper, Job, copied
 from ponnuki.search._search import Evaluate, Search, self_play_core
 
+_Result = TypeVar("_Result")
 _STATE_FORMAT = 1
 # These defaults are those of the KataGo paper.
 _TOTAL_ALPHA, _NOISE_WEIGHT = 10.83, 0.25
@@ -100,6 +101,10 @@ def self_play(
     unfinished = [game for game in earlier_games if not game.has_ended]
     first_games = unfinished[:count] + [start() for _ in range(count - len(unfinished))]
     plan["temperature"] = _schedule(temperature, first_games[0].board.pass_action, uses_gumbel)
+    if state is not None and (shape := start().board.shape) != earlier_games[0].board.shape:
+        raise ValueError(
+            f"new_board must keep to the state's shape {earlier_games[0].board.shape}, not {shape}"
+        )
     same_shaped(game.board for game in first_games + unfinished)
     halves = [range(count // 2), range(count // 2, count)] if 2 * size <= count else [range(count)]
     groups = []
@@ -120,7 +125,8 @@ def _schedule(temperature: Any, area: int, uses_gumbel: bool) -> Callable[[int],
     if temperature is None and not uses_gumbel:
         excess, half_life = _FIRST_TEMPERATURE - _LAST_TEMPERATURE, math.sqrt(area)
         return functools.cache(lambda moves: _LAST_TEMPERATURE + (excess * math.exp2(-moves / half_life)))
-    constant = arguments.weight("temperature", temperature or 0)  # Gumbel's action is already a random draw
+    # Gumbel's action is already a random draw.
+    constant = arguments.weight("temperature", 0 if temperature is None else temperature)
     return lambda moves: constant
 
 
@@ -134,7 +140,11 @@ def _shared_out(out: Any, size: int, groups: int) -> list[Any]:
 
 
 def _read_state(state: Any) -> tuple[SelfPlayStats, list[RunningGame]]:
+    if isinstance(state, bytes):
+        raise TypeError("state must be the dict that state() returned, not its pickle")
     with pickles.opened(state, "self-play state", _STATE_FORMAT) as fields:
+        if not fields["games"]:
+            raise ValueError("it has no games")
         return SelfPlayStats(**fields["stats"]), [restored(game) for game in fields["games"]]
 
 
@@ -175,6 +185,15 @@ class SelfPlayStats:
         )
 
 
+def _with_result(totals: SelfPlayStats, game: PlayedGame) -> SelfPlayStats:
+    return dataclasses.replace(
+        totals,
+        games=totals.games + 1,
+        black_wins=totals.black_wins + (game.outcome.winner == BLACK),
+        white_wins=totals.white_wins + (game.outcome.winner == WHITE),
+    )
+
+
 class _Group:
     """The games whose leaves make up one batch. The caller touches it only once its `job` is done."""
 
@@ -188,9 +207,7 @@ class _Group:
     ) -> None:
         self._search, self._select, self._first_row = search, select, min(games)
         self.core, self.job, self.seconds = self_play_core(search, key, plan), Job(), 0.0
-        self.results: dict[
-            RunningGame, PlayedGame
-        ] = {}  # of the games that have ended and are still in a row
+        self.results: dict[RunningGame, PlayedGame] = {}  # of the ended games that are still in a row
         self.successors: dict[RunningGame, RunningGame] = {}  # for those that the caller has taken
         self.leaves: Leaves | None = None
         for row, game in enumerate(games.values()):
@@ -239,7 +256,7 @@ class SelfPlay:
         self._waiting = waiting  # the games of a saved state for which there was no row
         self._ended = {game: played(game) for game in ended}  # those that the caller has not had yet
         self._helper, self._lock = Helper() if len(groups) > 1 else None, threading.RLock()
-        self._shape = groups[0].core.games[0].board.shape
+        self._shape, self._is_busy = groups[0].core.games[0].board.shape, False
 
     def __repr__(self) -> str:
         return f"<SelfPlay: {self.stats}>"
@@ -251,7 +268,10 @@ class SelfPlay:
         return self
 
     def __next__(self) -> PlayedGame:
-        return self._run(lambda: not self._ended, most=1)[0]
+        try:
+            return self._run(lambda: not self._ended, most=1)[0]
+        except StopIteration as error:  # which would end the caller's loop without a word
+            raise RuntimeError("evaluate, new_board or temperature raised StopIteration") from error
 
     def play(
         self, seconds: float | None = None, evaluations: SupportsIndex | None = None
@@ -270,21 +290,39 @@ class SelfPlay:
     def _run(self, goes_on: Callable[[], bool], most: int | None = None) -> list[PlayedGame]:
         """Evaluate batches for as long as `goes_on`. Then return the ended games, or the first few."""
         taken: dict[RunningGame, PlayedGame] = {}
-        try:
-            with self._lock:
+
+        def play_and_take() -> None:
+            self._collect(self._groups[0])
+            while goes_on():
+                self._evaluate_a_batch()
                 self._collect(self._groups[0])
-                while goes_on():
-                    self._evaluate_a_batch()
-                    self._collect(self._groups[0])
-                if most is None:
-                    self._collect(self._groups[-1])
-                taken = dict(itertools.islice(self._ended.items(), most))
-                for game in taken:
-                    del self._ended[game]
+            if most is None:
+                self._collect(self._groups[-1])
+            taken.update(itertools.islice(self._ended.items(), most))
+            for game in taken:
+                del self._ended[game]
+
+        try:
+            self._exclusively(play_and_take)
             return list(taken.values())
         except BaseException:
-            self._ended = taken | self._ended
+            if taken:
+                self._ended = taken | self._ended
             raise
+
+    def _exclusively(self, work: Callable[[], _Result]) -> _Result:
+        """Wait for any other thread's call. A call from within one of this thread's own is refused."""
+        with self._lock:
+            if self._is_busy:
+                raise RuntimeError(
+                    "a run cannot be used from its own evaluator or from a signal handler; "
+                    "set a flag there, and act on it between calls"
+                )
+            try:
+                self._is_busy = True
+                return work()
+            finally:
+                self._is_busy = False
 
     @property
     def stats(self) -> SelfPlayStats:
@@ -302,16 +340,19 @@ class SelfPlay:
 
         It has the games in flight with their targets, any that have ended but not been returned, and `stats`.
         """
-        with self._lock:
-            for group in self._groups:
-                self._collect(group)
-            games = [
-                *self._ended,
-                *(game for group in self._groups for game in group.games()),
-                *self._waiting,
-            ]
-            stats = dataclasses.asdict(self.stats)
-            return {"format": _STATE_FORMAT, "games": [saved(game) for game in games], "stats": stats}
+        return self._exclusively(self._state)
+
+    def _state(self) -> dict[str, Any]:
+        """It makes no move and starts no game, so it works even if one of the user's functions fails."""
+        for group in self._groups:
+            group.job.finish()
+        in_rows = [game for group in self._groups for game in group.games()]
+        uncounted = [played(game) for game in in_rows if game.has_ended]
+        return {
+            "format": _STATE_FORMAT,
+            "games": [saved(game) for game in (*self._ended, *in_rows, *self._waiting)],
+            "stats": dataclasses.asdict(functools.reduce(_with_result, uncounted, self.stats)),
+        }
 
     def _collect(self, group: _Group) -> None:
         """Wait for a group's leaves, take its ended games, and give each a successor."""
@@ -322,13 +363,8 @@ class SelfPlay:
             if game not in group.successors:
                 if not self._waiting:
                     self._waiting.append(self._checked_start())
-                totals, winner = self._totals, result.outcome.winner
-                totals = dataclasses.replace(
-                    totals,
-                    games=totals.games + 1,
-                    black_wins=totals.black_wins + (winner == BLACK),
-                    white_wins=totals.white_wins + (winner == WHITE),
-                )
+                totals = _with_result(self._totals, result)
+                # It is one assignment, so that Ctrl-C can neither lose the game nor count it twice.
                 group.successors[game], self._waiting, self._ended[game], self._totals = (
                     self._waiting[0],
                     self._waiting[1:],
