@@ -220,3 +220,20 @@ def test_genmove_sends_only_what_is_new(go):
         assert engine.send("heard") == f"{start}; {moves}; genmove B; {start}; {handicap}; genmove B"
         with pytest.raises(go.gtp.GtpError, match="genmove B: vertex must be"):
             engine.genmove(board)
+
+
+def test_a_bot_is_told_to_stop_at_each_new_game_and_at_the_end(go):
+    class Bot:
+        def analyze(self, board):
+            yield []
+
+        def clear_cache(self):
+            heard.append("cleared")
+
+    heard, commands = [], ["genmove b", "clear_cache", "genmove w", "clear_board", "genmove b", "quit"]
+    go.gtp.serve(lambda *_: heard.append("moved") or "pass", analyze=Bot().analyze, stdin=commands)
+    assert heard == ["moved", "cleared"] * 3
+
+
+def test_a_bad_rule_is_named(go):
+    assert converse(go, "kata-set-rule ko x") == ["? the rule ko cannot be 'x' here"]

@@ -303,7 +303,10 @@ def _text_of(answer: str, line: str) -> str:
 
 def _split(command: str) -> list[str]:
     # On Windows a backslash is part of a path.
-    return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+    try:
+        return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+    except ValueError as error:
+        raise ValueError(f"cannot read the command line {checks.show(command)}: {error}") from None
 
 
 def _checked_timeout(timeout: float | None) -> float | None:

@@ -81,7 +81,9 @@ def ready_for(board: Board, player: int) -> Board:
 class GameCommands:
     """The game on an engine's board. Each method in `METHODS` takes a command's arguments as words."""
 
-    def __init__(self, genmove: GenMove, dead: Dead | None, rules: Rules) -> None:
+    def __init__(self, genmove: GenMove, analyze: object, dead: Dead | None, rules: Rules) -> None:
+        owners = [getattr(function, "__self__", None) for function in (genmove, analyze)]
+        self._bots: list[Any] = [owner for owner in owners if hasattr(owner, "clear_cache")]
         self._genmove, self._dead, self._rules = genmove, dead, rules
         self.board = Board(19, rules)
         self._full_clock = Clock()
@@ -89,6 +91,7 @@ class GameCommands:
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 
     def _new_game(self, shape: Shape) -> None:
+        self.clear_cache()
         self.board = Board(shape, self._rules, komi=self.board.komi)
         self._clocks = dict.fromkeys((BLACK, WHITE), self._full_clock)
 
@@ -130,7 +133,10 @@ class GameCommands:
         if name not in fields:
             raise GtpError(f"unknown rule {checks.show(name)}; expected one of {', '.join(fields)}")
         fields[name] = read_bool(value) if isinstance(fields[name], bool) else value
-        self.set_rules(json.dumps(fields))
+        try:
+            self.set_rules(json.dumps(fields))
+        except GtpError:
+            raise GtpError(f"the rule {name} cannot be {checks.show(value)} here") from None
 
     def set_position(self, *words: str) -> None:
         """Start from pairs of a colour and a vertex. As in KataGo, Black's stones alone are a handicap."""
@@ -151,8 +157,9 @@ class GameCommands:
         self.board = board
 
     def clear_cache(self) -> None:
-        """Have a `search.Bot`, or any other object whose method is `genmove`, forget its searches."""
-        getattr(getattr(self._genmove, "__self__", None), "clear_cache", self.stop)()
+        """Have a `search.Bot`, or any other object whose method was given, forget its searches."""
+        for bot in self._bots:
+            bot.clear_cache()
 
     def stop(self) -> None:
         """Do nothing, since any command ends an analysis."""
@@ -177,8 +184,8 @@ class GameCommands:
     def _count_handicap(self) -> None:
         """Count Black's opening stones as the handicap, even with White's passes, as clients send it."""
         board, area = self.board, self.board.pass_action
-        opening = board.events[: 2 * area]
-        moves = [move for move in events.moves(opening) if move != (WHITE, area)]
+        opening = board.events[: 2 * area]  # room for a stone on every point, with a pass after each
+        moves = [move for move in events.moves(opening) if move != (WHITE, board.pass_action)]
         stones = handicap.opening_run(moves, area)
         if stones != board.handicap and events.STONE not in events.kinds_of(opening):
             self.board = Board.from_events(

@@ -52,7 +52,7 @@ def serve(
     Each gets its own copy of the board. What they print goes to standard error, and what they raise
     becomes a failed command.
     """
-    game = GameCommands(genmove, dead, as_rules(rules))
+    game = GameCommands(genmove, analyze, dead, as_rules(rules))
     if version is None:
         version = __version__ if analyze is None else _VERSION_FOR_LIZZIE
     handlers: dict[str, Handler] = {
@@ -75,7 +75,12 @@ def serve(
         handlers[command] = _with_board(handler, game)
 
     output = stdout or _tolerant(sys.stdout)
-    with contextlib.redirect_stdout(sys.stderr), contextlib.ExitStack() as unfinished_answer:
+    with (
+        contextlib.redirect_stdout(sys.stderr),
+        contextlib.ExitStack() as at_the_end,
+        contextlib.ExitStack() as unfinished_answer,
+    ):
+        at_the_end.callback(game.clear_cache)  # or a bot would go on pondering
         for line in _line_starts(_tolerant(sys.stdin) if stdin is None else stdin):
             unfinished_answer.close()
             identifier, words = parse_command(line)

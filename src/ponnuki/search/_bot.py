@@ -98,7 +98,10 @@ class Bot:
         if self._gives_up(board, result):
             return "resign"
         action = int(result.action[0])
-        if self._ponders and not self._search.advance(action)[0]:
+        if not self._ponders:
+            return action
+        (ends_the_game,) = self._search.advance(action)
+        if not ends_the_game:
             stop = threading.Event()
             thread = threading.Thread(target=self._ponder, args=(stop,), name="ponnuki ponder", daemon=True)
             # As a finalizer it also runs at exit, where a thread that is inside a network could crash.
