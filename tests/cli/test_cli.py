@@ -403,7 +403,8 @@ def test_an_engine_keeps_its_first_name_and_jobs_play_at_once(go, cli):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
-def test_ctrl_c_keeps_the_finished_games_and_stops_every_engine(compiled, tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_ctrl_c_keeps_the_finished_games_and_stops_every_engine(compiled, tmp_path, name):
     script = """if True:
         import os, sys, time
         open(f"engine-{os.getpid()}", "w").close()
@@ -419,9 +420,30 @@ def test_ctrl_c_keeps_the_finished_games_and_stops_every_engine(compiled, tmp_pa
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not (tmp_path / "stuck").exists():
             time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(getattr(signal, name))
         out = process.communicate(timeout=30)[0]
     results = [game.result for game in compiled.sgf.load_all(tmp_path / "match")]
     assert (process.returncode, set(results), out.count(" of 50 done")) == (130, {"W+R"}, len(results))
     assert f"A (resign)  {len(results):5}" in out
     assert not [path for path in tmp_path.glob("engine-*") if Path("/proc", path.name[7:]).exists()]
+
+
+def test_an_engine_that_cannot_restart_loses_its_games_and_the_others_play_on(cli):
+    fragile = """if True:
+        import os, sys
+        for line in [] if os.path.exists("crashed") else sys.stdin:
+            if line.startswith("genmove"):
+                sys.exit(open("crashed", "w").close())
+            print("=\\n", flush=True)
+    """
+    resigning = "import sys\nfor line in sys.stdin: print('= resign\\n', flush=True)"
+    engines = [shlex.join([sys.executable, "-S", "-c", script]) for script in (fragile, resigning, resigning)]
+    status, out, _ = cli("match", *engines, "--names", "a", "b", "c", "--json")
+    results = [json.loads(line)["result"] for line in out.splitlines()]
+    assert (status, results) == (0, ["W+F", "W+F", "W+R", "B+F", "B+F", "W+R"])
+
+
+def test_a_match_refuses_what_it_could_not_record_or_start(cli):
+    for name in ("", "a\udcff"):
+        assert "printable" in cli("match", ENGINE, ENGINE, "--names", name, "b")[2]
+    assert "'x" in cli("match", "'x", ENGINE)[2]

@@ -6,7 +6,9 @@ import argparse
 import contextlib
 import itertools
 import json
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -96,6 +98,8 @@ def run(arguments: argparse.Namespace) -> int:
     commands, names = arguments.engines, arguments.names or []
     if len(commands) < 2:
         raise ValueError("a match needs two or more engines")
+    if not all(name and name.isprintable() for name in names):
+        raise ValueError("--names must be printable text, and not empty")
     if names and not len(set(names)) == len(names) == len(commands):
         raise ValueError(f"--names must be {len(commands)} different names, one for each engine")
     openings = _openings(arguments)
@@ -111,7 +115,7 @@ def run(arguments: argparse.Namespace) -> int:
     tournament = Tournament(commands, names, arguments.judge, _time_control(arguments), arguments.timeout)
     Path(arguments.output).mkdir(parents=True, exist_ok=True)
     try:
-        with progress("game") as report:
+        with _hang_up_as_ctrl_c(), progress("game") as report:
 
             def on_game(game: Finished) -> None:
                 _save_and_print(game, tournament, arguments, len(pairings))
@@ -122,6 +126,17 @@ def run(arguments: argparse.Namespace) -> int:
         for line in _standings(tournament):
             say(line, sys.stderr if arguments.json else sys.stdout)
     return 0
+
+
+@contextlib.contextmanager
+def _hang_up_as_ctrl_c() -> Iterator[None]:
+    """Stop the engines on `kill` or a closed terminal too. They are in sessions of their own."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for kind in signal.Signals:
+                if kind.name in ("SIGTERM", "SIGHUP") and signal.getsignal(kind) is signal.SIG_DFL:
+                    stack.callback(signal.signal, kind, signal.signal(kind, signal.default_int_handler))
+        yield
 
 
 def _save_and_print(
@@ -167,7 +182,8 @@ def _standings(tournament: Tournament) -> Iterator[str]:
                 advice = "which narrow no interval; try --openings"
                 yield f"{result.repeats} of the {len(between)} games are repeats, {advice}"
             interval = "95% interval {:.1%} to {:.1%}".format(*result.interval)
-            yield f"{names[first]} win rate {result.score:.1%}, {interval}; {disputes} disputed"
+            pair = f"{names[first]} against {names[second]}"
+            yield f"{pair}: win rate {result.score:.1%}, {interval}; {disputes} disputed"
             wins, losses, draws = map(result.points.count, (1, 0, 0.5))
             yield f"{names[first]} won {wins}, {names[second]} won {losses}, {draws} drawn"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ponnuki import BLACK, WHITE, Board, from_vertex, to_vertex
@@ -47,14 +47,15 @@ def _blaming(player: int) -> Iterator[None]:
 
 
 def play_game(
-    board: Board, engines: dict[int, Engine], control: TimeControl | None, judge: Callable[[], Engine] | None
+    board: Board,
+    players: Mapping[int, Callable[[], Engine]],
+    control: TimeControl | None,
+    judge: Callable[[], Engine] | None,
 ) -> Decision:
     """Play on `board` to the end. An illegal move, a refused legal one, a crash or a time-out loses."""
-    start = board.copy()
-    timers = {player: _Timer(start_clock(*control) if control else Clock()) for player in engines}
+    timers = {player: _Timer(start_clock(*control) if control else Clock()) for player in players}
     try:
-        for player, engine in engines.items():
-            _seat(engine, player, start, control)
+        engines = {player: _seat(start, player, board, control) for player, start in players.items()}
         while not board.is_over:
             player = board.player
             with _blaming(player):
@@ -70,16 +71,18 @@ def play_game(
     return _count(board, engines, judge)
 
 
-def _seat(engine: Engine, player: int, start: Board, control: TimeControl | None) -> None:
+def _seat(start: Callable[[], Engine], player: int, board: Board, control: TimeControl | None) -> Engine:
     """An engine that dies here loses. One that refuses would refuse every game, and so ends the match."""
     try:
-        engine.set_board(start)
+        engine = start()
+        engine.set_board(board)
         if control:
             _send_if_known(engine, "time_settings", *control)
     except EngineError as error:
         raise _ForfeitError(player, error) from error
     except GtpError as error:
         raise GtpError(f"{COLOR_NAMES[player]}'s engine refused {error}") from None
+    return engine
 
 
 def _send_if_known(engine: Engine, command: str, *arguments: object) -> None:

@@ -76,10 +76,8 @@ class Tournament:
                 if not waiting:
                     break
                 black, white, opening = waiting.popleft()
-            board, players = (
-                opening.copy(),
-                {BLACK: self._engine(engines, black), WHITE: self._engine(engines, white)},
-            )
+            board, numbers = opening.copy(), {BLACK: black, WHITE: white}
+            players = {color: functools.partial(self._engine, engines, numbers[color]) for color in numbers}
             game = Finished(black, white, board, play_game(board, players, self.control, judge))
             with self._lock:
                 if self._is_stopped:  # then the game was lost by an engine that we killed
