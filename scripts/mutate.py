@@ -37,7 +37,7 @@ COPIED = [
     "pyproject.toml",
 ]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-SETTINGS = {"PONNUKI_TEST_DATA": "", "PONNUKI_TEST_BACKENDS": "cython,python", "PYTHONPATH": "src"}
+SETTINGS = {"PONNUKI_TEST_DATA": "", "PONNUKI_TEST_BACKENDS": "cython,python"}
 
 
 class Mutant(NamedTuple):
@@ -77,12 +77,17 @@ def copy_checkout(source: Path, folder: Path) -> Path:
     return folder
 
 
+def environment_for(checkout: Path) -> dict[str, str]:
+    """The path is absolute, so that a test's subprocess finds this copy from any folder."""
+    return os.environ | SETTINGS | {"PYTHONPATH": str(checkout / "src")}
+
+
 def survey(checkout: Path, folder: Path, jobs: int) -> None:
     """Run the whole suite, and leave in a folder each test's lines and its time."""
     folder.mkdir(parents=True, exist_ok=True)
     (settings := folder / "settings.ini").write_text("[run]\nrelative_files = True\n")
     options = [f"-n{jobs}", "--cov=src", "--cov-context=test", "--cov-report=", f"--cov-config={settings}"]
-    environment = os.environ | SETTINGS | {"COVERAGE_FILE": str(folder / "lines")}
+    environment = environment_for(checkout) | {"COVERAGE_FILE": str(folder / "lines")}
     subprocess.run(
         [*PYTEST, *options, f"--junitxml={folder}/times.xml"], cwd=checkout, env=environment, check=True
     )
@@ -115,7 +120,7 @@ def survivor(mutant: Mutant, checkout: Path, folder: Path, seconds: float) -> st
         (copy / mutant.path).write_text(after, "utf-8")
         (copy / "chosen").write_text("\n".join(tests), "utf-8")
         try:
-            command, environment = [*PYTEST, "-x", "@chosen"], os.environ | SETTINGS
+            command, environment = [*PYTEST, "-x", "@chosen"], environment_for(copy)
             if (
                 tests
                 and subprocess.run(
