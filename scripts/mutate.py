@@ -45,6 +45,7 @@ class Mutant(NamedTuple):
     line: int
     operator: Any
     occurrence: int
+    runs_on_import: bool
 
 
 def mutants_by_place(path: Path) -> list[list[Mutant]]:
@@ -56,8 +57,17 @@ def mutants_by_place(path: Path) -> list[list[Mutant]]:
             found = ((node, span) for node in nodes for span in operator.mutation_positions(node))
             for occurrence, (node, span) in enumerate(found):
                 if not is_in_annotation(node):
-                    places.setdefault(span, []).append(Mutant(path, span[0][0], operator, occurrence))
+                    mutant = Mutant(path, span[0][0], operator, occurrence, not is_in_function_body(node))
+                    places.setdefault(span, []).append(mutant)
     return list(places.values())
+
+
+def is_in_function_body(node: Any) -> bool:
+    while node.parent is not None:
+        if node.parent.type == "funcdef" and node is node.parent.children[-1]:
+            return True
+        node = node.parent
+    return False
 
 
 def is_in_annotation(node: Any) -> bool:
@@ -97,7 +107,8 @@ def tests_for(mutant: Mutant, folder: Path, seconds: float) -> list[str]:
     """Return the quickest tests that reach a mutant's line, or its file if that line runs on import."""
     (data := coverage.CoverageData(str(folder / "lines"))).read()
     by_line, times = data.contexts_by_lineno(mutant.path.as_posix()), test_times(folder)
-    contexts = set(by_line.get(mutant.line, ())) - {""} or set().union(*by_line.values())
+    reaching = set() if mutant.runs_on_import else set(by_line.get(mutant.line, ())) - {""}
+    contexts = reaching or set().union(*by_line.values())
     tests = sorted({context.rpartition("|")[0] for context in contexts} & times.keys(), key=times.__getitem__)
     return [test for test in tests if (seconds := seconds - times[test]) > 0 or test == tests[0]]
 
