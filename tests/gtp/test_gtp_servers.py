@@ -237,3 +237,15 @@ def test_a_bot_is_told_to_stop_at_each_new_game_and_at_the_end(go):
 
 def test_a_bad_rule_is_named(go):
     assert converse(go, "kata-set-rule ko x") == ["? the rule ko cannot be 'x' here"]
+
+
+@pytest.mark.parametrize(("size", "moves"), [(3, 14), (19, 190)])
+def test_a_bot_spreads_its_time_over_the_moves_that_it_may_still_make(go, size, moves):
+    class Watched(go.gtp.Clock):
+        def budget(self, moves_to_go):
+            asked.append(moves_to_go)
+            return 0.01
+
+    asked, flat = [], lambda leaves: (np.zeros(leaves.legal_mask.shape), np.zeros(len(leaves)))
+    go.search.Bot(flat, visits=2).genmove(go.Board(size), Watched(seconds=10))
+    assert asked == [moves]

@@ -466,3 +466,15 @@ def test_a_state_that_cannot_be_resumed_is_refused_at_once(go):
         small_run(go, state=pickle.dumps(state))
     with pytest.raises(ValueError, match="damaged"):
         small_run(go, state=state | {"games": []})
+
+
+@pytest.mark.parametrize("player", [1, -1])
+def test_a_state_keeps_who_would_have_resigned(go, player):
+    state = small_run(go).state()
+    state["games"][0]["would_resign"] = player
+    assert small_run(go, state=state).state()["games"][0]["would_resign"] == player
+
+
+def test_a_game_and_a_match_print_briefly(go):
+    assert "array" not in repr(next(small_run(go)))
+    assert "[" not in repr(go.search.match(counting, counting, go.Board(2), 2))
