@@ -157,3 +157,16 @@ def test_the_backends_count_alike(use_backend):
         expected = list(counts(go))
     with use_backend("python") as go:
         assert list(counts(go)) == expected
+
+
+@pytest.mark.parametrize("tax", ["none", "seki", "all"])
+@pytest.mark.parametrize("scoring", ["area", "territory"])
+@pytest.mark.parametrize("friendly_pass", [False, True])
+def test_a_plain_score_is_the_sum_of_each_side_s_points(compiled, scoring, tax, friendly_pass):
+    rng, button = np.random.default_rng(0), scoring == "area" and friendly_pass
+    rules = compiled.Rules(scoring=scoring, tax=tax, friendly_pass=friendly_pass, button=button, komi=2.1)
+    for handicap in [0, ["A1", "C3"]] * 10:
+        board = compiled.Board((4, 6), rules, handicap=handicap)
+        while not board.is_over and board.move_count < 60:
+            board.play(rng.choice(board.legal_actions(eyes=False)))
+            assert board.score() == board.outcome(dead=[]).score

@@ -31,7 +31,7 @@ from ponnuki._core.rules.symmetry cimport lowest_symmetric_key
 from ponnuki._core.rules.union_find cimport Chains, action_at, point_at, pseudo_liberties_of, write_stones
 from ponnuki._core.scoring.area cimport count_area
 from ponnuki._core.scoring.pass_alive cimport Benson, benson_close, benson_open, mark_pass_alive
-from ponnuki._core.scoring.territory cimport count_territory
+from ponnuki._core.scoring.territory cimport count_territory, score_with_all_alive
 from ponnuki._core.support.arguments cimport (
     data_of, mask_output, new_grid, plain_integer, read_integer, read_player, refusal,
 )
@@ -368,8 +368,15 @@ cdef class BoardCore:
         that its group has no territory, for the few sekis that do not show in their shape.
         """
         cdef int area
-        if not (is_plain_area(game_of(self)) and dead is NO_ARGUMENTS and seki is NO_ARGUMENTS):
+        cdef bint is_plain = is_plain_area(game_of(self))
+        if dead is not NO_ARGUMENTS or seki is not NO_ARGUMENTS or (not is_plain and self._rules.cleanup):
             return exact_score(board_like(self, self.game), dead, seki)
+        if not is_plain:
+            copy = snapshot(self)
+            try:
+                return score_with_all_alive(copy)
+            finally:
+                game_free(copy)
         with cython.critical_section(self):
             if not count_area(&game_of(self).chains, &area):
                 raise MemoryError

@@ -8,10 +8,10 @@ from libc.stdlib cimport calloc, free
 
 from ponnuki._core.arrays.flood cimport ArrayFlood, array_flood_close, array_flood_open
 from ponnuki._core.rules.cells cimport (
-    BLACK_STONE, MARKED, STONE, WALL, WHITE_STONE, has_false_eye_diagonals, opponent, sides_with,
+    BLACK_STONE, MARKED, STONE, WALL, WHITE_STONE, has_false_eye_diagonals, opponent, player_of, sides_with,
 )
 from ponnuki._core.rules.flood cimport Points, mark, spread, unmark
-from ponnuki._core.rules.game cimport TAX_ALL, TAX_NONE
+from ponnuki._core.rules.game cimport TAX_ALL, TAX_NONE, Game, compensation
 from ponnuki._core.rules.sides cimport has_side, lowest_bit, step_to
 from ponnuki._core.rules.union_find cimport (
     ONE_STONE, Chains, action_at, find, point_at, remove_chain, row_start, scratch_list,
@@ -240,3 +240,20 @@ cdef inline tuple count_territory(
         return scorer.taxes[0], scorer.taxes[1]
     finally:
         scorer_close(&scorer)
+
+
+cdef inline double score_with_all_alive(Game* game) except? -1:
+    """Return `Board.score()` under rules that have no clean-up, without each side's points."""
+    cdef Chains* chains = &game.chains
+    cdef bytearray memory = bytearray(chains.area)
+    cdef int8_t* owners = <int8_t*><char*>memory
+    cdef bint sekis_by_shape = game.scoring.has_friendly_pass or not game.scoring.counts_area
+    black_tax, white_tax = count_territory(chains, [], [], sekis_by_shape, game.scoring.tax, owners)
+    cdef int index, lead = white_tax - black_tax
+    for index in range(chains.area):
+        lead += owners[index]
+    if game.scoring.counts_area:
+        return lead - compensation(game)
+    for index in range(chains.points):
+        lead -= player_of(chains.cells[index])
+    return (lead + game.captures[0] - game.captures[1]) - compensation(game)
