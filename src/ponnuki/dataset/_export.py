@@ -105,20 +105,26 @@ def _compress(shard: _Shard) -> bytes | None:
     arrays |= {"move": moves.astype(np.int32), "game": (games - games[0]).astype(np.int32)}
     arrays["source_path"] = np.array([path for path, _ in shard.sources])
     arrays["source_index"] = np.array([number for _, number in shard.sources], np.int32)
-    members = {}
-    for name, array in arrays.items():
-        np.save(member := io.BytesIO(), array)
-        members[f"{name}.npy"] = member.getbuffer()
+    members = {f"{name}.npy": _as_npy(array) for name, array in arrays.items()}
     with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(shard.path) as archive:
         stored_crcs = {member.filename: member.CRC for member in archive.infolist()}
-        if stored_crcs == {name: zlib.crc32(data) for name, data in members.items()}:
+        if stored_crcs == {
+            name: zlib.crc32(data, zlib.crc32(head)) for name, (head, data) in members.items()
+        }:
             return None
     # What np.savez_compressed writes, but at the quickest level and with no date in it.
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, data in members.items():
+        for name, parts in members.items():
             with archive.open(name, "w", force_zip64=True) as stream:
-                stream.write(data)
+                stream.writelines(parts)
     return content.getvalue()
+
+
+def _as_npy(array: Array) -> tuple[bytes, memoryview]:
+    """Return the header and the data that `np.save` would write, with no second copy of the planes."""
+    array, header = np.ascontiguousarray(array), io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
+    return header.getvalue(), array.ravel().view(np.uint8).data
 
 
 def _save(shard: _Shard, content: bytes | None) -> dict[str, Any]:
