@@ -27,6 +27,7 @@ _SUPERSETS = {
     **{"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949", "big5": "cp950"},
     **{"ascii": "cp1252", "iso8859-1": "cp1252"},
 }
+_MARKS = tuple(_BYTE_ORDER_MARKS)
 _ASCII_BASED = re.compile(r"cp(?!875)(8|9|12)|iso8859|koi8|euc|gb|big5|shift_jis|mac|tis|johab")
 _DECLARATION = re.compile(rb"CA\s{0,9}\[\s{0,9}(\w[\w.: -]{0,39})\s{0,9}\]")
 _BETWEEN_GAMES = re.compile(rb"(?<=\))(?=\s*+\(\s*+;\s*+(?:GM|FF|CA|SZ|AP)\[)")
@@ -43,14 +44,19 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
             raise ValueError(f"encoding must name a text codec, not {encoding!r}") from None
         except UnicodeError as error:
             raise SgfError(f"the file is not in {encoding}: {error}") from None
-    for mark, codec in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return _decode_as(data, codec)
+    if data.startswith(_MARKS):
+        mark = next(filter(data.startswith, _MARKS))
+        return _decode_as(data, _BYTE_ORDER_MARKS[mark])
     # UTF-16 and ISO 2022 can pass for UTF-8, but no text starts with a NUL or holds their escape.
     if b"\0" in data[:2] or (b"\x1b" in data and b"\x1b$" in data):  # one byte is far quicker to look for
         return _guess(data, data)
-    with contextlib.suppress(UnicodeError):
+    try:
         return data.decode("utf-8"), []
+    except UnicodeError:
+        return _decode_other_than_utf8(data)
+
+
+def _decode_other_than_utf8(data: bytes) -> tuple[str, list[str]]:
     # Files that were joined end to end keep a charset each.
     is_mixed = len({label.lower() for label in _DECLARATION.findall(data)}) > 1
     parts = (
