@@ -28,11 +28,13 @@ from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from ponnuki._analysis.candidates import Analysis
     from ponnuki._analysis.estimate import Estimate, Estimator
     from ponnuki._analysis.solution import Solution
     from ponnuki._support.types import (
         Array,
         ArrayLike,
+        Crop,
         DTypeLike,
         EncodingName,
         Events,
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Board", "Playouts"]
 
+_MAX_DISCS = 12  # of an analysis's candidates
 _MAX_PLAYOUTS = 2**31 - 1
 _PICKLE_FORMAT = 4  # the earlier ones list the first five, eight or ten arguments of `Rules`
 _INT32 = np.dtype(np.int32)
@@ -74,6 +77,12 @@ class Playouts:
 
 class Board(core.BoardCore):
     """A game of Go, with its rules and its whole history.
+
+    >>> board = Board(9, "japanese")
+    >>> board.play("E5")  # it returns the number of stones captured
+    0
+    >>> board["E5"], board.why_illegal("E5"), board.vertex(board.undo())
+    (1, 'occupied', 'E5')
 
     `size` is `n` or `(rows, cols)`. `handicap` is a count of stones, placed as GTP does, or a list of
     points; White then moves first. `komi` defaults to that of the rules. The game ends at two passes in a
@@ -488,13 +497,20 @@ class Board(core.BoardCore):
         labels: Mapping[Any, object] | None = None,
         marks: Mapping[Any, MarkName] | None = None,
         caption: str = "",
-        crop: tuple[Move, Move] | None = None,
+        crop: Crop = None,
+        analysis: Analysis | None = None,
+        style: Literal["wood", "print"] = "wood",
+        size: SupportsIndex | None = None,
+        coordinates: bool = True,
     ) -> str:
-        """Return a picture, with the last move marked.
+        """Return a picture as SVG, with the last move marked. It is a string that a notebook displays.
 
         `ownership` has a number from -1 to 1 for each point, and `policy` a weight for each point or action.
         The groups in `dead` are faded. `labels` maps points to text, and `marks` to "triangle", "square",
-        "circle", "cross" or "selected". `crop` is two opposite corners of the part to draw.
+        "circle", "cross" or "selected". `crop` is two opposite corners of the part to draw, or "auto" for the
+        part that has stones. An `analysis` of this position shows its candidates and its ownership.
+
+        `style="print"` is black and white, and `size` is the width in pixels.
 
         `numbers` is True for all the moves, or `(first, last)`. They are drawn as in a book: numbered, on the
         position before the first, with no stone lifted, and with notes such as "12 at 5" below. With
@@ -505,11 +521,34 @@ class Board(core.BoardCore):
         board = self.copy()
         faded = set(count.named_chains(board, dead, "dead"))
         last_move = board.last_move if numbers is False else None
-        overlays = svg.Overlays(last_move, ownership, policy, faded, labels, marks, caption)
-        return svg.render(figures.figure_of(board, numbers, first_number), overlays, crop)
+        discs = []
+        if analysis is not None:
+            if not isinstance(analysis, _analysis.candidates.Analysis):
+                raise TypeError(f"analysis must be an Analysis, not {checks.show(analysis)}")
+            if analysis.board is not None and not np.array_equal(analysis.board.stones, board.stones):
+                raise ValueError("analysis must be of this position")
+            mover = (analysis.board or board).player
+            if ownership is None and analysis.ownership is not None:
+                ownership = mover * np.asarray(analysis.ownership)
+            discs = [svg.Disc(move.action, move.win_rate, move.visits) for move in analysis[:_MAX_DISCS]]
+        return svg.render(
+            figures.figure_of(board, numbers, first_number),
+            last_move=last_move,
+            ownership=ownership,
+            policy=policy,
+            dead=faded,
+            discs=discs,
+            labels=labels,
+            marks=marks,
+            caption=caption,
+            crop=crop,
+            style=style,
+            size=size,
+            coordinates=coordinates,
+        )
 
     def _repr_svg_(self) -> str:
-        return self.to_svg()
+        return str(self.to_svg())
 
     def __str__(self) -> str:
         from ponnuki._diagrams import text
@@ -564,6 +603,12 @@ class Board(core.BoardCore):
             self._start((rows, cols), rules, checks.komi(fields["komi"]), handicap, cap, type(self) is Board)
             self._apply(packed)
             pickles.restore_attributes(self, fields["attributes"] or {})
+
+
+# So that `help(Board)` lists `play` and its kin with the other methods, and not under the backend's class.
+for _name, _member in vars(core.BoardCore).items():
+    if not _name.startswith("_") and _name not in vars(Board):
+        setattr(Board, _name, _member)
 
 
 def ended_now(board: Board) -> Board:

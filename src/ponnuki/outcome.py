@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ponnuki._support.constants import BLACK
 from ponnuki.coordinates import repr_with_vertices
@@ -35,7 +35,7 @@ class Outcome:
 
     `score` is Black's total less White's. `dead` are the stones that came off, `seki` those that live
     without territory, and `doubtful` those whose fate was close, all as sorted actions. `ownership` has
-    BLACK, WHITE or 0 for each point.
+    BLACK, WHITE or 0 for each point, and `stones` is the board's own array.
 
     `is_finished` is False if dead stones come off but borders are still open. A game that is over is then
     counted all the same, and one that is not gets a guess, which `is_estimate` marks. `resigned` is the
@@ -50,6 +50,7 @@ class Outcome:
     doubtful: list[int]
     is_finished: bool
     ownership: Stones = dataclasses.field(repr=False, compare=False)
+    stones: Stones = dataclasses.field(repr=False, compare=False)
     is_estimate: bool = dataclasses.field(default=False, repr=False)
     resigned: int = dataclasses.field(default=0, repr=False)
 
@@ -67,6 +68,22 @@ class Outcome:
         if self.resigned:
             return f"<Outcome {self}>"
         return repr_with_vertices(self, self.ownership.shape, ("dead", "seki", "doubtful"))
+
+    def to_svg(self, **options: Any) -> str:
+        """Return a picture of the territory and the dead stones, with the result. Doubtful stones have a "?".
+
+        It takes `labels`, `marks`, `caption`, `crop`, `style`, `size` and `coordinates`, as a board does.
+        """
+        from ponnuki._diagrams import figures, svg
+
+        totals = f"Black {self.black.total:g}, White {self.white.total:g}"
+        caption = f"{'An estimate: ' * self.is_estimate}{self} ({totals})"
+        shown = {"ownership": self.ownership, "dead": self.dead, "labels": dict.fromkeys(self.doubtful, "?")}
+        drawn: dict[str, Any] = {"caption": str(self)} if self.resigned else {**shown, "caption": caption}
+        return svg.render(figures.figure(self.stones, [], 1), **(drawn | options))
+
+    def _repr_svg_(self) -> str:
+        return str(self.to_svg())
 
 
 def result_text(score: float) -> str:

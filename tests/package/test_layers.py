@@ -56,9 +56,11 @@ def place_of(module):
 def imports_in(text):
     """Yield what a module imports of the package, for its types too, each as a name below `ponnuki`.
 
-    Any module may name the backend's classes as types, since both backends hand it their boards.
+    Any module may name the backend's classes as types, since both backends hand it their boards. A result
+    loads the code that draws it on first use.
     """
     text = text.replace("\n    from ponnuki._backend import core\n", "\n")
+    text = text.replace("\n        from ponnuki._diagrams import figures, svg\n", "\n")
     for module, names in re.findall(r"(?m)^ *from ponnuki(\S*) c?import (\([^)]*\)|[^#\n]*)", text):
         yield from (f"{module}.{name}".strip(".") for name in re.findall(r"(?<!as )\b(?!as )\w+", names))
     yield from (module or "__init__" for module in re.findall(r"(?m)^ *c?import ponnuki\.?(\S*)", text))

@@ -5,11 +5,14 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Iterable
+from typing import Any
 
+from ponnuki._support.constants import COLOR_NAMES
 from ponnuki._support.types import Array, Shape
-from ponnuki.coordinates import repr_with_vertices
+from ponnuki.coordinates import repr_with_vertices, to_vertex
 
 _DEVIATIONS_FOR_95_PERCENT = 1.959964
+_ROWS_SHOWN, _MOVES_SHOWN = 5, 6  # of the candidates in a table, and of each one's line
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -39,7 +42,8 @@ class Analysis(list[Candidate]):
     """A list of Candidates, best first, which also has the search's view of the position itself.
 
     `win_rate`, `lead` and `ownership[rows, cols]` are for the player to move, and are None if unknown. A win
-    rate or a lead that is not given is the mean of the candidates', weighted by their visits.
+    rate or a lead that is not given is the mean of the candidates', weighted by their visits. `board` is the
+    position, or None if it is not known. An analysis prints as a table of its first candidates.
     """
 
     def __init__(
@@ -50,12 +54,41 @@ class Analysis(list[Candidate]):
         win_rate: float | None = None,
         lead: float | None = None,
         ownership: Array | None = None,
+        board: Any = None,
     ) -> None:
         super().__init__(candidates)
         self.visits = sum(candidate.visits for candidate in self) if visits is None else visits
         self.win_rate = self._mean([move.win_rate for move in self]) if win_rate is None else win_rate
         self.lead = self._mean([move.lead for move in self]) if lead is None else lead
-        self.ownership = ownership
+        self.ownership, self.board = ownership, board
+
+    def _summary(self) -> str:
+        parts = [] if self.win_rate is None else [f"win rate {self.win_rate:.1%}"]
+        parts += [] if self.lead is None else [f"lead {self.lead:+.1f}"]
+        turn = "" if self.board is None else f"{COLOR_NAMES[self.board.player]} to play: "
+        return turn + ", ".join([*parts, f"{self.visits:,} visits"])
+
+    def __repr__(self) -> str:
+        lines = [self._summary(), "move   visits  win rate    lead   prior  line"][: 1 + len(self)]
+        for move in self[:_ROWS_SHOWN]:
+            actions = [move.action, *move.line[:_MOVES_SHOWN]]
+            name, *line = (to_vertex(action, move.shape) if move.shape else str(action) for action in actions)
+            lead = "" if move.lead is None else f"{move.lead:+.1f}"
+            numbers = f"{move.visits:8,} {move.win_rate:9.1%} {lead:>7} {move.prior:7.1%}"
+            lines.append(f"{name:4} {numbers}  {' '.join(line)}".rstrip())
+        if len(self) > _ROWS_SHOWN:
+            lines.append(f"and {len(self) - _ROWS_SHOWN} more")
+        return "\n".join(lines)
+
+    def to_svg(self, **options: Any) -> str:
+        """Return a picture of the candidates and the ownership. The options are those of `Board.to_svg`."""
+        if self.board is None:
+            raise ValueError("this analysis has no board, so draw it with board.to_svg(analysis=...)")
+        picture: str = self.board.to_svg(analysis=self, **({"caption": self._summary()} | options))
+        return picture
+
+    def _repr_svg_(self) -> str | None:
+        return None if self.board is None else str(self.to_svg())
 
     def _mean(self, values: list[float | None]) -> float | None:
         known = [(move.visits, value) for move, value in zip(self, values, strict=True) if value is not None]

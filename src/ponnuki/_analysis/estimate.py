@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ from ponnuki._support import seeds
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.types import Array, Move, Stones
 from ponnuki.coordinates import repr_with_vertices
-from ponnuki.outcome import Outcome, Points
+from ponnuki.outcome import Outcome, Points, result_text
 
 _OUTCOME_KEY = seeds.key_for(0)  # so `estimate`, with its default seed, agrees with `outcome`
 _OVERRULED = 0.1  # the ownership of a point that the count gives to one side, and the playouts to the other
@@ -34,7 +35,7 @@ class Estimate:
     `dead` are the dead stones, `seki` those that live without territory, and `doubtful` those, alive or dead,
     whose fate was close. `ownership` runs from -1 (White) to 1 (Black). `is_finished` says that the borders
     are closed: `score` is then `final_score`, and otherwise the mean of the playouts. `confidence` runs from
-    0, when nothing is settled, to 1.
+    0, when nothing is settled, to 1. `stones` is the board's own array.
     """
 
     dead: list[int]
@@ -44,9 +45,25 @@ class Estimate:
     score: float
     confidence: float
     is_finished: bool
+    stones: Stones = dataclasses.field(repr=False)
 
     def __repr__(self) -> str:
         return repr_with_vertices(self, self.ownership.shape, ("dead", "seki", "doubtful"))
+
+    def to_svg(self, **options: Any) -> str:
+        """Return a picture of the ownership and the dead stones, with the score. Doubtful stones have a "?".
+
+        The options are those of `Outcome.to_svg`.
+        """
+        from ponnuki._diagrams import figures, svg
+
+        caption = f"An estimate: {result_text(round(self.score, 1))}, confidence {self.confidence:.0%}"
+        shown = {"ownership": self.ownership, "dead": self.dead, "labels": dict.fromkeys(self.doubtful, "?")}
+        drawn: dict[str, Any] = {**shown, "caption": caption}
+        return svg.render(figures.figure(self.stones, [], 1), **(drawn | options))
+
+    def _repr_svg_(self) -> str:
+        return str(self.to_svg())
 
 
 def outcome_of(game: core.BoardCore, dead: Iterable[Move] | None, seki: Iterable[Move]) -> Outcome:
@@ -66,6 +83,7 @@ def outcome_of(game: core.BoardCore, dead: Iterable[Move] | None, seki: Iterable
         doubtful=[],
         is_finished=True,
         ownership=owners,
+        stones=game.stones,
     )
 
 
@@ -209,6 +227,7 @@ class Estimator:
             is_finished=self.is_finished,
             is_estimate=not is_counted,
             ownership=owners,
+            stones=self._stones,
         )
 
     def estimate(self) -> Estimate:
@@ -227,6 +246,7 @@ class Estimator:
             doubtful=doubtful,
             ownership=ownership,
             score=self.final_score() if self.is_finished else self._mean_score(),
+            stones=self._stones,
             confidence=float(certainty.mean()),
             is_finished=self.is_finished,
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Literal
+from typing import Any, Literal
 
 from ponnuki._analysis.enclosure import Enclosure, Region, enclosed_groups
 from ponnuki._analysis.position import Position
@@ -11,7 +11,8 @@ from ponnuki._analysis.problem import MAX_POINTS, Answer, Problem, graph_size
 from ponnuki._analysis.reading import Proof, Reading
 from ponnuki._common.bitboards import actions_in, from_mask
 from ponnuki._common.solver import NO_POINT, State
-from ponnuki._support.types import Shape
+from ponnuki._support.constants import COLOR_NAMES
+from ponnuki._support.types import Shape, Stones
 from ponnuki.coordinates import repr_with_vertices
 
 Status = Literal["alive", "dead", "ko", "unknown"]
@@ -34,7 +35,8 @@ class Solution:
     result is plain or a ko is taken. `nodes` is the number of positions searched.
 
     The points of `region` were read, and `exits` are the empty points just outside. The status holds whatever
-    happens out there, as long as the stones in `safe` cannot be captured.
+    happens out there, as long as the stones in `safe` cannot be captured. `stones` and `player` are the
+    position that was solved.
     """
 
     status: Status
@@ -47,20 +49,42 @@ class Solution:
     safe: list[int] = dataclasses.field(repr=False)
     exits: list[int] = dataclasses.field(repr=False)
     shape: Shape = dataclasses.field(repr=False)
+    stones: Stones = dataclasses.field(repr=False, compare=False)
+    player: int = dataclasses.field(repr=False)
 
     def __repr__(self) -> str:
         return repr_with_vertices(self, self.shape, ("line", "target"))
 
+    def to_svg(self, **options: Any) -> str:
+        """Return a picture of the problem, with the line numbered, a triangle on `target`, and the status.
+
+        The options are those of `Outcome.to_svg`.
+        """
+        from ponnuki._diagrams import figures, svg
+
+        moves = [(self.player * (-1) ** number, action) for number, action in enumerate(self.line)]
+        caption = f"{COLOR_NAMES[self.player]} to play: {self.status}"
+        if self.reason:
+            caption += f" ({self.reason})"
+        if self.first_threat:
+            caption += f", and {COLOR_NAMES[self.first_threat]} must find the first threat"
+        drawn: dict[str, Any] = {"marks": {self.target: "triangle"}, "caption": caption, "crop": "auto"}
+        return svg.render(figures.figure(self.stones, moves, 1), **(drawn | options))
+
+    def _repr_svg_(self) -> str:
+        return str(self.to_svg())
+
 
 def solve(position: Position, stone: int | None, limit: int, max_nodes: int) -> Solution:
     """Return `Board.solve` for a private copy of a board. Only the points of `limit` may be played."""
+    stones, player = position.board.stones, position.board.player
     if stone is None:
         enclosure, nodes = _group_in_question(position, limit, max_nodes // 2)
         targets = _targets_of(position, enclosure)
     else:
         targets = position.chains(1 << stone)[0]
         enclosure, nodes = Enclosure(position, targets), 0
-    reading = Reading(position, enclosure, position.board.player, limit=limit, budget=max_nodes - nodes)
+    reading = Reading(position, enclosure, player, limit=limit, budget=max_nodes - nodes)
     status, proof, first_threat = _status(reading, targets)
     if proof and status == "alive":
         proof = _for_one_chain(reading, proof)
@@ -80,6 +104,8 @@ def solve(position: Position, stone: int | None, limit: int, max_nodes: int) -> 
         safe=actions_in(region.walls),
         exits=actions_in(border & position.empty),
         shape=position.grid.shape,
+        stones=stones,
+        player=player,
     )
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ponnuki._backend import core
 from ponnuki._common import events
 from ponnuki._support import checks
 from ponnuki._support.types import Stones
 from ponnuki.coordinates import to_vertex
+
+if TYPE_CHECKING:
+    from ponnuki._backend import core
 
 
 class Figure(NamedTuple):

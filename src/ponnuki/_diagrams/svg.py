@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
@@ -13,17 +14,16 @@ from ponnuki._diagrams.figures import Figure
 from ponnuki._support import checks
 from ponnuki._support.checks import printable
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
-from ponnuki._support.types import Array, ArrayLike, Move, Shape, Stones
+from ponnuki._support.types import Array, ArrayLike, Crop, Move, Shape, Stones
 from ponnuki.coordinates import column_name, to_action, to_rectangle
 
-_CELL = 24
-_MARGIN = 34
+CELL = 24
+_MARGIN, _BARE_MARGIN = 34, 16  # with coordinates, and without
 _WIDEST = 760  # pixels on screen; a larger board is scaled down
 _NOTE_HEIGHT, _NOTE_CHARACTER = 16, 6.5
-_WOOD = "#e3bb6b"
-_FILLS = {BLACK: "#161616", WHITE: "#f8f8f4"}
-_INKS = {BLACK: _FILLS[WHITE], WHITE: _FILLS[BLACK], EMPTY: _FILLS[BLACK]}  # by what is under them
-_OTHER_SPACES = str.maketrans("\xa0\u3000", "  ")
+_NARROWEST_NOTE = 180
+_LINES_ROUND_A_CROP = 2
+_OTHER_SPACES = str.maketrans("\xa0\u3000\t", "   ")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 # Each path starts from the middle of its point.
 _MARKS = {
@@ -35,78 +35,261 @@ _MARKS = {
 }
 
 
-class Overlays(NamedTuple):
-    """The arguments of `Board.to_svg`, with the dead as actions."""
+class Svg(str):
+    """The text of a picture, which a notebook displays."""
 
-    last_move: int | None
-    ownership: ArrayLike | None
-    policy: ArrayLike | None
-    dead: Collection[int]
-    labels: Mapping[Any, object] | None
-    marks: Mapping[Any, str] | None
-    caption: str
+    __slots__ = ()
+
+    def _repr_svg_(self) -> str:
+        return str(self)
 
 
-class _View:
-    """The part of a board that is drawn."""
+class Disc(NamedTuple):
+    """A candidate move."""
 
-    def __init__(self, shape: Shape, crop: tuple[Move, Move] | None) -> None:
-        self.shape = shape
-        self.rows, self.cols = map(range, shape) if crop is None else to_rectangle(crop, shape, "crop")
+    action: int
+    win_rate: float
+    visits: int
 
-    def shown(self, points: Any) -> list[int]:
-        cols = self.shape[1]
+
+class _Style(NamedTuple):
+    board: str
+    lines: str
+    black: str
+    white: str
+    last_move: str
+    policy: str
+    edge_width: float
+
+
+_STYLES = {
+    "wood": _Style("#e3bb6b", "#3b2f17", "#161616", "#f8f8f4", "#e03c31", "#1565c0", 1),
+    "print": _Style("#ffffff", "#000000", "#000000", "#ffffff", "", "#000000", 2.4),
+}
+
+
+def render(
+    figure: Figure,
+    *,
+    last_move: int | None = None,
+    ownership: ArrayLike | None = None,
+    policy: ArrayLike | None = None,
+    dead: Collection[int] = (),
+    discs: Sequence[Disc] = (),
+    labels: Mapping[Any, object] | None = None,
+    marks: Mapping[Any, str] | None = None,
+    caption: str = "",
+    crop: Crop = None,
+    style: str = "wood",
+    size: SupportsIndex | None = None,
+    coordinates: bool = True,
+) -> Svg:
+    """Draw a figure. The options are those of `Board.to_svg`, but that `dead` has each of its stones."""
+    stones, shape = figure.stones, figure.stones.shape
+    texts = {**figure.numbers, **_by_point("labels", labels, shape)}
+    kinds = _by_point("marks", marks, shape)
+    if isinstance(crop, str) and crop == "auto":
+        crop = _corners_round(
+            [*np.flatnonzero(stones), *texts, *kinds, *(disc.action for disc in discs)], shape
+        )
+    canvas = Canvas(shape, crop, style, coordinates)
+    parts = [*canvas.grid(), *canvas.stones(stones, set(dead))]
+    if ownership is not None:
+        parts += canvas.ownership(_overlay("ownership", ownership, shape), stones)
+    if policy is not None:
+        parts += canvas.policy(_overlay("policy", policy, shape))
+    parts += [*canvas.discs(discs), *canvas.markup(stones, last_move, texts, kinds)]
+    in_view = {stones.size, *canvas.shown(figure.notes.values())}
+    # A no-break space keeps each note on one line.
+    notes = [note.replace(" ", "\xa0") for note, action in figure.notes.items() if action in in_view]
+    return canvas.finished(parts, [*filter(None, [", ".join(notes)]), *_lines_of(caption)], size)
+
+
+class Canvas:
+    """The part of a board that is drawn, and the elements that can go on it."""
+
+    def __init__(self, shape: Shape, crop: Any = None, style: str = "wood", coordinates: bool = True) -> None:
+        self._shape, self._has_coordinates = shape, coordinates
+        self._rows, self._cols = map(range, shape) if crop is None else to_rectangle(crop, shape, "crop")
+        self._style = _STYLES[checks.choice("style", style, _STYLES)]
+        self.margin = _MARGIN if coordinates else _BARE_MARGIN
+        self.fills = {BLACK: self._style.black, WHITE: self._style.white}
+
+    def shown(self, points: Iterable[Any]) -> list[int]:
+        cols = self._shape[1]
         return [
-            point for point in map(int, points) if point // cols in self.rows and point % cols in self.cols
+            point for point in map(int, points) if point // cols in self._rows and point % cols in self._cols
         ]
 
-    def center(self, point: int) -> tuple[int, int]:
-        row, col = divmod(point, self.shape[1])
-        return _MARGIN + ((col - self.cols.start) * _CELL), _MARGIN + ((row - self.rows.start) * _CELL)
+    def _center(self, point: int) -> tuple[int, int]:
+        row, col = divmod(point, self._shape[1])
+        return self.margin + ((col - self._cols.start) * CELL), self.margin + (
+            (row - self._rows.start) * CELL
+        )
 
-    def circle(self, point: int, radius: float, style: str) -> str:
-        x, y = self.center(point)
-        return f'<circle cx="{x}" cy="{y}" r="{radius:g}" {style}/>'
+    def _circle(self, point: int, radius: float, attributes: str) -> str:
+        x, y = self._center(point)
+        return f'<circle cx="{x}" cy="{y}" r="{radius:g}" {attributes}/>'
+
+    def _ink_on(self, color: int) -> str:
+        return self.fills[WHITE if color == BLACK else BLACK]
+
+    def finished(self, parts: list[str], paragraphs: list[str], size: SupportsIndex | None = None) -> Svg:
+        """Return the whole picture, with some text below the board."""
+        board_width, board_height = (
+            (2 * self.margin) + ((len(side) - 1) * CELL) for side in (self._cols, self._rows)
+        )
+        width = max(board_width, _NARROWEST_NOTE) if paragraphs else board_width
+        left, columns = (board_width - width) / 2, int((width - 8) / _NOTE_CHARACTER)
+        lines = [line for paragraph in paragraphs for line in _wrapped(paragraph, columns)]
+        height = board_height + (_NOTE_HEIGHT * len(lines)) + (6 * bool(lines))
+        scale = min(1, _WIDEST / max(width, board_height))
+        if size is not None:
+            scale = checks.integer("size", size, 1, 10**6) / width
+        heading = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:g} 0 {width} {height}" '
+            f'width="{width * scale:.0f}" height="{height * scale:.0f}" '
+            'font-family="sans-serif" font-size="10" text-anchor="middle">',
+            f'<rect x="{left:g}" width="{width}" height="{height}" fill="{self._style.board}"/>',
+        ]
+        notes = [
+            f'<text class="note" x="{board_width / 2:g}" y="{(board_height + (number * _NOTE_HEIGHT)) - 4}" '
+            f'font-size="11">{line.translate(_ENTITIES)}</text>'
+            for number, line in enumerate(lines, 1)
+        ]
+        return Svg("\n".join([*heading, *parts, *notes, "</svg>"]))
+
+    def grid(self) -> Iterator[str]:
+        (rows, cols), near, style = self._shape, self.margin, self._style
+        right, bottom = self._center((self._rows[-1] * cols) + self._cols[-1])
+        xs, ys = range(near, right + 1, CELL), range(near, bottom + 1, CELL)
+        # Where a crop cuts the board, the lines run on a little.
+        stub = CELL // 2
+        top, low = near - (stub * (self._rows.start > 0)), bottom + (stub * (self._rows.stop < rows))
+        left, far = near - (stub * (self._cols.start > 0)), right + (stub * (self._cols.stop < cols))
+        lines = [(col in (0, cols - 1), f"M{x} {top}V{low}") for col, x in zip(self._cols, xs, strict=True)]
+        lines += [(row in (0, rows - 1), f"M{left} {y}H{far}") for row, y in zip(self._rows, ys, strict=True)]
+        for is_edge, width in ((False, 1), (True, style.edge_width)):
+            path = "".join(line for kind, line in lines if kind == is_edge)
+            yield f'<path d="{path}" stroke="{style.lines}" stroke-width="{width}" stroke-linecap="square"/>'
+        for point in self.shown(star_points(self._shape)):
+            yield self._circle(point, 2.6, f'class="star" fill="{style.lines}"')
+        if not self._has_coordinates:
+            return
+        for col, x in zip(self._cols, xs, strict=True):
+            yield from (f'<text x="{x}" y="{y}">{column_name(col)}</text>' for y in (near - 18, bottom + 25))
+        for row, y in zip(self._rows, ys, strict=True):
+            yield from (f'<text x="{x}" y="{y + 4}">{rows - row}</text>' for x in (near - 22, right + 22))
+
+    def stones(self, stones: Stones, dead: Collection[int]) -> Iterator[str]:
+        outline = f'stroke="{self.fills[BLACK]}" stroke-width="0.8"'
+        for point in self.shown(np.flatnonzero(stones)):
+            faded = ' opacity="0.45"' if point in dead else ""
+            yield self._circle(
+                point, 11.3, f'class="stone" fill="{self.fills[stones.item(point)]}" {outline}{faded}'
+            )
+
+    def ownership(self, values: Array, stones: Stones) -> Iterator[str]:
+        """Draw a square that grows with certainty, except on a stone of the owner's colour."""
+        is_shown = (np.abs(values) > 0.05) & (np.sign(values) != stones.ravel())
+        for point in self.shown(np.flatnonzero(is_shown)):
+            (x, y), fill = self._center(point), self.fills[BLACK if values[point] > 0 else WHITE]
+            side = 12 * min(abs(values[point]), 1) ** 0.5
+            outline = f' stroke="{self._style.lines}" stroke-width="0.6"' if fill == self._style.board else ""
+            yield (
+                f'<rect class="ownership" x="{x - side / 2:.1f}" y="{y - side / 2:.1f}" width="{side:.1f}" '
+                f'height="{side:.1f}" fill="{fill}"{outline}/>'
+            )
+
+    def policy(self, values: Array) -> Iterator[str]:
+        """Draw a disc whose opacity is the point's share of the highest value."""
+        highest, fill = values.max(), self._style.policy
+        for point in self.shown(np.flatnonzero(values > max(highest, 0) / 100)):
+            opacity = 0.1 + (0.75 * values[point] / highest)
+            yield self._circle(point, 9.5, f'class="policy" fill="{fill}" fill-opacity="{opacity:.2f}"')
+
+    def discs(self, discs: Sequence[Disc]) -> Iterator[str]:
+        """Draw the first candidate in blue, and the others from green to red as their visits fall."""
+        most_visits = max([1, *(disc.visits for disc in discs)])
+        for rank, (point, win_rate, visits) in enumerate(discs):
+            if not self.shown([point]):
+                continue
+            share, (x, y) = (max(visits, 0) / most_visits) ** 0.5, self._center(point)
+            fill = f"hsl({120 * share:.0f},70%,68%)" if rank else "#6fdcf0"
+            if self._style is _STYLES["print"]:
+                fill = "#e8e8e8" if rank else "#c0c0c0"
+            count = (
+                f"{visits / 1e6:.1f}M"
+                if visits >= 999_500
+                else f"{visits / 1e3:.0f}k"
+                if visits > 9999
+                else visits
+            )
+            yield self._circle(
+                point, 11.3, f'class="candidate" fill="{fill}" stroke="#555555" stroke-width="0.4"'
+            )
+            yield f'<text class="win-rate" x="{x}" y="{y}" font-size="8.5">{100 * win_rate:.1f}</text>'
+            yield f'<text class="visits" x="{x}" y="{y + 7.5}" font-size="6.5">{count}</text>'
+
+    def markup(
+        self, stones: Stones, last_move: int | None, labels: Mapping[int, object], marks: Mapping[int, str]
+    ) -> Iterator[str]:
+        """A label hides a mark, and either hides the ring on the last move."""
+        paths = {point: _MARKS[checks.choice("a mark", kind, _MARKS)] for point, kind in marks.items()}
+        for point in self.shown({last_move}.difference([None], labels, marks)):
+            ink = self._style.last_move or self._ink_on(stones.item(point))
+            yield self._circle(point, 6, f'class="last-move" fill="none" stroke="{ink}" stroke-width="2"')
+        for point in self.shown(sorted(marks.keys() - labels.keys())):
+            (x, y), under = self._center(point), stones.item(point)
+            fill = self._style.board if under == EMPTY else "none"
+            look = f'stroke="{self._ink_on(under)}" stroke-width="1.6" fill="{fill}"'
+            yield f'<path class="mark {marks[point]}" d="M{x} {y}{paths[point]}" {look}/>'
+        for point in self.shown(labels):
+            yield from self._label(_lines_of(labels[point]) or [""], point, stones.item(point))
+
+    def _label(self, lines: list[str], point: int, under: int) -> Iterator[str]:
+        (x, y), widest = self._center(point), max(1, *map(_width_of, lines))
+        size = max(6, min(13, 30 // widest, 19 // len(lines)))
+        if under == EMPTY:
+            yield self._circle(point, 9, f'fill="{self._style.board}"')
+        for number, line in enumerate(lines):
+            baseline = y + (size * (0.36 + number - ((len(lines) - 1) / 2)))
+            look = f'x="{x}" y="{baseline:.1f}" font-size="{size}" fill="{self._ink_on(under)}"'
+            yield f'<text class="label" {look}>{line.translate(_ENTITIES)}</text>'
 
 
-def render(figure: Figure, overlays: Overlays, crop: tuple[Move, Move] | None) -> str:
-    stones, view = figure.stones, _View(figure.stones.shape, crop)
-    labels = {**figure.numbers, **_by_point("labels", overlays.labels, stones.shape)}
-    given_marks = _by_point("marks", overlays.marks, stones.shape)
-    kinds = {point: checks.choice("a mark", kind, _MARKS) for point, kind in given_marks.items()}
-    marks = {point: kind for point, kind in kinds.items() if point not in labels}  # or neither is legible
-    width, board_height = ((2 * _MARGIN) + ((len(side) - 1) * _CELL) for side in (view.cols, view.rows))
-    in_view = {stones.size, *view.shown(figure.notes.values())}
-    # Underscores keep each note on one line.
-    unbroken = [note.replace(" ", "_") for note, action in figure.notes.items() if action in in_view]
-    columns = int(width / _NOTE_CHARACTER)
-    notes = [line.replace("_", " ") for line in textwrap.wrap(", ".join(unbroken), columns)]
-    notes += textwrap.wrap(printable(overlays.caption), columns)
-    height = board_height + (_NOTE_HEIGHT * len(notes)) + (6 * bool(notes))
-    scale = min(1, _WIDEST / max(width, board_height))
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
-        f'width="{width * scale:.0f}" height="{height * scale:.0f}" '
-        'font-family="sans-serif" font-size="10" text-anchor="middle">',
-        f'<rect width="{width}" height="{height}" fill="{_WOOD}"/>',
-        *_grid(view),
-    ]
-    for point in view.shown(np.flatnonzero(stones)):
-        style = f'class="stone" fill="{_FILLS[stones.item(point)]}" stroke="#161616" stroke-width="0.8"'
-        faded = ' opacity="0.45"' if point in overlays.dead else ""
-        parts.append(view.circle(point, 11.3, style + faded))
-    if overlays.ownership is not None:
-        parts += _ownership(_overlay("ownership", overlays.ownership, stones.shape), stones, view)
-    if overlays.policy is not None:
-        parts += _policy(_overlay("policy", overlays.policy, stones.shape), view)
-    for point in view.shown({overlays.last_move}.difference([None], labels, marks)):
-        parts.append(view.circle(point, 6, 'class="last-move" fill="none" stroke="#e03c31" stroke-width="2"'))
-    parts += [_mark(marks[point], point, stones.item(point), view) for point in view.shown(sorted(marks))]
-    parts += [_label(labels[point], point, stones.item(point), view) for point in view.shown(labels)]
-    for index, line in enumerate(notes, 1):
-        place = f'x="{width / 2:g}" y="{(board_height + (index * _NOTE_HEIGHT)) - 4}"'
-        parts.append(f'<text class="note" {place} font-size="11">{line.translate(_ENTITIES)}</text>')
-    return "\n".join([*parts, "</svg>"])
+def _lines_of(text: object) -> list[str]:
+    return [printable(line.translate(_OTHER_SPACES)) for line in str(text).splitlines()]
+
+
+def _width_of(text: str) -> int:
+    """Return the columns that a text takes. A Chinese, Japanese or Korean character takes two."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _wrapped(paragraph: str, columns: int) -> Iterator[str]:
+    """Break a line at its spaces. A word that is wider than the picture, as Japanese is, breaks anywhere."""
+    line, used = "", 0
+    for word in re.findall(r" *[^ ]+", paragraph):
+        for piece in [word] if _width_of(word) <= columns else word:
+            if used + _width_of(piece) > columns:
+                yield line.replace("\xa0", " ")
+                line, used, piece = "", 0, piece.lstrip(" ")
+            line, used = line + piece, used + _width_of(piece)
+    yield line.replace("\xa0", " ")
+
+
+def _corners_round(points: list[Any], shape: Shape) -> tuple[Move, Move] | None:
+    """Return a crop that has these points, some lines round them, and any edge that is near."""
+    on_the_board = [point for point in points if point < shape[0] * shape[1]]
+    if not on_the_board:
+        return None
+    firsts, lasts = [], []
+    for lines, length in zip(np.divmod(on_the_board, shape[1]), shape, strict=True):
+        first, last = int(lines.min()) - _LINES_ROUND_A_CROP, int(lines.max()) + _LINES_ROUND_A_CROP
+        firsts.append(0 if first <= _LINES_ROUND_A_CROP else first)
+        lasts.append(length - 1 if last >= length - 1 - _LINES_ROUND_A_CROP else last)
+    return (firsts[0], firsts[1]), (lasts[0], lasts[1])
 
 
 def _point(move: Move, shape: Shape, name: str) -> int:
@@ -121,38 +304,6 @@ def _by_point(name: str, values: Mapping[Any, Any] | None, shape: Shape) -> dict
     return {_point(move, shape, f"a key of {name}"): value for move, value in (values or {}).items()}
 
 
-def _grid(view: _View) -> Iterator[str]:
-    rows, cols = view.shape
-    right, bottom = view.center((view.rows[-1] * cols) + view.cols[-1])
-    xs, ys = range(_MARGIN, right + 1, _CELL), range(_MARGIN, bottom + 1, _CELL)
-    # Where a crop cuts the board, the lines run on a little.
-    stub = _CELL // 2
-    top, low = _MARGIN - (stub * (view.rows.start > 0)), bottom + (stub * (view.rows.stop < rows))
-    left, far = _MARGIN - (stub * (view.cols.start > 0)), right + (stub * (view.cols.stop < cols))
-    lines = [f"M{x} {top}V{low}" for x in xs] + [f"M{left} {y}H{far}" for y in ys]
-    yield f'<path d="{"".join(lines)}" stroke="#3b2f17" stroke-linecap="square" fill="none"/>'
-    for point in view.shown(star_points(view.shape)):
-        yield view.circle(point, 2.6, 'class="star" fill="#3b2f17"')
-    for col, x in zip(view.cols, xs, strict=True):
-        yield from (f'<text x="{x}" y="{y}">{column_name(col)}</text>' for y in (_MARGIN - 18, bottom + 25))
-    for row, y in zip(view.rows, ys, strict=True):
-        yield from (f'<text x="{x}" y="{y + 4}">{rows - row}</text>' for x in (_MARGIN - 22, right + 22))
-
-
-def _mark(kind: str, point: int, under: int, view: _View) -> str:
-    (x, y), path = view.center(point), _MARKS[kind]
-    style = f'stroke="{_INKS[under]}" stroke-width="1.6" fill="{"none" if under else _WOOD}"'
-    return f'<path class="mark {kind}" d="M{x} {y}{path}" {style}/>'
-
-
-def _label(value: object, point: int, under: int, view: _View) -> str:
-    text, (x, y) = printable(str(value).translate(_OTHER_SPACES)), view.center(point)
-    size = max(6, min(13, 30 // max(len(text), 1)))
-    clearing = "" if under else view.circle(point, 9, f'fill="{_WOOD}"')
-    style = f'x="{x}" y="{y + (0.36 * size):.1f}" font-size="{size}" fill="{_INKS[under]}"'
-    return f'{clearing}<text class="label" {style}>{text.translate(_ENTITIES)}</text>'
-
-
 def _overlay(name: str, values: ArrayLike, shape: Shape) -> Array:
     """Return one number a point. A last entry for the pass is dropped."""
     area, array = shape[0] * shape[1], np.asarray(values)
@@ -161,22 +312,3 @@ def _overlay(name: str, values: ArrayLike, shape: Shape) -> Array:
     if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
         raise ValueError(f"{name} must hold finite numbers only")
     return array.ravel()[:area].astype(float)
-
-
-def _ownership(values: Array, stones: Stones, view: _View) -> Iterator[str]:
-    """Draw a square that grows with certainty, except on a stone of the owner's colour."""
-    for point in view.shown(np.flatnonzero((np.abs(values) > 0.05) & (np.sign(values) != stones.ravel()))):
-        x, y = view.center(point)
-        side = 12 * min(abs(values[point]), 1) ** 0.5
-        yield (
-            f'<rect class="ownership" x="{x - side / 2:.1f}" y="{y - side / 2:.1f}" width="{side:.1f}" '
-            f'height="{side:.1f}" fill="{_FILLS[BLACK if values[point] > 0 else WHITE]}"/>'
-        )
-
-
-def _policy(values: Array, view: _View) -> Iterator[str]:
-    """Draw a disc whose opacity is the point's share of the highest value."""
-    highest = values.max()
-    for point in view.shown(np.flatnonzero(values > max(highest, 0) / 100)):
-        style = f'class="policy" fill="#1565c0" fill-opacity="{0.1 + 0.75 * values[point] / highest:.2f}"'
-        yield view.circle(point, 9.5, style)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ponnuki._support import checks
 from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.types import Stones
@@ -29,6 +31,8 @@ def parse(diagram: str) -> list[list[int]]:
     """Return the rows of a diagram. Column letters and row numbers are optional."""
     if not isinstance(diagram, str):
         raise TypeError(f"diagram must be a string, not {checks.show(diagram)}")
+    if re.match(r"\s*\d+x\d+ ", diagram):
+        raise ValueError("this is a position on one line, which Board.from_string reads")
     lines = ("".join(line.split()) for line in diagram.splitlines())
     rows = [line.strip("0123456789") for line in lines if line and not _is_heading(line.upper())]
     if not rows:

@@ -28,6 +28,7 @@ FeatureName: TypeAlias = Literal[
 ]  # fmt: skip
 EncodingName: TypeAlias = Literal["alphazero", "pgx", "leela", "openspiel", "katago"] | Sequence[FeatureName]
 MarkName: TypeAlias = Literal["triangle", "square", "circle", "cross", "selected"]
+Crop: TypeAlias = tuple[Move, Move] | Literal["auto"] | None
 RenderMode: TypeAlias = Literal["ansi", "human", "rgb_array"]
 Integer: TypeAlias = int | np.integer[Any]
 Integers: TypeAlias = Array | Sequence[Integer | None]

@@ -175,7 +175,7 @@ class Engine:
             is_reversed = command == _reports.KATAGO and not board.is_over and self._is_reversed_for(board)
             self.set_board(board)
             if board.is_over:
-                return Analysis()
+                return Analysis(board=board.copy())
             analysis = None
             if seconds is None and visits is not None and _SEARCH_ONCE in self._commands:
                 analysis = self._search_without_bias(board, int(count))
@@ -183,7 +183,9 @@ class Engine:
                     self.send("clear_cache")  # or it would go on from its last analysis of this position
             if analysis is None or analysis.visits < count:  # the engine's clock may have cut that short
                 analysis = self._watch(command, board, seconds or (1 if visits is None else math.inf), count)
-            return _reports.for_opponent(analysis) if is_reversed else analysis
+            analysis = _reports.for_opponent(analysis) if is_reversed else analysis
+            analysis.board = board.copy()
+            return analysis
 
     def _search_without_bias(self, board: Board, visits: int) -> Analysis | None:
         """Run KataGo's search for a move, which alone can stop at a number of visits, as a fair analysis.

@@ -162,6 +162,7 @@ class Roots:
             win_rate=float(1 + root.values[0]) / 2,
             lead=float(root.leads[0]) if has_leads else None,
             ownership=None if ownership is None or np.isnan(ownership).any() else ownership[0],
+            board=self.trees.roots[row].copy(),
         )
 
     def leaf_board(self, batch: core.LeafBatch, index: int) -> Board:

@@ -9,7 +9,7 @@ from ponnuki.board import Board
 from ponnuki.errors import SgfError
 from ponnuki.sgf._information import INFORMATION, Information, read_information
 from ponnuki.sgf._main_line import OPENING_MOVES, MainLine, Play
-from ponnuki.sgf._tree import Node, check_readable, children_of, line_from, properties_of, walk
+from ponnuki.sgf._tree import Node, check_readable, children_of, line_from, properties_of
 
 _NODES_BETWEEN_BOARDS = 16  # one node in so many has its board kept, so that no call replays more
 
@@ -91,7 +91,7 @@ class Cache:
         """Tell whether any line can become the main line, and the game's information would stay the same."""
         if self._is_regular is None:
             assert self._root is not None
-            self._is_regular = self._are_regular(walk(self._root))
+            self._is_regular = self._are_regular(self._root.walk())
         return self._is_regular
 
     def _are_regular(self, nodes: Iterable[Node]) -> bool:
@@ -115,7 +115,7 @@ class Cache:
     def children_changed(self, node: Node, before: list[Node], after: list[Node]) -> None:
         """Take note that a node's children have changed. For one that was appended, `before` is empty."""
         lost, gained = set(before).difference(after), set(after).difference(before)
-        added, was_regular = [below for child in gained for below in walk(child)], self._is_regular
+        added, was_regular = [below for child in gained for below in child.walk()], self._is_regular
         self._is_regular = was_regular and self._are_regular(added)
         self._forget_boards(lost)
         self.end_of_run = None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import string
 from typing import Any
 
 import numpy as np
 
-from ponnuki._support.constants import BLACK, WHITE
+from ponnuki._support.constants import BLACK, COLOR_NAMES, WHITE
 from ponnuki._support.types import Shape
+from ponnuki.coordinates import to_vertex
 from ponnuki.sgf import _values
 from ponnuki.sgf._scanner import Properties
 
@@ -34,3 +36,14 @@ def svg_options(node: Properties, shape: Shape) -> dict[str, Any]:
         rows, cols = np.divmod(list(view), shape[1])
         options["crop"] = (rows.min(), cols.min()), (rows.max(), cols.max())
     return options
+
+
+def next_move_labels(
+    moves: list[tuple[int, int] | None], labels: dict[int, str], shape: Shape
+) -> tuple[dict[int, str], str]:
+    """Return letters for the points of the next moves that have no label, and a line that names them all."""
+    made = [move for move in moves if move]
+    points = dict.fromkeys(action for _, action in made if action not in (*labels, shape[0] * shape[1]))
+    unused = (letter for letter in string.ascii_letters if letter not in labels.values())
+    names = ", ".join(f"{COLOR_NAMES[player]} {to_vertex(action, shape)}" for player, action in made)
+    return dict(zip(points, unused, strict=False)), names and f"Next: {names}"

@@ -172,7 +172,18 @@ class Game:
 
     def walk(self) -> Iterator[Node]:
         """Yield every node, depth first, the main line first."""
-        return _tree.walk(self.root)
+        return self.root.walk()
+
+    def to_html(self) -> str:
+        """Return a viewer with a slider, the comments and the variations, as HTML that fetches nothing."""
+        from ponnuki.sgf._viewer import viewer
+
+        players = f"{self.black or 'Black'} (B) against {self.white or 'White'} (W)"
+        title = checks.printable(f"{players}: {self.result}" if self.result else players)
+        return viewer(self.root, self.board().stones, title)
+
+    def _repr_html_(self) -> str:
+        return str(self.to_html())
 
     def refresh(self) -> None:
         """Check the edited main line as `load` would: raise SgfError if it cannot be read, and warn."""

@@ -41,18 +41,26 @@ def load(path: FilePath | IO[bytes], *, encoding: str | None = None) -> Game:
 
 
 def load_all(
-    path: FilePath | IO[bytes], *, encoding: str | None = None, on_error: OnError | None = None
+    path: FilePath | IO[bytes] | Iterable[FilePath],
+    *,
+    encoding: str | None = None,
+    on_error: OnError | None = None,
 ) -> Iterator[Game]:
-    """Yield each game in a file, in an archive, or in all the records below a folder.
+    """Yield each game in a file, in an archive, or in all the records below a folder, or in a list of those.
 
     A game that cannot be read raises SgfError. Give `on_error`, such as a list's `append`, to be handed
     each such error instead, and to go on with the next game.
     """
+    is_list = isinstance(path, Iterable) and not (isinstance(path, str | bytes) or hasattr(path, "read"))
+    if is_list:
+        found = (entry for each in cast("Iterable[FilePath]", path) for entry in _entries_at(each, encoding))
+        return _games(found, on_error)
+    return _games(_entries_at(cast("FilePath", path), encoding), on_error)
+
+
+def _entries_at(path: FilePath, encoding: str | None) -> Iterator[Entry]:
     is_folder = isinstance(path, str | os.PathLike) and os.path.isdir(path)
-    found = (
-        _entries_below(cast("FilePath", path), encoding) if is_folder else entries(path, encoding=encoding)
-    )
-    return _games(found, on_error)
+    return _entries_below(path, encoding) if is_folder else entries(path, encoding=encoding)
 
 
 def _entries_below(folder: FilePath, encoding: str | None) -> Iterator[Entry]:

@@ -14,7 +14,7 @@ from ponnuki._support.locks import ProcessLock
 from ponnuki.coordinates import to_action, to_points
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _values
-from ponnuki.sgf._drawing import svg_options
+from ponnuki.sgf._drawing import next_move_labels, svg_options
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, Play, off_the_board, read_points
 from ponnuki.sgf._parser import items_from_pickle
 from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties, copied
@@ -234,14 +234,33 @@ class Node:
 
     def to_svg(self, **options: Any) -> str:
         """Return a picture of `board()` with this node's markup. The options are those of `Board.to_svg`."""
-        board = self.board()
+        return self.board().to_svg(**(self._markup() | options))
+
+    def _markup(self) -> dict[str, Any]:
         # A view holds until a later node sets or clears it.
         view = next((node._properties["VW"] for node in reversed(line_to(self)) if "VW" in node), [])
-        markup = svg_options({**self._properties, "VW": view}, board.shape)
-        return board.to_svg(**{**markup, **options})
+        return svg_options({**self._properties, "VW": view}, self._own_game().shape)
 
     def _repr_svg_(self) -> str | None:
-        return None if self._game is None else self.to_svg()
+        """A notebook also shows the comment and the next moves, and only the part where a problem is."""
+        if self._game is None:
+            return None
+        options, root = self._markup(), self._game.root
+        moves = [child.move for child in self._children]
+        letters, names = next_move_labels(moves, options["labels"], self._game.shape)
+        options["labels"] |= letters
+        if "AB" in root and "AW" in root:
+            options.setdefault("crop", "auto")
+        return str(self.to_svg(**options, caption=f"{self.comment}\n{names}".strip()))
+
+    def walk(self) -> Iterator[Node]:
+        """Yield this node and all that follow it, depth first, with the main line first."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            if node._game is self._game:  # or else it was removed while it waited
+                yield node
+                pending += reversed(node._children)  # only now, so that the caller can edit them
 
     def child(self, move: NewMove) -> Node | None:
         """Return the variation from here that has this move, or None.
@@ -361,16 +380,6 @@ def build(items: list[Item], game: Game | None) -> Node:
     root = above_root._children[0]
     root.parent = None
     return root
-
-
-def walk(root: Node) -> Iterator[Node]:
-    """Yield a node and all below it. A node's children are read after its turn, so they can be edited."""
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if node._game is root._game:  # or else it was removed while it waited
-            yield node
-            pending += reversed(node._children)
 
 
 def adopt(top: Node, parent: Node | None, game: Game | None) -> None:
