@@ -1,10 +1,14 @@
 """The import, the choice of backend, and the public surface."""
 
+import ast
+import doctest
 import inspect
 import os
+import pydoc
 import re
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, run_python
@@ -84,3 +88,24 @@ def test_the_backends_have_the_same_signatures(use_backend):
             )
     assert {"ponnuki.legal_mask", "Board.legal_mask", "Board.from_array"} <= signatures[0].keys()
     assert signatures[0] == signatures[1]
+
+
+@pytest.mark.parametrize("module", ["arrays.functions", "board.core"])
+def test_an_editor_finds_the_core_s_docstrings_in_its_stubs(compiled, module):
+    path = Path(compiled.__file__).parent / "_core" / f"{module.replace('.', '/')}.pyi"
+    owner, checked = (compiled.Board if module == "board.core" else compiled), set()
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.FunctionDef) and node.name[0] != "_" and hasattr(owner, node.name):
+            expected, found = inspect.getdoc(getattr(owner, node.name)), ast.get_docstring(node)
+            # A later overload has the first paragraph, and a setter has nothing.
+            allowed = [expected, expected.split("\n\n")[0], None] if node.name in checked else [expected]
+            assert found in allowed, node.name
+            checked.add(node.name)
+    assert checked & {"step", "play"}
+
+
+def test_help_starts_with_an_example_and_lists_play_as_the_board_s_own(go):
+    text = pydoc.render_doc(go.Board, renderer=pydoc.plaintext)
+    assert text.index(">>> board.play") < text.index(" play(self") < text.index("inherited from")
+    example = doctest.DocTestParser().get_doctest(go.Board.__doc__, {"Board": go.Board}, "Board", None, 0)
+    assert tuple(doctest.DocTestRunner().run(example)) == (0, 3)
