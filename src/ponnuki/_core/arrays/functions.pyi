@@ -188,11 +188,11 @@ def step_stack(
     move_counts: Array,
     ko_points: Array,
     max_moves: int | None,
-    allows_suicide: Array,
+    allows_suicide: bool,
     out: Array | None,
 ) -> tuple[Array, ...] | int: ...
 def mask_stack(
-    boards: Array, players: Array, history: list[Stones], ko_points: Array, allows_suicide: Array
+    boards: Array, players: Array, history: list[Stones], ko_points: Array, allows_suicide: bool
 ) -> Array | int: ...
 def legal_stack(boards: Array, players: Array, actions: Array, kos: Array, suicide: bool) -> Array | int: ...
 def ko_stack(boards: Array, actions: Array, captured: Array) -> Array | int: ...
