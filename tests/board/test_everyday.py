@@ -143,7 +143,7 @@ def test_results_print_vertices(go):
     assert "dead=[B2]" in repr(board.estimate())
     search = go.search.Search(go.Board(1))
     search.run(lambda leaves: (np.zeros((1, 2)), np.zeros(1)), 1)
-    assert "action=pass" in repr(search.candidates())
+    assert "action=pass" in repr(search.candidates()[0])
 
 
 def test_a_variation_is_numbered_from_one_and_a_caption_stays_text(go):
