@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -150,7 +151,9 @@ def test_the_viewer_in_a_browser(compiled, tmp_path):
         "--host-resolver-rules=MAP * ~NOTFOUND",
         f"--user-data-dir={tmp_path}",
     ]
-    shown = subprocess.run([browser, *options, "--dump-dom", page.as_uri()], capture_output=True, timeout=120)
+    environment = os.environ | {"LD_PRELOAD": ""}  # the browser hangs under AddressSanitizer
+    command = [browser, *options, "--dump-dom", page.as_uri()]
+    shown = subprocess.run(command, capture_output=True, env=environment, timeout=120)
     seen, images = json.loads(html.unescape(re.search('id="seen">(.*)</pre>', shown.stdout.decode())[1]))
     start, second, capture = (
         ["Start", "", text, None],
