@@ -64,7 +64,7 @@ def test_a_string_keeps_the_whole_position(go, rules):
     ],
 )
 def test_a_position_that_could_not_be_read_back_is_not_written(go, monkeypatch, event, cause):
-    monkeypatch.setattr(go._common.one_line, "_MAX_PRISONERS", 2)
+    monkeypatch.setattr("ponnuki._common.one_line._MAX_PRISONERS", 2)
     board = go.Board.from_text("X . .")
     board.apply_events([event])
     with pytest.raises(ValueError, match=cause):
