@@ -33,7 +33,7 @@ PN_HELPER vec vec_xor(vec a, vec b) { return _mm256_xor_si256(a, b); }
 PN_HELPER vec vec_and_not(vec a, vec b) { return _mm256_andnot_si256(b, a); }
 PN_HELPER vec add(vec a, vec b) { return _mm256_add_epi64(a, b); }
 PN_HELPER vec left(vec a, int bits) { return _mm256_sllv_epi64(a, repeat((uint64_t)bits)); }
-PN_HELPER vec right(vec a, int bits) { return _mm256_srlv_epi64(a, repeat((uint64_t)bits)); }
+PN_HELPER vec right(vec a, int bits) { return _mm256_srl_epi64(a, _mm_cvtsi32_si128(bits)); }
 PN_HELPER int is_zero(vec a) { return _mm256_testz_si256(a, a); }
 PN_HELPER vec zero_bytes(vec a) { return _mm256_cmpeq_epi8(a, repeat(0)); }
 PN_HELPER uint32_t gather_bits(vec a, int bit) { return (uint32_t)_mm256_movemask_epi8(left(a, 7 - bit)); }
