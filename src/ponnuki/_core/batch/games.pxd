@@ -21,9 +21,8 @@ from ponnuki._core.rules.game cimport (
 from ponnuki._core.rules.history cimport reserve_entry
 from ponnuki._core.rules.legality cimport check_move, write_mask
 from ponnuki._core.rules.mask cimport choose_action
-from ponnuki._core.rules.sides cimport step_to
 from ponnuki._core.rules.status cimport IS_OFF_THE_BOARD, LEGAL, OUT_OF_MEMORY, Legality
-from ponnuki._core.rules.union_find cimport Chains, chains_attach, find, point_at, round_up
+from ponnuki._core.rules.union_find cimport Chains, chains_attach, point_at, round_up
 from ponnuki._core.scoring.area cimport area_of_chains
 from ponnuki._core.support.atomics cimport atomic_add
 from ponnuki._core.support.prefetch cimport CACHE_LINE, prefetch, prefetch_line
@@ -194,18 +193,6 @@ cdef inline void prefetch_position(const GameBatch* batch, long row) noexcept no
         prefetch(stone_history_in(batch, row), batch.encoding.layout.size)
 
 
-cdef inline void prefetch_counts(const GameBatch* batch, long row) noexcept nogil:
-    """Prefetch the counts beside a row's move.
-
-    This reads the roots, so it comes after `prefetch_position`.
-    """
-    cdef Chains chains = chains_in(batch, row)
-    cdef int side, point = point_to_prefetch(batch, row)
-    prefetch_line(chains.counts + point)
-    for side in range(4):
-        prefetch_line(chains.counts + find(&chains, point + step_to(chains.stride, side)))
-
-
 cdef inline Legality check_action(GameBatch* batch, long row) noexcept nogil:
     """Check a row's action, and reserve the memory that playing it needs. A finished row takes any action."""
     cdef Game* game = game_in(batch, row)
@@ -271,8 +258,6 @@ cdef inline void step_rows(void* context, int thread, long first, long end) noex
     for row in range(first, end + 1):
         if row + 2 < batch.count:
             prefetch_position(batch, row + 2)
-        if row + 1 < end:
-            prefetch_counts(batch, row + 1)
         if row < end:
             play_row(batch, batch.scratches + thread, row)
         if row > first:
