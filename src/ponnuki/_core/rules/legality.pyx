@@ -86,21 +86,21 @@ cdef inline bint may_repeat(const Game* game) noexcept nogil:
     cdef const Chains* chains = &game.chains
     cdef Cursor cursor = cursor_at_newest(&game.history)
     cdef const Entry* entry
-    cdef bint was_captured, was_replaced
+    cdef bint is_first_stone, was_captured, was_replaced
     for _ in range(RECENT_ENTRIES):
         entry = next_older(&cursor)
         if entry == NULL:
             return False
-        if rules_out_earlier_positions(chains, entry):
-            # One point can be at most four of a chain's pseudo-liberties.
-            if color_in(entry) == game.color or pseudo_liberties_of(chains, entry.point) > 4:
-                return False
+        is_first_stone = rules_out_earlier_positions(chains, entry)
+        if is_first_stone and color_in(entry) == game.color:
+            return False
         was_captured = (
             entry.removed_sides != 0 and victim_of(color_in(entry), entry.removed_sides) == game.color
         )
         was_replaced = (entry.cell & game.color) != 0
         if was_captured or was_replaced:
-            return True
+            # One point can be at most four of a chain's pseudo-liberties.
+            return not (is_first_stone and pseudo_liberties_of(chains, entry.point) > 4)
     return True
 
 
