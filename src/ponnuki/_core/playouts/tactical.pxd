@@ -11,7 +11,7 @@ from ponnuki._core.playouts.tactics cimport (
 )
 from ponnuki._core.rules.cells cimport opponent, sides_with
 from ponnuki._core.rules.sides cimport Sides, count_sides, keeps_a_liberty, step_to
-from ponnuki._core.rules.suicide_points cimport may_be_in_atari
+from ponnuki._core.rules.union_find cimport sides_maybe_in_atari
 from ponnuki._core.support.random cimport random_below
 
 cdef enum:
@@ -82,10 +82,7 @@ cdef inline void answer_ataris(const TacticalPolicy* policy, PointSet* choices) 
     cdef const PlayoutBoard* board = policy.board
     cdef int friend, liberty
     cdef int friends = sides_with(board.chains.cells + policy.last, board.chains.stride, policy.color)
-    cdef int side, weak = 0
-    for side in range(4):
-        weak |= may_be_in_atari(&board.chains, policy.last + step_to(board.chains.stride, side)) << side
-    friends &= weak
+    friends &= sides_maybe_in_atari(&board.chains, policy.last)
     offer(policy, only_liberty(board, policy.last), choices)
     while friends:
         friend = neighbor_on(board, policy.last, friends)

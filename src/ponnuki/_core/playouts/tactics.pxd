@@ -8,8 +8,7 @@ from ponnuki._core.playouts.board cimport PlayoutBoard, sides_or_edges
 from ponnuki._core.rules.cells cimport BLACK_STONE, WHITE_STONE
 from ponnuki._core.rules.liberties cimport insert_sorted
 from ponnuki._core.rules.sides cimport ALL_SIDES, Sides, captured_sides, count_sides, only_if, step_to
-from ponnuki._core.rules.suicide_points cimport may_be_in_atari
-from ponnuki._core.rules.union_find cimport find, pseudo_liberties_of
+from ponnuki._core.rules.union_find cimport find, may_be_in_atari, pseudo_liberties_of
 
 cdef enum:
     LARGEST_KILLING_SHAPE = 6  # points

@@ -4,15 +4,20 @@
 # Only an *enclosed* point, which is one with no empty neighbour, can be suicide. `Game.suicide_bits` says
 # whether the bits are up to date.
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
 from ponnuki._core.kernels.dispatch cimport PN_SWEEP, kernels
 from ponnuki._core.rules.cells cimport (
-    BLACK_STONE, FILLED, SUICIDE_BITS, WHITE_STONE, empty_sides, opponent, sides_with, suicide_for,
+    BLACK_STONE, FILLED, MARKED, STONE, SUICIDE_BITS, WHITE_STONE, empty_sides, opponent, sides_with,
+    suicide_for,
 )
-from ponnuki._core.rules.liberties cimport list_few_liberties
-from ponnuki._core.rules.sides cimport Sides, keeps_a_liberty, lowest_bit, only_if, step_to
-from ponnuki._core.rules.union_find cimport ONE_STONE, PSEUDO_LIBERTY_MASK, Chains, find, row_start, sides_at
+from ponnuki._core.rules.flood cimport Points, spread, unmark
+from ponnuki._core.rules.sides cimport (
+    ALL_SIDES, DOWN, LEFT, RIGHT, UP, Sides, keeps_a_liberty, lowest_bit, only_if, step_to,
+)
+from ponnuki._core.rules.union_find cimport (
+    Chains, may_be_in_atari, row_start, scratch_list, sides_at, sides_maybe_in_atari,
+)
 
 cdef enum:
     LARGEST_UPDATED_AREA = 32767  # on a larger board, the stone count of a chain may overflow
@@ -65,20 +70,30 @@ cdef inline void find_suicide_points(Chains* chains) noexcept nogil:
         mark_if_suicide(chains, point)
 
 
-cdef inline bint may_be_in_atari(const Chains* chains, int stone) noexcept nogil:
-    """Return False if a chain's counts show that it has two liberties.
+cdef inline void mark_a_liberty(Chains* chains, int stone) noexcept nogil:
+    """Update the first liberty that a flood of a chain finds. It must have one, and in atari has no other."""
+    cdef Points stones = scratch_list(chains)
+    cdef int head = 0, sides = empty_sides(chains.cells + stone, chains.stride)
+    while sides == 0:
+        spread(chains.cells, chains.stride, stone, chains.cells[stone] & STONE, MARKED, &stones)
+        stone, head = stones.items[head], head + 1
+        sides = empty_sides(chains.cells + stone, chains.stride)
+    unmark(chains.cells, stones)
+    cdef int liberty = stone + step_to(chains.stride, lowest_bit(sides))
+    if empty_sides(chains.cells + liberty, chains.stride) == 0:
+        mark_if_suicide(chains, liberty)
 
-    To touch its one liberty on k sides, a chain must wrap round that point, which takes 2k - 1 stones.
+
+cdef inline int enclosed_sides(const uint8_t* cell, Py_ssize_t stride) noexcept nogil:
+    """Return the sides of a stone on which there is an enclosed point.
+
+    Beside an edge it reads a row beyond the wall. That is in the same allocation, and its bit is dropped.
     """
-    cdef uint32_t counts = chains.counts[find(chains, stone)]
-    cdef uint32_t pseudo_liberties = counts & PSEUDO_LIBERTY_MASK, size = counts // ONE_STONE
-    return (pseudo_liberties <= 4) & ((2 * pseudo_liberties) <= (size + 1))
-
-
-cdef inline void mark_last_liberty(Chains* chains, int stone) noexcept nogil:
-    cdef uint16_t liberties[2]
-    if list_few_liberties(chains, stone, 1, liberties, chains.scratch) == 1:
-        mark_if_suicide(chains, liberties[0])
+    cdef int around_left = sides_with(cell - 1, stride, FILLED)
+    cdef int around_right = sides_with(cell + 1, stride, FILLED)
+    cdef int two_rows_away = sides_with(cell, 2 * stride, FILLED) & ((1 << UP) | (1 << DOWN))
+    cdef int across = ((around_left == ALL_SIDES) << LEFT) | ((around_right == ALL_SIDES) << RIGHT)
+    return empty_sides(cell, stride) & (across | (around_left & around_right & two_rows_away))
 
 
 cdef inline void update_suicide_points(Chains* chains, int point, int color) noexcept nogil:
@@ -87,22 +102,14 @@ cdef inline void update_suicide_points(Chains* chains, int point, int color) noe
     Only two kinds of point can change: an empty neighbour that is now enclosed, and the last liberty of
     a chain that is now in atari. No chain leaves atari, except one whose last liberty was this point.
     """
-    cdef const uint8_t* cells = chains.cells
-    cdef int side, neighbor, stride = chains.stride, enclosed = 0, maybe_in_atari = 0
-    cdef bint is_enclosed
-    for side in range(4):
-        neighbor = point + step_to(stride, side)
-        maybe_in_atari |= may_be_in_atari(chains, neighbor) << side
-        # Beside a wall this looks at the point itself, to stay inside the board.
-        neighbor = point + only_if((cells[neighbor] & FILLED) == 0, step_to(stride, side))
-        is_enclosed = (neighbor != point) & (empty_sides(cells + neighbor, stride) == 0)
-        enclosed |= is_enclosed << side
-    maybe_in_atari &= sides_with(cells + point, stride, opponent(color))
+    cdef const uint8_t* cell = chains.cells + point
+    cdef int stride = chains.stride, enclosed = enclosed_sides(cell, stride)
+    cdef int maybe_in_atari = sides_maybe_in_atari(chains, point) & sides_with(cell, stride, opponent(color))
     while enclosed:
         mark_if_suicide(chains, point + step_to(stride, lowest_bit(enclosed)))
         enclosed &= enclosed - 1
     while maybe_in_atari:
-        mark_last_liberty(chains, point + step_to(stride, lowest_bit(maybe_in_atari)))
+        mark_a_liberty(chains, point + step_to(stride, lowest_bit(maybe_in_atari)))
         maybe_in_atari &= maybe_in_atari - 1
     if may_be_in_atari(chains, point):
-        mark_last_liberty(chains, point)
+        mark_a_liberty(chains, point)

@@ -23,7 +23,9 @@ from ponnuki._core.rules.sides cimport Sides, count_sides
 from ponnuki._core.support.random cimport mix
 
 cdef extern from "rules/sides.h" nogil:
-    int pn_sides_in_atari(const uint16_t* root, Py_ssize_t stride, const uint32_t* counts, int mask)
+    int pn_sides_in_atari(const uint16_t* root, Py_ssize_t stride, const uint32_t* counts)
+    int pn_sides_maybe_in_atari(const uint16_t* root, Py_ssize_t stride, const uint32_t* counts)
+    bint pn_may_be_in_atari(uint32_t counts)
 
 # The lowest 17 bits of `counts` are the pseudo-liberties, which is enough for 250x250. The number of stones
 # is above them, and may overflow on the largest boards.
@@ -130,7 +132,17 @@ cdef inline void add_pseudo_liberties_around(Chains* chains, Py_ssize_t point, i
 
 cdef inline int sides_in_atari(const Chains* chains, Py_ssize_t point) noexcept nogil:
     """Return the sides of an empty point on which a chain has no other liberty."""
-    return pn_sides_in_atari(chains.root + point, chains.stride, chains.counts, PSEUDO_LIBERTY_MASK)
+    return pn_sides_in_atari(chains.root + point, chains.stride, chains.counts)
+
+
+cdef inline bint may_be_in_atari(const Chains* chains, Py_ssize_t stone) noexcept nogil:
+    """Return False if a chain's counts show that it has two liberties."""
+    return pn_may_be_in_atari(chains.counts[find(chains, stone)])
+
+
+cdef inline int sides_maybe_in_atari(const Chains* chains, Py_ssize_t point) noexcept nogil:
+    """Return the sides on which a chain `may_be_in_atari`. The bit is junk for a side with no stone."""
+    return pn_sides_maybe_in_atari(chains.root + point, chains.stride, chains.counts)
 
 
 cdef inline Sides sides_at(const Chains* chains, Py_ssize_t point, int color) noexcept nogil:
