@@ -1,7 +1,5 @@
 """The errors that both backends raise, and those for game records."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ponnuki._support.constants import COLOR_NAMES

@@ -4,8 +4,6 @@ Compiled code calls the C-level interface through named symbols, so it can be ca
 are the package's own functions.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

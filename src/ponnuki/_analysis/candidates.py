@@ -1,7 +1,5 @@
 """What a search thinks of a position and of its moves."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from collections.abc import Iterable

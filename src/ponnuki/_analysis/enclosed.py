@@ -3,8 +3,6 @@
 The game is over, so a group has no ko threats to live by. That makes bent four in the corner dead.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Finds a group, the stones that enclose it, and the regions in which its life and death are read."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 from collections.abc import Iterator

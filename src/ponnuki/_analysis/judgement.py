@@ -1,7 +1,5 @@
 """Which chains are dead, going by tactical playouts, by reading, and by the borders that would be left."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

@@ -1,7 +1,5 @@
 """Puts a question about a group to the backend's solver."""
 
-from __future__ import annotations
-
 import operator
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ soon as it touches the outside, and its own stones have no liberties there. If i
 real board. If it loses, that says nothing, and it tries again in a wider region.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Reads out a group: its status, and the line of best play."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """What the life-and-death solver is given. A set of points is an integer, with a bit for each."""
 
-from __future__ import annotations
-
 from typing import NamedTuple, Protocol
 
 NO_POINT = -1  # a pass, or no ko

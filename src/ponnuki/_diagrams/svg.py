@@ -1,7 +1,5 @@
 """Boards as SVG pictures. The only text from outside is that of labels and captions, which is escaped."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Boards as text."""
 
-from __future__ import annotations
-
 import re
 
 from ponnuki._support import checks

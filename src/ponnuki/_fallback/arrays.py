@@ -1,7 +1,5 @@
 """The functions on plain arrays. Those for a stack of boards are loops over those for one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, SupportsIndex
 

@@ -1,7 +1,5 @@
 """The hot methods and the properties of `Board`, which is a subclass. A lock keeps each call atomic."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, Self, SupportsIndex, cast
 

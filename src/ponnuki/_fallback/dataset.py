@@ -1,7 +1,5 @@
 """Games to and from the words of a packed data set. It neither writes nor reads stone lifetimes."""
 
-from __future__ import annotations
-
 import bisect
 from typing import Any, NamedTuple
 

@@ -3,8 +3,6 @@
 To add a computed plane, write a function of a game and `history`, and give it a line in `FEATURES`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple

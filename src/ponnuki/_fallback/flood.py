@@ -1,7 +1,5 @@
 """The rules on a flat list of cells, by flood fill."""
 
-from __future__ import annotations
-
 import array
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Ladder reading. docs/life.md gives rules D1-D3 and A1-A4."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Generator, Iterator
 

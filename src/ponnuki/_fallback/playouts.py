@@ -4,8 +4,6 @@ They keep the empty points in the compiled core's order, and draw the same numbe
 seed gives the same games.
 """
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Counting a board: territory, taxes, and Benson's algorithm for pass-alive chains."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 
 from ponnuki._common.chains import Neighbors, has_false_eye_diagonals, neighbor_table, spread

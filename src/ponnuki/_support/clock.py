@@ -1,7 +1,5 @@
 """One player's time: main time, with Canadian overtime, byo-yomi or a Fischer increment."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 

@@ -1,7 +1,5 @@
 """What the commands share: messages, progress, argument types, and going through records."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import json

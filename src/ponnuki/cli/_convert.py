@@ -1,7 +1,5 @@
 """`ponnuki convert`."""
 
-from __future__ import annotations
-
 import argparse
 import itertools
 import re

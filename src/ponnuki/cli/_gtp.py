@@ -1,7 +1,5 @@
 """`ponnuki gtp`."""
 
-from __future__ import annotations
-
 import argparse
 
 import numpy as np

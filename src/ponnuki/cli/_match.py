@@ -1,7 +1,5 @@
 """`ponnuki match`."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import itertools

@@ -1,7 +1,5 @@
 """Referees one game between two engines."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import time

@@ -1,7 +1,5 @@
 """`ponnuki replay`."""
 
-from __future__ import annotations
-
 import argparse
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`ponnuki score`."""
 
-from __future__ import annotations
-
 import argparse
 import collections
 import re

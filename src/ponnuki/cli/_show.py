@@ -1,7 +1,5 @@
 """`ponnuki show`."""
 
-from __future__ import annotations
-
 import argparse
 import re
 import textwrap

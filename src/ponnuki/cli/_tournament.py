@@ -1,7 +1,5 @@
 """Plays the games of a match, several at once, and leaves no engine running however it ends."""
 
-from __future__ import annotations
-
 import collections
 import concurrent.futures
 import contextlib

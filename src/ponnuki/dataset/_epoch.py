@@ -1,7 +1,5 @@
 """One shuffled pass over a data set."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import NamedTuple, Self, SupportsIndex

@@ -1,7 +1,5 @@
 """Exports packed games as planes, in compressed shards that need only NumPy to read."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import re

@@ -1,7 +1,5 @@
 """A data set's folder: its manifest, its lock, and what may be written there."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import json

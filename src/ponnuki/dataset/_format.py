@@ -1,7 +1,5 @@
 """Games and their policies as the records of a packed data set. docs/formats.md has the format."""
 
-from __future__ import annotations
-
 import dataclasses
 
 import numpy as np

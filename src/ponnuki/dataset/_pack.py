@@ -1,7 +1,5 @@
 """Converts game records to a packed data set."""
 
-from __future__ import annotations
-
 import collections
 import contextlib
 import functools

@@ -1,7 +1,5 @@
 """The games of one board size in one folder. A data set is one or more of these, end to end."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

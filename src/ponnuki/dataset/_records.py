@@ -1,7 +1,5 @@
 """Reads game records and turns them into stored games. This is the part of packing that workers do."""
 
-from __future__ import annotations
-
 import collections
 import dataclasses
 import hashlib

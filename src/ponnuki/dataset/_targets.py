@@ -1,7 +1,5 @@
 """A user's own training targets: arrays with a row for each move, stored under their names."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 

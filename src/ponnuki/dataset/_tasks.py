@@ -3,8 +3,6 @@
 They return their results and write nothing, so one that is abandoned is harmless.
 """
 
-from __future__ import annotations
-
 import collections
 import os
 from collections.abc import Callable, Generator, Iterable

@@ -1,7 +1,5 @@
 """The games that a Writer has not yet flushed. Each reaches the disk once, whatever interrupts it."""
 
-from __future__ import annotations
-
 import collections
 import contextlib
 import functools

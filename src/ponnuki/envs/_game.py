@@ -1,7 +1,5 @@
 """What the environments share: a board, its planes, its result and its pictures."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The PettingZoo environment."""
 
-from __future__ import annotations
-
 import copy
 from typing import Any, ClassVar
 

@@ -1,7 +1,5 @@
 """An engine's answers to `kata-analyze`, `lz-analyze` and their `genmove` forms, which come line by line."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import threading

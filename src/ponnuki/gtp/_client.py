@@ -1,7 +1,5 @@
 """Drives another engine over its standard input and output."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import math

@@ -1,7 +1,5 @@
 """What each command does to the game. A handler replaces the board only once it has succeeded."""
 
-from __future__ import annotations
-
 import dataclasses
 import inspect
 import json

@@ -1,7 +1,5 @@
 """The commands that put a game on another engine's board."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 from collections.abc import Collection

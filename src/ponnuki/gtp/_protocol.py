@@ -1,7 +1,5 @@
 """The wire format: lines, the words in them, time controls and errors."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """The lines of `kata-analyze` and `lz-analyze`, in both directions."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 import re

@@ -1,7 +1,5 @@
 """The loop that reads commands and writes answers."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import inspect

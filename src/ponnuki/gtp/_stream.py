@@ -1,7 +1,5 @@
 """An engine's answer, taken a line at a time while the engine is still writing it."""
 
-from __future__ import annotations
-
 import contextlib
 import queue
 import time

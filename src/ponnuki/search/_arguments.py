@@ -1,7 +1,5 @@
 """Checks of what a caller and an evaluator hand to a search."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A player for one game at a time: it keeps its tree, minds the clock, reports and resigns."""
 
-from __future__ import annotations
-
 import math
 import threading
 import time

@@ -1,7 +1,5 @@
 """The games of self-play: how one starts and ends, and how a run's games are saved."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from typing import Any

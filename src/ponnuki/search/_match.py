@@ -1,7 +1,5 @@
 """Matches between two evaluators, played in batches, and the statistics of any match."""
 
-from __future__ import annotations
-
 import dataclasses
 import functools
 import math

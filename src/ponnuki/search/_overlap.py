@@ -1,7 +1,5 @@
 """Lets the search prepare one batch in a second thread, while the caller's thread evaluates another."""
 
-from __future__ import annotations
-
 import queue
 import threading
 import weakref

@@ -1,7 +1,5 @@
 """The built-in engine's first guess at which moves are worth searching."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ponnuki._common import patterns

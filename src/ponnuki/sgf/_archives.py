@@ -1,7 +1,5 @@
 """Takes records out of zip and tar archives and compressed files, a member at a time and only in memory."""
 
-from __future__ import annotations
-
 import importlib
 import io
 import re

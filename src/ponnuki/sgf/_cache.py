@@ -1,7 +1,5 @@
 """What a game has worked out from its tree, and which edits make it forget."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ponnuki._common import events

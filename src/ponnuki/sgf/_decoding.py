@@ -1,7 +1,5 @@
 """Turns a file's bytes into text: by a byte order mark, as UTF-8, by `CA`, or else by chardet's guess."""
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 import re

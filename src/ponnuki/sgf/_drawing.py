@@ -1,7 +1,5 @@
 """A node's markup, as options for a picture."""
 
-from __future__ import annotations
-
 import string
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A game record, and its replay on a Board."""
 
-from __future__ import annotations
-
 import copy
 import datetime
 import math

@@ -1,7 +1,5 @@
 """Tygem's GIB and WBaduk's NGF, as the items of an SGF game. Neither has a specification."""
 
-from __future__ import annotations
-
 import re
 
 from ponnuki._common import handicap

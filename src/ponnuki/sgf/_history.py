@@ -1,7 +1,5 @@
 """A board's history as the nodes of a record."""
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a record says about its game: the size, the rules, the komi and the result."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Iterable

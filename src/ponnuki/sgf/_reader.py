@@ -1,7 +1,5 @@
 """From files, bytes and strings to games."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os

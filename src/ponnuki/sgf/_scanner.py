@@ -4,8 +4,6 @@ A game becomes a flat list of *items*, so that nothing recurses: "(", ")", and a
 compiled scanner gives the same for a well-formed game, and leaves any other to this one.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self, TypeAlias

@@ -1,7 +1,5 @@
 """The meaning of single property values, in both directions."""
 
-from __future__ import annotations
-
 import dataclasses
 import datetime
 import functools

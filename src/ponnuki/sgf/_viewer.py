@@ -1,7 +1,5 @@
 """A game as one piece of HTML. A record's text reaches the page only as escaped SVG or as `textContent`."""
 
-from __future__ import annotations
-
 import html
 import itertools
 import json

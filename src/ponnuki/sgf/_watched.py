@@ -1,7 +1,5 @@
 """A list and a dict that report each change to themselves, so that no edit of a tree goes unnoticed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, TypeVar
 

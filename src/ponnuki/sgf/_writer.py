@@ -1,7 +1,5 @@
 """From games and boards to SGF."""
 
-from __future__ import annotations
-
 import bisect
 import io
 import itertools

@@ -1,7 +1,5 @@
 """A small tactical reader: can a run of ataris capture one of these stones?"""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from ponnuki._common.chains import neighbor_table

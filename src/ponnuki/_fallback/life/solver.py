@@ -1,7 +1,5 @@
 """Depth-first proof-number search, as in _core/life/solver.pyx, which explains it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ponnuki._common.bitboards import lowest
