@@ -109,11 +109,8 @@ class Batch:
         threads: object,
         key: int,
     ) -> None:
-        games, workers, encoding = (
-            checks.integer("count", count, 1, _MAX_GAMES),
-            checks.threads(threads),
-            encoder.encoding,
-        )
+        games, workers = checks.integer("count", count, 1, _MAX_GAMES), checks.threads(threads)
+        encoding = encoder.encoding
         if blank.is_over:
             raise ValueError("max_moves must be at least 1 in a Batch, not 0")
         bytes_per_point = 22 + (encoding.channels * encoding.dtype.itemsize) + (encoding.channels // 8)

@@ -236,14 +236,8 @@ class Board(core.BoardCore):
         area = shape[0] * shape[1]
         stones = checks.integer("handicap", handicap, 0, area)
         komi = default_komi(rules, stones) if komi is None else checks.komi(komi)
-        board._start(
-            shape,
-            rules,
-            komi,
-            stones,
-            checks.move_cap(max_moves, area),
-            cls is Board and type(rules) is Rules,
-        )
+        cap = checks.move_cap(max_moves, area)
+        board._start(shape, rules, komi, stones, cap, cls is Board and type(rules) is Rules)
         board.apply_events(events)
         return board
 

@@ -135,9 +135,11 @@ def to_action(move: object, shape: Shape, name: str = "action") -> int:
         if len(move) != 2:
             raise ValueError(f"{name} must be a (row, col) pair, not {checks.show(move)}")
         try:
-            return (checks.integer("row", move[0], 0, rows - 1) * cols) + checks.integer(
-                "col", move[1], 0, cols - 1
+            row, col = (
+                checks.integer("row", move[0], 0, rows - 1),
+                checks.integer("col", move[1], 0, cols - 1),
             )
+            return (row * cols) + col
         except (TypeError, ValueError) as error:
             if type(move[0]) is not int or abs(move[0]) != 1:
                 raise

@@ -162,9 +162,8 @@ def _step(
     out: Any = None,
 ) -> Any:
     _expect_array("board", board, 2, types.int8)
-    _expect_integers(
-        player=player, action=action, consecutive_passes=consecutive_passes, move_count=move_count
-    )
+    _expect_integers(player=player, action=action)
+    _expect_integers(consecutive_passes=consecutive_passes, move_count=move_count)
     if not _is_absent(out):
         _expect_array("out", out, 2, types.int8, is_output=True)
     play = _step_to_new if _is_absent(out) else _step_to_out
@@ -186,11 +185,8 @@ def _step(
         suicide: Any = False,
         out: Any = None,
     ) -> Any:
-        cap, passes, count = (
-            read_cap(max_moves, board.size),
-            np.int64(consecutive_passes),
-            np.int64(move_count),
-        )
+        cap = read_cap(max_moves, board.size)
+        passes, count = np.int64(consecutive_passes), np.int64(move_count)
         counters_fit = min(cap, passes, count) >= 0 and max(passes, count) <= MAX_COUNT
         if counters_fit and (player == 1 or player == -1) and not _is_oversized(board):
             after, captured = play(board, np.intc(player), np.intp(action), suicide, out)

@@ -99,9 +99,8 @@ class Rules:
         Reading each takes longer than a new game.
         """
         moves = [ko_number(self), self.suicide, self.button]
-        return bytes(
-            [*moves, self.scoring == "area", tax_number(self), self.friendly_pass, self.removes_dead_stones]
-        )
+        scoring = [self.scoring == "area", tax_number(self), self.friendly_pass, self.removes_dead_stones]
+        return bytes(moves + scoring)
 
     @staticmethod
     def named(name: str) -> Rules:

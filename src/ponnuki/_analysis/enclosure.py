@@ -100,9 +100,8 @@ class Enclosure:
                 reached = tuple(crawl for crawl in crawls if crawl.gap & points)
                 ends = sum(crawl.head | crawl.cover for crawl in reached)
                 links, outer_walls = self._links(points, walls)
-                linked = self._linked(
-                    points & ~grid.beside(walls), links & ~sum(crawl.strip for crawl in reached)
-                )
+                unreached = links & ~sum(crawl.strip for crawl in reached)
+                linked = self._linked(points & ~grid.beside(walls), unreached)
                 yield Region(points | ends, walls | outer_walls, linked, reached)
                 least_size = size * _WIDENING
             if wider == points:
@@ -116,9 +115,8 @@ class Enclosure:
         attackers, taken = position.stones[-self.color], self.group | grid.beside(self.group)
         near = self._with_liberties(self._with_liberties(self.inside)) & ~attackers
         for side in (numbers, numbers[::-1], numbers.T, numbers.T[::-1]):
-            edge = (
-                [(1 << first, 1 << second) for first, second in side[:2].T.tolist()] if len(side) > 2 else []
-            )
+            pairs = side[:2].T.tolist() if len(side) > 2 else []
+            edge = [(1 << first, 1 << second) for first, second in pairs]
             for columns in (edge, edge[::-1]):
                 for index, ((gap, above), (head, cover)) in enumerate(itertools.pairwise(columns)):
                     if not (gap & near and above & attackers) or (head | cover) & ~position.empty:

@@ -177,9 +177,8 @@ class Estimator:
         # Stones that are not yet dead all count, so both areas grow until neither is smaller than its stones.
         living = np.delete(self._stones, dead)
         growth = max(0, *(int(np.count_nonzero(living == player)) - area for player, area in areas.items()))
-        excess = [
-            int(np.count_nonzero(owners == player)) - areas[player] - growth for player in (BLACK, WHITE)
-        ]
+        owned = {player: int(np.count_nonzero(owners == player)) for player in areas}
+        excess = [owned[player] - areas[player] - growth for player in (BLACK, WHITE)]
         return *count.points_of(self._game, self._game, dead, owners, excess), owners
 
     def _mean_score(self) -> float:
@@ -211,10 +210,8 @@ class Estimator:
 
     def outcome(self, named_seki: list[int]) -> Outcome:
         """Return the outcome. Stones that the caller has named as in seki are not dead."""
-        dead, is_counted = (
-            sorted(set(self.dead).difference(named_seki)),
-            self.is_finished or self._game.is_over,
-        )
+        dead = sorted(set(self.dead).difference(named_seki))
+        is_counted = self.is_finished or self._game.is_over
         black, white, owners = self._final_count(named_seki) if is_counted else self._expected_count(dead)
         seki, doubtful = self._seki_and_doubtful
         return Outcome(

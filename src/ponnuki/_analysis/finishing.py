@@ -38,18 +38,15 @@ class _Finisher:
 
     def __init__(self, position: core.BoardCore, dead: list[int]) -> None:
         self._board, self._first_player, self.dead = position, position.player, set(dead)
-        owners, self._living = (
-            owners_of(position, dead, [], sekis_by_shape=False)[0].ravel(),
-            position.stones.ravel(),
-        )
+        owners = owners_of(position, dead, [], sekis_by_shape=False)[0].ravel()
+        self._living = position.stones.ravel()
         self._owners, self._colors = owners.tolist(), self._living.tolist()
         self._neighbors = neighbor_table(*position.shape)
         self._neutral = np.flatnonzero((owners == EMPTY) & (self._living == EMPTY)).tolist()
         self._living[dead] = EMPTY
         self._known_fills: dict[tuple[int, int], bool | None] = {}  # the answers of `_fill_forces`
-        self._reader = core.CaptureReader(
-            position, self._living, _MAX_WORK // max(position.pass_action, 19 * 19)
-        )
+        budget = _MAX_WORK // max(position.pass_action, 19 * 19)
+        self._reader = core.CaptureReader(position, self._living, budget)
 
     def close_open_kos(self) -> None:
         """Save each living chain on a border that is in atari, unless that is how it stands in a seki."""

@@ -67,9 +67,8 @@ class Judgement:
         """Return the mean owner of each point in the playouts, with what is certain put in its place."""
         position, ownership = self._position, self._owned / self._playouts
         for color, stones in position.stones.items():
-            certain = (
-                position.pass_alive[color] | (self._reading.alive & stones) | (self._surely_dead & ~stones)
-            )
+            read_out = (self._reading.alive & stones) | (self._surely_dead & ~stones)
+            certain = position.pass_alive[color] | read_out
             ownership[position.grid.to_mask(certain)] = color
         return ownership
 

@@ -92,9 +92,8 @@ class Problem:
 
     def solve(self, state: State, max_nodes: int, banned: int = 0) -> Answer:
         """Search a position. `banned` are points of the board on which the first move may not be played."""
-        attacker_wins, move, after = self.solver.solve(
-            state, max_nodes, banned and self.graph.numbered(banned)
-        )
+        banned_points = banned and self.graph.numbered(banned)
+        attacker_wins, move, after = self.solver.solve(state, max_nodes, banned_points)
         if move is not None:
             move = self.graph.pass_action if move == NO_POINT else self.graph.points[move]
         return Answer(attacker_wins, move, State(*after))

@@ -113,9 +113,7 @@ def _group_in_question(position: Position, limit: int, max_nodes: int) -> tuple[
     if not enclosures:
         raise ValueError("there is no stone to solve for")
     least_size = enclosures[0].group.bit_count() / 2
-    rivals = [
-        enclosure for enclosure in enclosures[:_MAX_GLANCES] if enclosure.group.bit_count() >= least_size
-    ]
+    rivals = [rival for rival in enclosures[:_MAX_GLANCES] if rival.group.bit_count() >= least_size]
     if len(rivals) == 1 or rivals[0].is_open:
         return rivals[0], 0
     for enclosure in rivals:

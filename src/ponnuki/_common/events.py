@@ -44,9 +44,8 @@ def array(events: Sequence[int]) -> Events:
 
 def set_up(stones: Stones) -> Events:
     points = np.flatnonzero(stones)
-    events: Events = ((points << ACTION_SHIFT) | (STONE << KIND_SHIFT) | (stones.flat[points] % 3)).astype(
-        np.int32
-    )
+    colors = stones.flat[points] % 3
+    events: Events = ((points << ACTION_SHIFT) | (STONE << KIND_SHIFT) | colors).astype(np.int32)
     return events
 
 

@@ -95,9 +95,7 @@ def read(text: str) -> Fields:
             f"only handicap=N, button=b or w, cleanup and over may follow the rules, not {checks.show(rest)}"
         )
     shape, chosen = checks.shape((int(size[1]), int(size[2]))), _RULES.get(rules[0]) or Rules.named(rules[0])
-    black, white = (
-        checks.integer("prisoners", int(count), 0, _MAX_PRISONERS) for count in prisoners.groups()
-    )
+    black, white = (checks.integer("prisoners", int(n), 0, _MAX_PRISONERS) for n in prisoners.groups())
     position = Fields(
         stones=_read_stones(rows[0], shape),
         player=_PLAYERS[turn[0]],

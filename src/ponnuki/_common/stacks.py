@@ -52,20 +52,17 @@ class Stacks:
         boards = _behaved(stack) if stack.dtype in _NATIVE_DTYPES else _narrow_by_numpy(stack, "board")
         players = _integers("player", player, count, checks.player)
         actions = _integers("action", action, count, lambda one: checks.integer("action", one, 0, area))
-        passes, moves = (
-            _counter("consecutive_passes", consecutive_passes, count),
-            _counter("move_count", move_count, count),
-        )
+        passes = _counter("consecutive_passes", consecutive_passes, count)
+        moves = _counter("move_count", move_count, count)
         cap, allows_suicide = checks.move_cap(max_moves, area), _one_flag(suicide)
         if out is not None:
             checks.output(out, stack.shape, stack.dtype)
         limit = None if cap == NO_CAP else cap
         kos = _ko_points(ko_point, count, area)
-        result = self.loops.step_stack(
-            boards, players, actions, passes, moves, kos, limit, allows_suicide, None
-        )
+        columns = players, actions, passes, moves
+        result = self.loops.step_stack(boards, *columns, kos, limit, allows_suicide, None)
         if isinstance(row := result, int):
-            arguments = stack[row], *(int(column[row]) for column in (players, actions, passes, moves))
+            arguments = stack[row], *(int(column[row]) for column in columns)
             _explain(row, self.step_one, *arguments, ko_point=int(kos[row]), suicide=allows_suicide)
         after, next_players, captured, passes, moves, terminal = result
         if out is None:
@@ -99,14 +96,8 @@ class Stacks:
         verdicts: Mask | int = self.loops.legal_stack(boards, players, actions, kos, _one_flag(suicide))
         if isinstance(verdicts, int):
             row = verdicts
-            _explain(
-                row,
-                self.is_legal_one,
-                boards[row],
-                int(players[row]),
-                int(actions[row]),
-                ko_point=int(kos[row]),
-            )
+            move = int(players[row]), int(actions[row])
+            _explain(row, self.is_legal_one, boards[row], *move, ko_point=int(kos[row]))
         return verdicts
 
     def ko_point(self, stack: Array, action: Any, captured: Any) -> Array:

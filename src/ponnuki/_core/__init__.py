@@ -44,9 +44,8 @@ else:
     def __getattr__(name: str) -> object:
         for module, names in _LOADED_ON_FIRST_USE.items():
             if name in names:
-                return globals().setdefault(
-                    name, getattr(importlib.import_module(f"{__name__}.{module}"), name)
-                )
+                extension = importlib.import_module(f"{__name__}.{module}")
+                return globals().setdefault(name, getattr(extension, name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -87,9 +87,8 @@ def render(
     texts = {**figure.numbers, **_by_point("labels", labels, shape)}
     kinds = _by_point("marks", marks, shape)
     if isinstance(crop, str) and crop == "auto":
-        crop = _corners_round(
-            [*np.flatnonzero(stones), *texts, *kinds, *(disc.action for disc in discs)], shape
-        )
+        marked = [*texts, *kinds, *(disc.action for disc in discs)]
+        crop = _corners_round([*np.flatnonzero(stones), *marked], shape)
     canvas = Canvas(shape, crop, style, coordinates)
     parts = [*canvas.grid(), *canvas.stones(stones, set(dead))]
     if ownership is not None:
@@ -121,9 +120,8 @@ class Canvas:
 
     def _center(self, point: int) -> tuple[int, int]:
         row, col = divmod(point, self._shape[1])
-        return self.margin + ((col - self._cols.start) * CELL), self.margin + (
-            (row - self._rows.start) * CELL
-        )
+        across, down = col - self._cols.start, row - self._rows.start
+        return self.margin + (across * CELL), self.margin + (down * CELL)
 
     def _circle(self, point: int, radius: float, attributes: str) -> str:
         x, y = self._center(point)
@@ -134,9 +132,8 @@ class Canvas:
 
     def finished(self, parts: list[str], paragraphs: list[str], size: SupportsIndex | None = None) -> Svg:
         """Return the whole picture, with some text below the board."""
-        board_width, board_height = (
-            (2 * self.margin) + ((len(side) - 1) * CELL) for side in (self._cols, self._rows)
-        )
+        board_width = (2 * self.margin) + ((len(self._cols) - 1) * CELL)
+        board_height = (2 * self.margin) + ((len(self._rows) - 1) * CELL)
         width = max(board_width, _NARROWEST_NOTE) if paragraphs else board_width
         left, columns = (board_width - width) / 2, int((width - 8) / _NOTE_CHARACTER)
         lines = [line for paragraph in paragraphs for line in _wrapped(paragraph, columns)]
@@ -183,9 +180,8 @@ class Canvas:
         outline = f'stroke="{self.fills[BLACK]}" stroke-width="0.8"'
         for point in self.shown(np.flatnonzero(stones)):
             faded = ' opacity="0.45"' if point in dead else ""
-            yield self._circle(
-                point, 11.3, f'class="stone" fill="{self.fills[stones.item(point)]}" {outline}{faded}'
-            )
+            fill = self.fills[stones.item(point)]
+            yield self._circle(point, 11.3, f'class="stone" fill="{fill}" {outline}{faded}')
 
     def ownership(self, values: Array, stones: Stones) -> Iterator[str]:
         """Draw a square that grows with certainty, except on a stone of the owner's colour."""
@@ -216,16 +212,11 @@ class Canvas:
             fill = f"hsl({120 * share:.0f},70%,68%)" if rank else "#6fdcf0"
             if self._style is _STYLES["print"]:
                 fill = "#e8e8e8" if rank else "#c0c0c0"
-            count = (
-                f"{visits / 1e6:.1f}M"
-                if visits >= 999_500
-                else f"{visits / 1e3:.0f}k"
-                if visits > 9999
-                else visits
-            )
-            yield self._circle(
-                point, 11.3, f'class="candidate" fill="{fill}" stroke="#555555" stroke-width="0.4"'
-            )
+            count = f"{visits / 1e3:.0f}k" if visits > 9999 else str(visits)
+            if visits >= 999_500:
+                count = f"{visits / 1e6:.1f}M"
+            look = f'fill="{fill}" stroke="#555555" stroke-width="0.4"'
+            yield self._circle(point, 11.3, f'class="candidate" {look}')
             yield f'<text class="win-rate" x="{x}" y="{y}" font-size="8.5">{100 * win_rate:.1f}</text>'
             yield f'<text class="visits" x="{x}" y="{y + 7.5}" font-size="6.5">{count}</text>'
 

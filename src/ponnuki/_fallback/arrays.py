@@ -15,13 +15,7 @@ from ponnuki._support import checks
 from ponnuki._support.constants import EMPTY
 from ponnuki._support.types import Array, ArrayLike, Mask, MaxMoves, Stones
 
-_STEP_DTYPES: tuple[Any, ...] = (
-    np.int8,
-    np.int64,
-    np.int64,
-    np.int64,
-    bool,
-)  # of the results after the board
+_STEP_DTYPES: tuple[Any, ...] = ("i1", "i8", "i8", "i8", "?")  # of the results after the board
 
 
 def _each_row(function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any] | int:
@@ -53,9 +47,8 @@ class StackLoops:
         def step_one(ko: int, *arguments: Any) -> Any:
             return step(*arguments, ko_point=ko, max_moves=max_moves, suicide=suicide)
 
-        if isinstance(
-            rows := _each_row(step_one, ko_points, boards, players, actions, passes, move_counts), int
-        ):
+        rows = _each_row(step_one, ko_points, boards, players, actions, passes, move_counts)
+        if isinstance(rows, int):
             return rows
         dtypes = enumerate((boards.dtype, *_STEP_DTYPES))
         new_boards, *others = (np.array([row[field] for row in rows], dtype) for field, dtype in dtypes)
@@ -120,9 +113,8 @@ def step(
     """
     array = grids.as_boards(board)
     if array.ndim == 3:
-        return _STACKS.step(
-            array, player, action, consecutive_passes, move_count, ko_point, max_moves, suicide, out
-        )
+        counters = consecutive_passes, move_count
+        return _STACKS.step(array, player, action, *counters, ko_point, max_moves, suicide, out)
     cells = grids.narrow(array).data.cast("b")
     rows, cols = array.shape
     area = rows * cols

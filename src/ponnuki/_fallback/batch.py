@@ -93,12 +93,10 @@ class BatchCore:
     def sample(self, eyes: bool, passes: bool) -> Array:
         with self._lock():
             end = None if passes else -1
-            choices = [
-                np.flatnonzero(game.legal_mask(eyes)[:end]).tolist() or [game.area] for game, _ in self._rows
-            ]
-            actions = [
-                legal[mix(self._random_counter + row) % len(legal)] for row, legal in enumerate(choices)
-            ]
+            masks = [(game.legal_mask(eyes)[:end], game.area) for game, _ in self._rows]
+            choices = [np.flatnonzero(mask).tolist() or [passing] for mask, passing in masks]
+            first = self._random_counter
+            actions = [legal[mix(first + row) % len(legal)] for row, legal in enumerate(choices)]
             self._random_counter = (self._random_counter + len(actions)) & WORD
         return np.array(actions, np.intp)
 

@@ -201,9 +201,8 @@ class BoardCore:
     ) -> tuple[int, int]:
         """Write each point's owner once the dead are removed. Return Black's tax on groups, and White's."""
         cells = self._cells()
-        owners.flat[:], black, white = count_territory(
-            cells, self.shape, dead, seki, sekis_by_shape, TAXES[tax]
-        )
+        marks, black, white = count_territory(cells, self.shape, dead, seki, sekis_by_shape, TAXES[tax])
+        owners.flat[:] = marks
         return black, white
 
     def captures(self, player: SupportsIndex) -> int:
@@ -318,9 +317,8 @@ class BoardCore:
 
     def liberty_counts(self) -> Array:
         """Return, as `int32[rows, cols]`, the liberties of each stone's chain."""
-        return np.array(flood.liberty_counts(self._cells(), self._game.neighbors), np.int32).reshape(
-            self.shape
-        )
+        counts = flood.liberty_counts(self._cells(), self._game.neighbors)
+        return np.array(counts, np.int32).reshape(self.shape)
 
     def __getitem__(self, point: Move, /) -> int:
         """Return BLACK, WHITE or EMPTY for `board["E5"]`, `board[row, col]` or `board[action]`."""

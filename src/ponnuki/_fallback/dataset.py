@@ -70,9 +70,8 @@ def _open_game(words: Array, moves: int, area: int, target_bytes: int) -> _Store
     ownership_words = packed.CHECKSUM_WORDS + ((area + 3) // 4) if head.flags & packed.HAS_OWNERSHIP else 0
     row_words = packed.CHECKSUM_WORDS + (target_bytes // 4) if head.flags & packed.HAS_TARGETS else 0
     _expect(len(words) == checked_end + policy_words + ownership_words + (moves * row_words))
-    policies, ownership, targets = np.split(
-        words[checked_end:], [policy_words, policy_words + ownership_words]
-    )
+    ends = [policy_words, policy_words + ownership_words]
+    policies, ownership, targets = np.split(words[checked_end:], ends)
     return _StoredGame(head, stored, policy_ends, policies, ownership, targets.reshape(moves, row_words))
 
 

@@ -42,9 +42,8 @@ class RecentMoves:
 
     def _counted_from(self, newest: Entry | None) -> Iterator[Entry]:
         """Yield the moves since the button was taken, newest first."""
-        entries = takewhile(
-            lambda entry: entry.before.button == self._game.state.button, newest_first(newest)
-        )
+        button = self._game.state.button
+        entries = takewhile(lambda entry: entry.before.button == button, newest_first(newest))
         return (entry for entry in entries if entry.is_move)
 
     def _has_passed(self, newest: Entry | None, stones_hash: int, player: int) -> bool:
@@ -75,11 +74,8 @@ class RecentMoves:
 def globals_of(game: Game) -> Array:
     rules, state, past = game.rules, game.state, RecentMoves(game)
     by_area, limit = rules.scoring == "area", game.area + _KOMI_SCALE
-    komi = (
-        game.komi
-        + (bonus_for(rules, game.handicap) if game.handicap > 1 else 0)
-        - (BUTTON_POINTS * state.button)
-    )
+    bonus = bonus_for(rules, game.handicap) if game.handicap > 1 else 0
+    komi = game.komi + bonus - (BUTTON_POINTS * state.button)
     if not by_area:
         komi += (sum(game.cells) + state.white_captures) - state.black_captures
     own_komi = max(-limit, min(-state.player * komi, limit))
@@ -121,9 +117,8 @@ def liberties(game: Game, history: int) -> Mask:
 
 
 def last_moves(game: Game, history: int) -> Mask:
-    return _planes_of(
-        game, history, _points_of(entry for entry in newest_first(game.newest) if entry.is_move)
-    )
+    moves = (entry for entry in newest_first(game.newest) if entry.is_move)
+    return _planes_of(game, history, _points_of(moves))
 
 
 def passed(game: Game, history: int) -> Mask:
@@ -131,9 +126,8 @@ def passed(game: Game, history: int) -> Mask:
 
 
 def ko(game: Game, history: int) -> Mask:
-    banned = [
-        point for point in range(game.area) if game.refusal_of_stone(point, game.state.player) == "superko"
-    ]
+    player = game.state.player
+    banned = [point for point in range(game.area) if game.refusal_of_stone(point, player) == "superko"]
     return _planes_of(game, 1, [banned if game.state.ko is None else [*banned, game.state.ko]])
 
 
@@ -143,9 +137,8 @@ def legal(game: Game, history: int) -> Mask:
 
 def would_capture(game: Game, history: int) -> Mask:
     points = np.flatnonzero(legal(game, history)).tolist()
-    captures = [
-        point for point in points if flood.captures(game.cells, game.neighbors, point, game.state.player)
-    ]
+    player = game.state.player
+    captures = [point for point in points if flood.captures(game.cells, game.neighbors, point, player)]
     return _planes_of(game, 1, [captures])
 
 
@@ -179,10 +172,8 @@ def katago_areas(game: Game, history: int) -> Mask:
     """
     if game.rules.scoring != "area":
         return _planes_of(game, 2, [])
-    safe, plain = (
-        safe_marks(game.cells, game.neighbors, game.rules.suicide),
-        flood.owners(game.cells, game.neighbors),
-    )
+    safe = safe_marks(game.cells, game.neighbors, game.rules.suicide)
+    plain = flood.owners(game.cells, game.neighbors)
     owners = [first or second for first, second in zip(safe, plain, strict=True)]
     if game.rules.effective_tax != "none":
         owners = without_seki_areas(game.cells, game.neighbors, owners)
@@ -245,9 +236,8 @@ class Encoder:
         stones = np.zeros((encoding.history, game.area), np.int8)
         for age, cells in zip(range(encoding.history), game.positions(), strict=False):
             stones[age] = cells
-        features = {
-            name: _feature_planes(name, game, stones) for name in {name for name, _ in encoding.planes}
-        }
+        names = {name for name, _ in encoding.planes}
+        features = {name: _feature_planes(name, game, stones) for name in names}
         planes = np.array([features[name][number] for name, number in encoding.planes])[:, sources]
         out.view(encoding.dtype)[:] = (planes.T if encoding.channels_last else planes).ravel()
 

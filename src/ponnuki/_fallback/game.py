@@ -157,9 +157,8 @@ class Game:
         for point in removed:
             after ^= self._zobrist(point, player if is_suicide else -player)
         movers = (BLACK, WHITE) if self.rules.ko == "positional" else (-player,)
-        return (
-            "superko" if any(self.situations[after, mover, self.state.button] for mover in movers) else None
-        )
+        has_occurred = any(self.situations[after, mover, self.state.button] for mover in movers)
+        return "superko" if has_occurred else None
 
     def legal_mask(self, eyes: bool) -> Mask:
         if self.is_over:

@@ -101,9 +101,8 @@ def root_priors(priors: Array, allowed: Mask, explores: bool, gammas: Array, opt
         priors = normalized(np.maximum(flattened, 1e-30).astype(np.float32) * (priors > 0))
     if options.noise_weight:
         shares, weight = gammas * (priors > 0), options.noise_weight
-        priors = (((1 - weight) * priors.astype(float)) + (weight * (shares / shares.sum()))).astype(
-            np.float32
-        )
+        noise = shares / shares.sum()
+        priors = (((1 - weight) * priors.astype(float)) + (weight * noise)).astype(np.float32)
     return priors
 
 
@@ -133,11 +132,8 @@ def choose_by_puct(
     best_unvisited = int(unvisited_priors.argmax())
     if unvisited_priors[best_unvisited]:
         value, _, lead = node.means()
-        mean = (
-            value
-            + score_utility(options, area, lead, expected_lead)
-            - (options.fpu * math.sqrt(visited_priors))
-        )
+        mean = value + score_utility(options, area, lead, expected_lead)
+        mean -= options.fpu * math.sqrt(visited_priors)
         scores[best_unvisited] = mean + (exploration * float(unvisited_priors[best_unvisited]))
     return max(sorted(scores), key=scores.__getitem__, default=None)
 
@@ -170,11 +166,8 @@ def choose_by_halving(
     """
     if not considered:
         return None
-    visits, q, expected_lead = (
-        np.zeros(len(root.priors), np.int64),
-        np.zeros(len(root.priors)),
-        root.means()[2],
-    )
+    visits, q = np.zeros(len(root.priors), np.int64), np.zeros(len(root.priors))
+    expected_lead = root.means()[2]
     for action, edge in root.edges.items():
         if edge.visits and root.priors[action]:
             visits[action], q[action] = edge.visits, edge.value_sum / edge.visits
@@ -185,7 +178,6 @@ def choose_by_halving(
         return None
     wanted = max((count for count in new_visits.values() if count <= scheduled), default=0)
     logits = gumbel.improved_logits(root.priors[None], visits[None], q[None], np.array([root.value]))
-    ready = [
-        a for a in considered if new_visits[a] == wanted and not root.awaits_evaluation(a, virtual_losses)
-    ]
+    due = [action for action in considered if new_visits[action] == wanted]
+    ready = [action for action in due if not root.awaits_evaluation(action, virtual_losses)]
     return max(sorted(ready), key=(gumbels + logits[0]).item, default=None)

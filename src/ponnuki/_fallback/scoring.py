@@ -18,11 +18,10 @@ def count_territory(
     lifted = _lift_dead(cells, shape, dead)
     owners = by_area = flood.owners(cells, neighbors)
     if tax != "none":
-        owners = (
-            _without_sekis(cells, shape, by_area, lifted)
-            if sekis_by_shape
-            else without_seki_areas(cells, neighbors, by_area)
-        )
+        if sekis_by_shape:
+            owners = _without_sekis(cells, shape, by_area, lifted)
+        else:
+            owners = without_seki_areas(cells, neighbors, by_area)
         for group in _components(by_area, neighbors, seki):
             for point in group:
                 owners[point] = cells[point]

@@ -149,13 +149,9 @@ class SearchCore:
             for row, share in enumerate(self._divide_batch(batch_size)):
                 self._fill_share(batch, row, share)
             planes, masks, globals_ = out or self._new_inputs(batch.count)
-            boards, symmetries = (
-                [leaf.board for leaf in batch.leaves],
-                [leaf.symmetry for leaf in batch.leaves],
-            )
-            self._encoder.many(
-                boards, np.array(symmetries), planes.reshape(len(planes), planes[:1].size), masks
-            )
+            boards = [leaf.board for leaf in batch.leaves]
+            symmetries = np.array([leaf.symmetry for leaf in batch.leaves])
+            self._encoder.many(boards, symmetries, planes.reshape(len(planes), planes[:1].size), masks)
             if globals_ is not None:
                 observe_globals(boards, globals_)
             return batch, np.array([leaf.row for leaf in batch.leaves], np.intp), planes, masks, globals_
@@ -241,9 +237,8 @@ class SearchCore:
         tree, options, arrays = self._trees[row], self._options, self._arrays
         if not tree.is_root_prepared:
             assert tree.network_priors is not None
-            root.priors = nodes.root_priors(
-                tree.network_priors, arrays.allowed[row], arrays.explores[row], arrays.gammas[row], options
-            )
+            plan = arrays.allowed[row], arrays.explores[row], arrays.gammas[row]
+            root.priors = nodes.root_priors(tree.network_priors, *plan, options)
             tree.is_root_prepared = True
         if options.uses_gumbel and tree.considered is None:
             tree.considered = nodes.draw_moves(root, arrays.gumbels[row])
@@ -253,12 +248,10 @@ class SearchCore:
         tree, options, arrays = self._trees[row], self._options, self._arrays
         if tree.considered is not None:
             self._add_edges(tree, root, list(tree.considered))
-            return nodes.choose_by_halving(
-                root, virtual_losses, tree.considered, arrays.gumbels[row], tree.halving_budget, options
-            )
-        forced = nodes.choose_forced_playout(
-            root, virtual_losses, options.forced_playouts * arrays.explores[row]
-        )
+            gumbels, budget = arrays.gumbels[row], tree.halving_budget
+            return nodes.choose_by_halving(root, virtual_losses, tree.considered, gumbels, budget, options)
+        k = options.forced_playouts * arrays.explores[row]
+        forced = nodes.choose_forced_playout(root, virtual_losses, k)
         if forced is not None:
             return forced
         return nodes.choose_by_puct(root, virtual_losses, options, True, root.means()[2])
@@ -270,9 +263,8 @@ class SearchCore:
             assignments.append(_assign(tree, "ownership_sums", tree.ownership_sums + ownership))
             assignments.append(_assign(tree, "ownership_count", tree.ownership_count + 1))
         if path:
-            assignments.append(
-                _assign(self._arrays.simulations_left, row, self._arrays.simulations_left[row] - 1)
-            )
+            left = self._arrays.simulations_left
+            assignments.append(_assign(left, row, left[row] - 1))
         elif tree.network_priors is None:
             assignments += [_assign(tree, "root", tree.root or leaf), _assign(tree, "size", tree.size or 1)]
             assignments.append(_assign(tree, "network_priors", leaf.priors))
@@ -311,9 +303,8 @@ class SearchCore:
         if ownership is not None:
             ownership = leaf.board.player * ownership.ravel()[images[:-1]].astype(float)
         priors = np.zeros(len(mask), np.float32) if is_over else nodes.priors_from(logits[images], mask)
-        node = Node(
-            priors, float(np.clip(value, -1, 1)), float(lead), ownership if is_over else None, is_over
-        )
+        final_ownership = ownership if is_over else None
+        node = Node(priors, float(np.clip(value, -1, 1)), float(lead), final_ownership, is_over)
         self._back_up(leaf.row, leaf.path, node, ownership)
 
     def path(self, batch: LeafBatch, index: int) -> tuple[int, int, list[int]] | None:
@@ -324,10 +315,8 @@ class SearchCore:
     def move_roots(self, changes: list[tuple[int, Any, list[int] | None]]) -> None:
         assignments = []
         for row, board, path in changes:
-            assignments += [
-                _assign(self.roots, row, board),
-                _assign(self._trees, row, self._tree_after(row, path)),
-            ]
+            tree = self._tree_after(row, path)
+            assignments += [_assign(self.roots, row, board), _assign(self._trees, row, tree)]
         _commit(assignments)
 
     def _tree_after(self, row: int, path: list[int] | None) -> SearchTree:
@@ -339,12 +328,8 @@ class SearchCore:
             return dataclasses.replace(old, held=())
         if root is None or root.is_terminal:
             return SearchTree(old.random_counter)
-        return SearchTree(
-            old.random_counter,
-            root.as_root(),
-            root.size(),
-            None if self._options.reevaluates_roots else root.priors,
-        )
+        network_priors = None if self._options.reevaluates_roots else root.priors
+        return SearchTree(old.random_counter, root.as_root(), root.size(), network_priors)
 
     def read_roots(self, rows: Array, out: RootStatistics) -> None:
         for index, row in enumerate(rows.tolist()):
@@ -354,15 +339,12 @@ class SearchCore:
             out.network_values[index], out.network_leads[index] = tree.root.value, tree.root.lead
             out.values[index], _, out.leads[index] = tree.root.means()
             out.search_priors[index] = tree.root.priors
-            out.network_priors[index] = (
-                tree.root.priors if tree.network_priors is None else tree.network_priors
-            )
+            has_own_priors = tree.network_priors is not None
+            out.network_priors[index] = tree.network_priors if has_own_priors else tree.root.priors
             for action, edge in tree.root.edges.items():
                 if edge.child is not None:
-                    out.visits[index, action], out.q[index, action] = (
-                        edge.visits,
-                        edge.value_sum / edge.visits,
-                    )
+                    out.visits[index, action] = edge.visits
+                    out.q[index, action] = edge.value_sum / edge.visits
                     out.move_leads[index, action] = edge.mean_lead
                     out.mean_squares[index, action] = edge.child.means()[1]
             if tree.ownership_count and out.ownership.size:
@@ -372,9 +354,8 @@ class SearchCore:
         moves, root = [], self._trees[row].root
         node = root and root.child(action)
         while node:
-            ranks = {
-                move: (edge.visits, edge.value_sum, -move) for move, edge in node.edges.items() if edge.visits
-            }
+            visited = {move: edge for move, edge in node.edges.items() if edge.visits}
+            ranks = {move: (edge.visits, edge.value_sum, -move) for move, edge in visited.items()}
             if not ranks:
                 break
             moves.append(max(ranks, key=ranks.__getitem__))
@@ -382,12 +363,10 @@ class SearchCore:
         return moves
 
     def counts(self) -> Array:
-        unfinished = np.maximum(self._arrays.simulations_left, 0) * [
-            not board.is_over for board in self.roots
-        ]
-        return np.array(
-            [[tree.size for tree in self._trees], [len(tree.held) for tree in self._trees], unfinished]
-        )
+        is_running = [not board.is_over for board in self.roots]
+        unfinished = np.maximum(self._arrays.simulations_left, 0) * is_running
+        sizes, held = [tree.size for tree in self._trees], [len(tree.held) for tree in self._trees]
+        return np.array([sizes, held, unfinished])
 
 
 class SelfPlayCore:
@@ -445,9 +424,8 @@ class SelfPlayCore:
             earlier_visits[0, list(considered)] = list(considered.values())
             (policy,), (action,) = targets.by_halving(root, options, earlier_visits, arrays.gumbels[rows])
         else:
-            (policy,), (action,) = targets.by_visits(
-                root, options, arrays.explores[rows], self._options.uses_lcb
-            )
+            uses_lcb = self._options.uses_lcb
+            (policy,), (action,) = targets.by_visits(root, options, arrays.explores[rows], uses_lcb)
         if not policy.any():  # the evaluator has ruled out all but the pass, so that is played after all
             action, policy[-1] = len(policy) - 1, 1
         return float(root.values[0]), policy, int(action)
@@ -461,9 +439,8 @@ class SelfPlayCore:
         tree = self.trees._tree_after(row, None if is_full else path)
         tree.halving_budget = options.simulations if is_full else options.fast_simulations
         mask[-1] = np.count_nonzero(board.stones) >= game.stones_to_pass or not mask[:-1].any()
-        gammas = self._rng.standard_gamma(
-            options.alpha / (mask.sum() if options.shares_alpha else 1), len(mask)
-        )
+        alpha = options.alpha / (mask.sum() if options.shares_alpha else 1)
+        gammas = self._rng.standard_gamma(alpha, len(mask))
         return [
             _assign(self.trees.roots, row, board),
             _assign(self.trees._trees, row, tree),

@@ -34,9 +34,8 @@ def complain(message: str) -> None:
 def count_skipped(failed: list[str], with_games: Collection[str]) -> str:
     """Return the end of a summary, given the file of each failure and the files that gave any game."""
     games = sum(path in with_games for path in failed)
-    return f"files skipped {len(set(failed).difference(with_games))}" + (
-        f", games skipped {games}" if games else ""
-    )
+    skipped_files = f"files skipped {len(set(failed).difference(with_games))}"
+    return f"{skipped_files}, games skipped {games}" if games else skipped_files
 
 
 def describe(error: Exception) -> str:

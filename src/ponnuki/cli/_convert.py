@@ -48,9 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     texts = converted()
     if output is None or str(output) == "-":
         for _, text in texts:
-            sys.stdout.buffer.write(
-                (text.translate(_CONTROL_CHARACTERS) if sys.stdout.isatty() else text).encode()
-            )
+            shown = text.translate(_CONTROL_CHARACTERS) if sys.stdout.isatty() else text
+            sys.stdout.buffer.write(shown.encode())
     else:
         inputs = [path for path in files.find_records(arguments.paths) if path.exists()]
         if output.suffix.lower() == ".sgf" and not output.is_dir():
@@ -63,9 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _standard_text(game: sgf.Game) -> str:
     """Write the komi and the handicap as they were understood, so that other programs need not."""
-    main_line = [game.root]
-    while main_line[-1].children:
-        main_line.append(main_line[-1].children[0])
+    main_line = list(game.main_line())
     for name, number in {"KM": game.komi, "HA": game.handicap or None}.items():
         if number is not None:
             # It stays where it stood, since another branch may have its own.

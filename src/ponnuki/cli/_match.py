@@ -82,14 +82,8 @@ def _opening(game: sgf.Game, number: int, arguments: argparse.Namespace) -> Boar
         raise ValueError(f"{name} must be on a square board of at most {LONGEST_SIDE}, not {board.shape}")
     if board.is_over:
         raise ValueError(f"{name} is over, so it cannot be an opening")
-    return Board.from_events(
-        board.events,
-        board.shape,
-        arguments.rules,
-        komi=arguments.komi,
-        handicap=board.handicap,
-        max_moves=move_limit(board),
-    )
+    terms = {"komi": arguments.komi, "handicap": board.handicap, "max_moves": move_limit(board)}
+    return Board.from_events(board.events, board.shape, arguments.rules, **terms)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -102,14 +96,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError(f"--names must be {len(commands)} different names, one for each engine")
     openings = _openings(arguments)
     rounds = range(arguments.games or 2 * len(openings))
-    pairings = [
-        Pairing(
-            *(pair[::-1] if number % 2 and not arguments.handicap else pair),
-            openings[(number // 2) % len(openings)],
-        )
-        for number in rounds
-        for pair in itertools.combinations(range(len(commands)), 2)
-    ]
+    pairings = []
+    for game, pair in itertools.product(rounds, itertools.combinations(range(len(commands)), 2)):
+        black, white = pair[::-1] if game % 2 and not arguments.handicap else pair
+        pairings.append(Pairing(black, white, openings[(game // 2) % len(openings)]))
     tournament = Tournament(commands, names, arguments.judge, _time_control(arguments), arguments.timeout)
     Path(arguments.output).mkdir(parents=True, exist_ok=True)
     try:
@@ -167,10 +157,8 @@ def _standings(tournament: Tournament) -> Iterator[str]:
     if results:
         yield f"{'engine':{width}}  games   score  95% interval      Elo  95% interval"
     for engine, result in sorted(results.items(), key=lambda item: (-item[1].score, item[0])):
-        scores, elos = (
-            "{:.1%} to {:.1%}".format(*result.interval),
-            "{:+.0f} to {:+.0f}".format(*result.elo_interval),
-        )
+        scores = "{:.1%} to {:.1%}".format(*result.interval)
+        elos = "{:+.0f} to {:+.0f}".format(*result.elo_interval)
         figures = f"{len(result.points):5}  {result.score:6.1%}  {scores:15} {result.elo:+5.0f}  {elos}"
         yield f"{names[engine]:{width}}  {figures}"
     for first, second in itertools.combinations(sorted(results), 2):
@@ -197,9 +185,8 @@ def _time_control(arguments: argparse.Namespace) -> TimeControl | None:
         raise ValueError("--overtime-stones needs --overtime")
     if not (arguments.time or arguments.overtime):
         return None
-    return TimeControl(
-        arguments.time, arguments.overtime, arguments.overtime_stones if arguments.overtime else 0
-    )
+    stones = arguments.overtime_stones if arguments.overtime else 0
+    return TimeControl(arguments.time, arguments.overtime, stones)
 
 
 def _time_properties(control: TimeControl | None) -> dict[str, object]:

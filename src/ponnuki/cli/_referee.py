@@ -122,11 +122,8 @@ def _count(board: Board, engines: dict[int, Engine], judge: Callable[[], Engine]
     dead, is_disputed = opinions[BLACK], bool(silent) or opinions[BLACK] != opinions[WHITE]
     if is_disputed:
         dead = _ruling(board, judge) if judge else None
-        remarks.append(
-            f"{' and '.join(silent)} could not name the dead stones"
-            if silent
-            else "the engines disagree on dead stones"
-        )
+        silence = f"{' and '.join(silent)} could not name the dead stones"
+        remarks.append(silence if silent else "the engines disagree on dead stones")
         if judge and dead is None:
             remarks.append("the judge could not say")
         remarks.append("the estimate decided" if dead is None else "the judge decided")

@@ -87,13 +87,9 @@ def _draw(board: Board, outcome: Outcome, path: Path, serial: int) -> None:
 
 
 def _as_line(summary: Summary) -> str:
-    how = (
-        "unfinished, about"
-        if summary["estimated"]
-        else "counted"
-        if summary["finished"]
-        else "unfinished, counted"
-    )
+    how = "counted" if summary["finished"] else "unfinished, counted"
+    if summary["estimated"]:
+        how = "unfinished, about"
     recorded = f"recorded {summary['result']}" if summary["result"] else "no result recorded"
     stones = ", ".join(
         f"{len(summary[name])} {label}"
@@ -102,6 +98,5 @@ def _as_line(summary: Summary) -> str:
     )
     guesses = {"rules": f"{summary['rules']} rules", "komi": f"komi {summary['komi']:g}"}
     assumed = " and ".join(guesses[name] for name in summary["assumed"])
-    return f"{how} {summary['count']}, {recorded}; stones: {stones}" + (
-        f"; assumed {assumed}" if assumed else ""
-    )
+    line = f"{how} {summary['count']}, {recorded}; stones: {stones}"
+    return f"{line}; assumed {assumed}" if assumed else line

@@ -70,9 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
         say(f"{COLOR_NAMES[player]} ({symbol}): {who}{board.captures(player)} captured")
     if span:
         figure = figure_of(board, tuple(arguments.moves))
-        print(
-            text.render(figure.stones, figure.numbers), *textwrap.wrap(", ".join(figure.notes), 100), sep="\n"
-        )
+        notes = textwrap.wrap(", ".join(figure.notes), 100)
+        print(text.render(figure.stones, figure.numbers), *notes, sep="\n")
     else:
         print(board)
     status = f"Move {board.move_count} of {len(game.moves)}"

@@ -66,15 +66,10 @@ def record_of(
     `policies` has a row of weights for each move, and `targets` a row of bytes.
     """
     rules, handicap = blank.rules, blank.handicap
-    optional = (
-        (packed.HAS_POLICIES, policies),
-        (packed.HAS_OWNERSHIP, ownership),
-        (packed.HAS_TARGETS, targets),
-    )
-    flags = packed.flags_for(rules, winner) | sum(flag for flag, part in optional if part is not None)
-    head = packed.HEAD.pack(
-        len(events), moves, flags, handicap, bonus_for(rules, handicap), blank.komi, score
-    )
+    parts = {packed.HAS_POLICIES: policies, packed.HAS_OWNERSHIP: ownership, packed.HAS_TARGETS: targets}
+    flags = packed.flags_for(rules, winner) | sum(flag for flag, part in parts.items() if part is not None)
+    bonus = bonus_for(rules, handicap)
+    head = packed.HEAD.pack(len(events), moves, flags, handicap, bonus, blank.komi, score)
     game = head + core.stored_events(blank, events)
     blocks = [] if policies is None else [_with_checksum(_sparse(policy)) for policy in policies]
     policy_ends = np.cumsum([len(block) // 4 for block in blocks]).astype("<u4").tobytes() if blocks else b""

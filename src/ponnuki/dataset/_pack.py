@@ -51,9 +51,8 @@ def pack(
     check_arguments(executor, progress)
     target, options = Path(folder).absolute(), Options(bool(drop_duplicates), bool(ownership))
     with _folder.claimed(paths, target, SETTINGS) as records:
-        manifest = _folder.read_json(
-            target / _folder.MANIFEST, {"format": int, "fingerprint": str, "files": dict}
-        )
+        schema = {"format": int, "fingerprint": str, "files": dict}
+        manifest = _folder.read_json(target / _folder.MANIFEST, schema)
         is_current = manifest and manifest["fingerprint"] == fingerprint_of(records, options)
         if not (manifest and is_current and manifest["files"] == _crcs(target, manifest["files"])):
             return pack_afresh(records, target, options, executor, progress)
@@ -106,9 +105,8 @@ class _Output:
         for shape, records in self._buffered.items():
             if shape not in self.stores:
                 stores = (_store.Store(self._folder, shape, serial) for serial in itertools.count(1))
-                self.stores[shape] = next(
-                    store for store in stores if not any(map(os.path.lexists, store.paths))
-                )
+                unused = (store for store in stores if not any(map(os.path.lexists, store.paths)))
+                self.stores[shape] = next(unused)
             self.stores[shape].append([records])
             with open(self.stores[shape].sources_path, "ab") as file:
                 file.writelines(json.dumps(source).encode() + b"\n" for source in records.sources)

@@ -95,10 +95,8 @@ class Part:
         They are chosen by a hash of their first moves, so a game is on the same side however it was packed.
         """
         words, starts, moves = self._heads()
-        lengths, draws = (
-            words.take(starts + packed.EVENTS_WORD, mode="clip"),
-            np.full(len(starts), key, np.uint64),
-        )
+        lengths = words.take(starts + packed.EVENTS_WORD, mode="clip")
+        draws = np.full(len(starts), key, np.uint64)
         for number in range(_HASHED_EVENTS):
             event = words.take(starts + packed.HEAD_WORDS + number, mode="clip") & packed.EVENT_MASK
             draws += np.where(number < lengths, event, 0).astype(np.uint64)
@@ -113,9 +111,8 @@ class Part:
         head = packed.head_of(words)
         history = (words[packed.HEAD_WORDS :][: head.events] & packed.EVENT_MASK).astype(np.int32)
         now = np.flatnonzero(events.are_moves(history))[move]
-        board = Board.from_events(
-            history[:now], self.shape, head.rules, komi=head.komi, handicap=head.handicap
-        )
+        terms: dict[str, Any] = {"komi": head.komi, "handicap": head.handicap}
+        board = Board.from_events(history[:now], self.shape, head.rules, **terms)
         if board.is_over:
             board.resume()
         if board.player != (player := events.unpack(int(history[now]))[1]):

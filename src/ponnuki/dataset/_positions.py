@@ -120,9 +120,8 @@ class Positions:
         """Return a position as a Board, with its game's rules and history, to search it again."""
         position = self[checks.index("index", index)]
         place = int(np.searchsorted(self._first_games, position["game"], side="right")) - 1
-        return self._parts[place].board(
-            int(position["game"] - self._first_games[place]), int(position["move"])
-        )
+        game = int(position["game"] - self._first_games[place])
+        return self._parts[place].board(game, int(position["move"]))
 
     def policy_mask(self) -> Mask:
         """Return which positions have a policy, for `batches(where=...)`."""
@@ -249,22 +248,15 @@ class Positions:
             arrays | as_rows,
         )
         if failed is not None:
-            part, position = (
-                self._parts[places[failed]],
-                positions[failed] - self._first_positions[places[failed]],
-            )
+            part = self._parts[places[failed]]
+            position = positions[failed] - self._first_positions[places[failed]]
             assert part.mapped is not None
             raise _store.damaged(part.mapped.paths[1], f"it and its index do not hold position {position}")
         arrays["index"][:] = positions
         arrays["game"] += self._first_games[places]
         for name in self._target_row.names or ():
-            _targets.write_transformed(
-                stored_targets[name],
-                symmetries,
-                self._shape,
-                self._encoder.encoding.channels_last,
-                arrays[name],
-            )
+            is_last = self._encoder.encoding.channels_last
+            _targets.write_transformed(stored_targets[name], symmetries, self._shape, is_last, arrays[name])
         return arrays
 
     def __getstate__(self) -> dict[str, Any]:
@@ -319,9 +311,8 @@ def _numbers_in(index: Any, length: int) -> Array:
     if holds_integers and not (isinstance(index, tuple) or checks.hides_a_bool(index)):
         return array
     # Only an integer too large for NumPy gets past this.
-    return np.array(
-        checks.index("index", index, "an integer, a slice, or an array of them or of bools"), object
-    )
+    number = checks.index("index", index, "an integer, a slice, or an array of them or of bools")
+    return np.array(number, object)
 
 
 @functools.lru_cache(maxsize=8)

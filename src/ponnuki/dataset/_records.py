@@ -101,8 +101,7 @@ def _digest(history: Events, shape: Shape) -> bytes:
     set_up, moves = history[kinds == events.STONE], history[(kinds == events.MOVE) & is_on_the_board]
     versions = []
     for images in symmetry.images_for(shape):
-        stones, played = (
-            events.with_actions(part, images[part >> events.ACTION_SHIFT]) for part in (set_up, moves)
-        )
+        stones = events.with_actions(set_up, images[set_up >> events.ACTION_SHIFT])
+        played = events.with_actions(moves, images[moves >> events.ACTION_SHIFT])
         versions.append(np.sort(stones).tobytes() + played.tobytes())
     return hashlib.blake2b(repr(shape).encode() + min(versions), digest_size=16).digest()

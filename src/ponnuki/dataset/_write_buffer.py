@@ -96,10 +96,8 @@ class WriteBuffer:
                 raise FileNotFoundError(f"{self._folder / _folder.MANIFEST} has been deleted")
             sizes = manifest.get("sizes", [])
             is_listed = {"shape": list(shape)} in sizes
-            records, before = (
-                self._games[shape],
-                store.read_counts().games if is_listed else store.count_games(),
-            )
+            records = self._games[shape]
+            before = store.read_counts().games if is_listed else store.count_games()
             try:
                 del self._games[shape]
                 store.append([records])

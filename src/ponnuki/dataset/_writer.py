@@ -106,9 +106,8 @@ class Writer:
                 )
             if not listed:
                 layouts = manifest.get("targets", {}) | {f"{shape[0]}x{shape[1]}": layout}
-                _folder.write_json(
-                    self._folder / _folder.MANIFEST, manifest | _MANIFEST | {"targets": layouts}
-                )
+                updated = manifest | _MANIFEST | {"targets": layouts}
+                _folder.write_json(self._folder / _folder.MANIFEST, updated)
             self._layouts[shape] = layout
 
     def flush(self) -> None:

@@ -113,9 +113,11 @@ def _register() -> None:
 
     for name, size in {"Go": 19, "Go9x9": 9, "Go13x13": 13, "Go19x19": 19}.items():
         if (env_id := f"ponnuki/{name}-v0") not in gymnasium.registry:
-            gymnasium.register(
-                env_id, f"{__name__}:_make", vector_entry_point=f"{__name__}:_make_vec", kwargs={"size": size}
-            )
+            makers: dict[str, Any] = {
+                "entry_point": f"{__name__}:_make",
+                "vector_entry_point": f"{__name__}:_make_vec",
+            }
+            gymnasium.register(env_id, kwargs={"size": size}, **makers)
 
 
 @contextlib.contextmanager

@@ -74,9 +74,8 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         rows = self._rows_in(options["reset_mask"]) if options and "reset_mask" in options else None
-        super().reset(
-            seed=None if seed is None else checks.index("seed", seed, "one integer for all the rows")
-        )
+        number = None if seed is None else checks.index("seed", seed, "one integer for all the rows")
+        super().reset(seed=number)
         if rows is not None and len(rows) < self.num_envs:
             seen = self._reset_rows(rows)
             return seen.observation, self._info(seen)
@@ -141,12 +140,11 @@ class GoVectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         if self._max_steps is not None:
             self._steps += 1
             self._steps[list(self._ended)] = 0
-        is_out_of_steps = (
-            np.zeros(self.num_envs, bool) if self._max_steps is None else self._steps >= self._max_steps
-        )
-        self._ended = {
-            row: batch.board(row) for row in np.flatnonzero(seen.terminated | is_out_of_steps).tolist()
-        }
+        is_out_of_steps = np.zeros(self.num_envs, bool)
+        if self._max_steps is not None:
+            is_out_of_steps = self._steps >= self._max_steps
+        ended_rows = np.flatnonzero(seen.terminated | is_out_of_steps).tolist()
+        self._ended = {row: batch.board(row) for row in ended_rows}
         for row, (board, _) in forfeits.items():
             self._ended[row] = board
             seen.terminated[row], seen.truncated[row], seen.score[row] = True, False, np.nan

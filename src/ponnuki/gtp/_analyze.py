@@ -144,9 +144,8 @@ def _read_options(words: list[str], board: Board) -> tuple[dict[str, str], Mask 
             limits.setdefault(name, np.zeros(board.pass_action + 1, bool))[moves] = True
     if not limits:
         return options, None
-    allowed: Mask = (
-        board.legal_mask() & limits.get("allow", True) & np.logical_not(limits.get("avoid", False))
-    )
+    unavoided = np.logical_not(limits.get("avoid", False))
+    allowed: Mask = board.legal_mask() & limits.get("allow", True) & unavoided
     if not allowed.any():
         raise GtpError("allow and avoid leave no legal move")
     return options, allowed

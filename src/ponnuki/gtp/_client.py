@@ -159,9 +159,8 @@ class Engine:
         Given only `visits`, KataGo starts afresh and makes just that many. All numbers are for the player to
         move, whatever the engine's settings. A finished game has no candidates.
         """
-        if seconds is not None and not (
-            isinstance(seconds, numbers.Real) and 0 < seconds <= threading.TIMEOUT_MAX
-        ):
+        is_a_time = isinstance(seconds, numbers.Real) and 0 < seconds <= threading.TIMEOUT_MAX
+        if seconds is not None and not is_a_time:
             raise ValueError(f"seconds must be a positive number, not {checks.show(seconds)}")
         count = math.inf if visits is None else checks.integer("visits", visits, 2)
         with self._lock:
@@ -219,18 +218,16 @@ class Engine:
     def _search_once(self, board: Board) -> Analysis:
         self.send("clear_cache")
         # The reports on the way show that the engine is alive, however long the search takes.
-        with self._streaming(
-            _analysis_command(_SEARCH_ONCE, board, _LONGEST_INTERVAL), self._timeout
-        ) as answer:
+        line = _analysis_command(_SEARCH_ONCE, board, _LONGEST_INTERVAL)
+        with self._streaming(line, self._timeout) as answer:
             while answer.next_line() is not None:
                 pass
         return _reports.read_report(_reports.KATAGO, answer.last_report, board.shape)
 
     def _watch(self, command: str, board: Board, seconds: float, visits: float = math.inf) -> Analysis:
         """Start an endless analysis, and stop it after `seconds`, or once it reports `visits`."""
-        interval = (
-            min((100 * seconds) / _REPORTS_PER_ANALYSIS, _LONGEST_INTERVAL) if visits == math.inf else 5
-        )
+        timed_interval = min((100 * seconds) / _REPORTS_PER_ANALYSIS, _LONGEST_INTERVAL)
+        interval = timed_interval if visits == math.inf else 5
         line, started = _analysis_command(command, board, max(round(interval), 1)), time.monotonic()
         last_chance = None  # for a first report
         if self._timeout is not None:

@@ -186,9 +186,8 @@ class GameCommands:
         moves = [move for move in events.moves(opening) if move != (WHITE, board.pass_action)]
         stones = handicap.opening_run(moves, area)
         if stones != board.handicap and events.STONE not in events.kinds_of(opening):
-            self.board = Board.from_events(
-                board.events, board.shape, board.rules, komi=board.komi, handicap=stones
-            )
+            history, komi = board.events, board.komi
+            self.board = Board.from_events(history, board.shape, board.rules, komi=komi, handicap=stones)
 
     def genmove(self, color: str) -> str:
         return self.make_move(read_player(color))

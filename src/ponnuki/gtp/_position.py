@@ -25,10 +25,8 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
     rows, cols = board.shape
     if max(rows, cols) > LONGEST_SIDE:
         raise ValueError(f"GTP allows sides up to {LONGEST_SIDE}, not {rows}x{cols}")
-    commands = [
-        f"boardsize {rows}" if rows == cols else f"rectangular_boardsize {cols} {rows}",
-        "clear_board",
-    ]
+    sizing = f"boardsize {rows}" if rows == cols else f"rectangular_boardsize {cols} {rows}"
+    commands = [sizing, "clear_board"]
     stones, moves = set_up_and_moves(board)
     is_handicap = board.handicap >= 2 and [color for color, _ in stones] == [BLACK] * board.handicap
     rules = board.rules
@@ -47,9 +45,8 @@ def commands_for(board: Board, known: Collection[str]) -> list[str]:
         return [f"{COLORS[player]} {to_vertex(action, board.shape)}" for player, action in moves]
 
     if is_handicap:
-        commands.append(
-            " ".join(["set_free_handicap", *(to_vertex(point, board.shape) for _, point in stones)])
-        )
+        vertices = [to_vertex(point, board.shape) for _, point in stones]
+        commands.append(" ".join(["set_free_handicap", *vertices]))
     elif stones and "set_position" in known:
         commands.append(" ".join(["set_position", *spelled(stones)]))
     else:
@@ -81,9 +78,8 @@ def _komi_for_same_count(
 def head_start_of_black(board: Board, komi: float) -> float:
     """Return how many points KataGo takes the handicap and this komi to give Black."""
     stones, moves = set_up_and_moves(board)
-    opening = itertools.takewhile(
-        lambda move: move[0] == BLACK, (move for move in stones + moves if move[1] != board.pass_action)
-    )
+    placed = (move for move in stones + moves if move[1] != board.pass_action)
+    opening = itertools.takewhile(lambda move: move[0] == BLACK, placed)
     black_stones = 0 if any(color == WHITE for color, _ in stones) else len(list(opening))
     return (_FAIR_KOMI * 2 * max(black_stones - 1, 0)) + _FAIR_KOMI - komi
 

@@ -46,9 +46,8 @@ def format_command(*parts: object) -> str:
 
 def format_response(mark: str, identifier: str, text: str) -> str:
     """An empty line would end the response early, so those after the first are dropped."""
-    first, *rest = (
-        printable(line.replace("\t", " ")).rstrip() for line in text.replace("\r", "").split("\n")
-    )
+    lines = text.replace("\r", "").replace("\t", " ").split("\n")
+    first, *rest = (printable(line).rstrip() for line in lines)
     return "\n".join([f"{mark}{identifier} {first}", *filter(None, rest)]) + "\n\n"
 
 

@@ -28,15 +28,8 @@ def as_analysis(candidates: Iterable[Candidate]) -> Analysis:
     for candidate in moves:
         if not isinstance(candidate, Candidate):
             raise TypeError(f"analyze must yield lists of gtp.Candidate, not of {checks.show(candidate)}")
-        if not np.isfinite(
-            [
-                candidate.win_rate,
-                candidate.prior,
-                candidate.lead or 0,
-                candidate.lcb or 0,
-                candidate.score_stdev or 0,
-            ]
-        ).all():
+        optional = candidate.lead, candidate.lcb, candidate.score_stdev
+        if not np.isfinite([candidate.win_rate, candidate.prior, *filter(None, optional)]).all():
             raise ValueError(f"a Candidate's numbers must be finite, and are not in {candidate}")
     return candidates if isinstance(candidates, Analysis) else Analysis(moves)
 
@@ -62,11 +55,8 @@ def write_candidates(command: str, candidates: Iterable[Candidate], shape: Shape
 
 def _wilson_bound(candidate: Candidate) -> float:
     """Return the lower bound that a win rate and its visits give alone. Some clients rank the moves by it."""
-    return (
-        wilson_interval(min(max(candidate.win_rate, 0), 1), candidate.visits)[0]
-        if candidate.visits > 0
-        else 0
-    )
+    win_rate = min(max(candidate.win_rate, 0), 1)
+    return wilson_interval(win_rate, candidate.visits)[0] if candidate.visits > 0 else 0
 
 
 def write_root(analysis: Analysis) -> str:

@@ -20,9 +20,7 @@ class Stream:
     def __init__(self, process: Process, command: str, seconds: float | None) -> None:
         self._process, self._command, self._seconds = process, command, seconds
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        self._requests: queue.SimpleQueue[None] = (
-            queue.SimpleQueue()
-        )  # each lets the thread read one more line
+        self._requests = queue.SimpleQueue[None]()  # each lets the thread read one more line
         self._is_finishing = self._has_ended = False
         self._last_read: str | None = None
         self.unread = ""  # what came on the line of the "="

@@ -25,9 +25,8 @@ def noise(value: Any) -> tuple[float, float]:
         return 1.0, 0.0
     if not isinstance(value, tuple | list) or len(value) != 2:
         raise TypeError(f"noise must be (alpha, weight) or None, not {checks.show(value)}")
-    return checks.number("noise's alpha", value[0], 1e-6, MAX_WEIGHT), checks.number(
-        "noise's weight", value[1], 0, 1
-    )
+    alpha = checks.number("noise's alpha", value[0], 1e-6, MAX_WEIGHT)
+    return alpha, checks.number("noise's weight", value[1], 0, 1)
 
 
 def batch_size(value: object, encoding: Encoding, shape: Shape) -> int:
@@ -101,10 +100,8 @@ def evaluation(answer: Any) -> Any:
 def outputs(given: tuple[Any, ...], count: int, shape: Shape) -> list[Array]:
     """Return the logits and the values of `count` leaves, and any lead and ownership."""
     logits, values, lead, ownership = given
-    arrays = [
-        floats("logits", logits, (count, (shape[0] * shape[1]) + 1)),
-        floats("values", values, (count,)),
-    ]
+    actions = (shape[0] * shape[1]) + 1
+    arrays = [floats("logits", logits, (count, actions)), floats("values", values, (count,))]
     if lead is not None:
         arrays.append(floats("lead", lead, (count,)))
     if ownership is not None:

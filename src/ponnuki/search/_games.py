@@ -80,11 +80,9 @@ def saved(game: RunningGame) -> dict[str, Any]:
 def restored(fields: dict[str, Any]) -> RunningGame:
     """Return the game that `saved` stored, or raise if its parts do not fit each other."""
     board, values = Board.copy(fields["board"]), [float(value) for value in fields["values"]]
+    rows = [None if stored is None else np.frombuffer(stored, "<f4") for stored in fields["policies"]]
     policies = [
-        None
-        if stored is None
-        else np.frombuffer(stored, "<f4").astype(np.float32).reshape(board.pass_action + 1)
-        for stored in fields["policies"]
+        None if row is None else row.astype(np.float32).reshape(board.pass_action + 1) for row in rows
     ]
     if not len(policies) == len(values) == board.move_count:
         raise ValueError("a game must have a policy and a value for each move")

@@ -122,9 +122,7 @@ class TreeSearch(Bot):
         boards = [leaves.board(index) for index in range(len(leaves))]
         counts = np.where(leaves.is_root, _PLAYOUTS_PER_ROOT, _PLAYOUTS_PER_LEAF).tolist()
         seeds = self._rng.integers(2**62, size=len(boards)).tolist()
-        playouts = [
-            _playouts(board, count, seed) for board, count, seed in zip(boards, counts, seeds, strict=True)
-        ]
+        playouts = [_playouts(*arguments) for arguments in zip(boards, counts, seeds, strict=True)]
         players, passing = np.array([board.player for board in boards], np.int8), boards[0].pass_action
         ownership = players[:, None, None] * np.array([some.ownership for some in playouts])
         logits = np.zeros(leaves.legal_mask.shape, np.float32)

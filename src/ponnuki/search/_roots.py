@@ -43,9 +43,8 @@ class Roots:
         )
         self.is_planned, self.is_over = np.zeros(count, bool), np.array([board.is_over for board in boards])
         self._earlier_visits = np.zeros((count, self.actions), np.int64)  # from before each Gumbel search
-        self._transformed: dict[
-            tuple[int, int], tuple[Board, Board]
-        ] = {}  # by row and symmetry, with the root
+        # By row and symmetry: the root, and that root transformed.
+        self._transformed: dict[tuple[int, int], tuple[Board, Board]] = {}
         self.trees = core.SearchCore(boards, encoder, options, self.arrays)
         self._draw_noise(self.all_rows)
 

@@ -86,11 +86,7 @@ class Search:
         if self._options.uses_gumbel and (forced_playouts or lcb):
             raise ValueError('forced_playouts and lcb are for root="puct", not for root="gumbel"')
         scale = arguments.weight("gumbel_scale", gumbel_scale)
-        self._root_options: dict[str, Any] = {
-            "alpha": alpha,
-            "gumbel_scale": scale,
-            "uses_lcb": self._uses_lcb,
-        }
+        self._root_options = dict[str, Any](alpha=alpha, gumbel_scale=scale, uses_lcb=self._uses_lcb)
         self._roots = Roots(copies, self._encoder, self._options, alpha, scale)
         self._trees, self._lock = self._roots.trees, ProcessLock()
         self._board_at = functools.partial(_locked_leaf_board, self._lock, self._roots)
@@ -314,9 +310,8 @@ class Search:
         action raises IllegalMoveError, which names its row, and no game advances.
         """
         chosen = self._rows(rows)
-        moves = arguments.for_each_row(
-            "actions", actions, len(chosen), self._roots.actions - 1, len(chosen) == 1
-        )
+        pass_action, may_be_one = self._roots.actions - 1, len(chosen) == 1
+        moves = arguments.for_each_row("actions", actions, len(chosen), pass_action, may_be_one)
         with self._lock():
             self._refuse_during_run()
             changes: list[Change] = [

@@ -79,11 +79,10 @@ def self_play(
         checks.number("fill_before_pass", fill_before_pass, 0, 1)
     count, uses_gumbel = checks.integer("games", games, 1), options.get("root") == "gumbel"
     size = count if batch_size is None else checks.integer("batch_size", batch_size, 1)
+    fast_count = 1 if fast_simulations is None else checks.integer("fast_simulations", fast_simulations)
     plan: dict[str, Any] = {
         "simulations": checks.integer("simulations", simulations, 1),
-        "fast_simulations": 1
-        if fast_simulations is None
-        else checks.integer("fast_simulations", fast_simulations),
+        "fast_simulations": fast_count,
         "full_share": full_share,
         "resign": -math.inf if resign is None else checks.number("resign", resign, -1, 0),
         "shares_alpha": "noise" not in options,
@@ -111,9 +110,8 @@ def self_play(
     for rows, arrays in zip(halves, _shared_out(out, size, len(halves)), strict=True):
         search = Search([first_games[row].board for row in rows], seed=rng, **options)
         select = functools.partial(search.select, None if size == len(rows) else size, pad=pad, out=arrays)
-        groups.append(
-            _Group(search, select, plan, seeds.key_for(rng), {row: first_games[row] for row in rows})
-        )
+        own_games = {row: first_games[row] for row in rows}
+        groups.append(_Group(search, select, plan, seeds.key_for(rng), own_games))
     ended = [game for game in earlier_games if game.has_ended]
     return SelfPlay(evaluate, start, groups, unfinished[count:], ended, totals)
 
@@ -365,12 +363,8 @@ class SelfPlay:
                     self._waiting.append(self._checked_start())
                 totals = _with_result(self._totals, result)
                 # It is one assignment, so that Ctrl-C can neither lose the game nor count it twice.
-                group.successors[game], self._waiting, self._ended[game], self._totals = (
-                    self._waiting[0],
-                    self._waiting[1:],
-                    result,
-                    totals,
-                )
+                change = self._waiting[0], self._waiting[1:], result, totals
+                group.successors[game], self._waiting, self._ended[game], self._totals = change
 
     def _checked_start(self) -> RunningGame:
         game = self._start()

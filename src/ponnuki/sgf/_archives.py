@@ -130,9 +130,8 @@ def _documents(stream: IO[bytes], size: int, member: str, budget: _Budget, depth
         elif kind == "zip":
             # Its index is at its end, so it must be able to seek.
             can_seek = depth == 0 and getattr(stream, "seekable", bool)()
-            yield from _zip_members(
-                stream if can_seek else io.BytesIO(_read_all(source, size)), member, budget, depth + 1
-            )
+            seekable = stream if can_seek else io.BytesIO(_read_all(source, size))
+            yield from _zip_members(seekable, member, budget, depth + 1)
         else:
             raise SgfError(f"this is a {kind} archive; unpack it first")
     except (_GrowthError, MemoryError):
@@ -158,9 +157,8 @@ def _read_all(source: _Metered, declared_size: int) -> bytes:
 
 def _inner_name(member: str, name: str) -> str | None:
     """Return None for the notes that macOS keeps beside each file."""
-    return (
-        None if name.rpartition("/")[2].startswith("._") else f"{member}/{printable(name.removeprefix('./'))}"
-    )
+    is_resource_fork = name.rpartition("/")[2].startswith("._")
+    return None if is_resource_fork else f"{member}/{printable(name.removeprefix('./'))}"
 
 
 def _tar_members(source: _Metered, member: str, budget: _Budget, depth: int) -> Iterator[Document]:

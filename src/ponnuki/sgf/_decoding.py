@@ -57,12 +57,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
 def _decode_other_than_utf8(data: bytes) -> tuple[str, list[str]]:
     # Files that were joined end to end keep a charset each.
     is_mixed = len({label.lower() for label in _DECLARATION.findall(data)}) > 1
-    parts = (
-        [decode(part, None) for part in _BETWEEN_GAMES.split(data)]
-        if is_mixed and _BETWEEN_GAMES.search(data)
-        else []
-    )
-    if parts:
+    if is_mixed and _BETWEEN_GAMES.search(data):
+        parts = [decode(part, None) for part in _BETWEEN_GAMES.split(data)]
         return "".join(text for text, _ in parts), [warning for _, found in parts for warning in found]
     values = _non_ascii_values(data)
     if declared := _declared_codec(data):

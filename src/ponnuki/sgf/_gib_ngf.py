@@ -136,10 +136,8 @@ def _gib_information(fields: dict[str, str]) -> dict[str, str]:
         name, rank = ranked.groups() if ranked else (fields.get(key, ""), "")
         if not name:  # files from 2025 on name the players only here
             user = _pairs(fields.get(f"{color}USERINFO", ""))
-            name, rank = (
-                user.get(f"{color}NICK") or user.get(f"{color}ID", ""),
-                _gib_rank(user.get(f"{color}LV", "")),
-            )
+            name = user.get(f"{color}NICK") or user.get(f"{color}ID", "")
+            rank = _gib_rank(user.get(f"{color}LV", ""))
         information[f"P{color}"], information[f"{color}R"] = name, rank
     return information
 
@@ -172,9 +170,8 @@ def _read_ngf(lines: list[str], warnings: list[str]) -> list[Item]:
     for line_number, match in enumerate(map(_NGF_MOVE.match, lines), 1):
         if match:
             col, row = (ord(letter.upper()) - ord("B") for letter in match.group(2, 3))
-            moves.append(
-                {match[1]: [""]} if col == row == -1 else _move(match[1], col, row, int(size), line_number)
-            )
+            is_pass = col == row == -1
+            moves.append({match[1]: [""]} if is_pass else _move(match[1], col, row, int(size), line_number))
     if header["moves"].isdecimal() and len(moves) < _number("number of moves", header["moves"]):
         warnings.append(f"the file has {len(moves)} of its {header['moves']} moves, so it may be cut off")
     return ["(", root, *moves, ")"]
@@ -189,7 +186,6 @@ def _ngf_result(words: str) -> str:
         return "" if winner is None else "0"
     margin = re.search(r"by\s+([0-9]+(?:\.[0-9]+)?)", text)
     ways = {"R": "resign|中盘|中押|불계", "T": "time|时间|超时|時間|시간"}
-    how = next(
-        (letter for letter, pattern in ways.items() if re.search(pattern, text)), margin[1] if margin else ""
-    )
+    letters = (letter for letter, pattern in ways.items() if re.search(pattern, text))
+    how = next(letters, margin[1] if margin else "")
     return f"{_values.PLAYER_LETTERS[winner]}+{how}"

@@ -55,11 +55,10 @@ def _lead_in_earlier_prisoners(board: Board) -> int:
 def nodes_of(board: Board) -> list[Properties]:
     nodes, moves = [], _moves_by_event(board.shape)
     for part in parts_of(board):
-        nodes += (
-            [part]
-            if isinstance(part, dict)
-            else [{name: [value]} for name, value in map(moves.__getitem__, part)]
-        )
+        if isinstance(part, dict):
+            nodes.append(part)
+        else:
+            nodes += [{name: [value]} for name, value in map(moves.__getitem__, part)]
     return nodes
 
 

@@ -150,10 +150,8 @@ def _events_by_packed_move(shape: Shape) -> Events:
 
 def unpacked(run: bytes) -> list[Properties]:
     """Return the nodes that the compiled scanner packed."""
-    return [
-        {MOVE_NAMES[number]: [value]}
-        for number, value in map(unpack_move, np.frombuffer(run, np.intp).tolist())
-    ]
+    moves = map(unpack_move, np.frombuffer(run, np.intp).tolist())
+    return [{MOVE_NAMES[number]: [value]} for number, value in moves]
 
 
 class Play:
@@ -177,9 +175,8 @@ class Play:
             self._add_set_up(node)
         if "B" not in node and "W" not in node:
             return
-        moves = [
-            self._read_move(name, value) for name in node if name in _values.PLAYERS for value in node[name]
-        ]
+        names = [name for name in node if name in _values.PLAYERS]
+        moves = [self._read_move(name, value) for name in names for value in node[name]]
         if len(moves) > 1:
             moves = list(dict.fromkeys(moves))
             self._warnings.append(

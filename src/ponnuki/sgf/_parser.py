@@ -45,9 +45,8 @@ class Parsed(NamedTuple):
 
 def parsed(items: list[Item], warnings: list[str]) -> Parsed:
     """Return the game that these items spell."""
-    return Parsed(
-        MainLine([*main_line_of(items)], warnings), functools.partial(_scanner.copied, items), warnings
-    )
+    line = MainLine([*main_line_of(items)], warnings)
+    return Parsed(line, functools.partial(_scanner.copied, items), warnings)
 
 
 def games_in(text: str) -> Iterator[Parsed | SgfError]:
@@ -72,11 +71,8 @@ class _Collection:
         text, start = self._text, _scanner.find_game(self._text, 0)
         if start is None:
             raise SgfError(_why_no_game(text))
-        warnings = (
-            ["moves come before the game's first '(', and are ignored"]
-            if STRAY_MOVE.search(text, 0, start)
-            else []
-        )
+        has_stray_moves = start and STRAY_MOVE.search(text, 0, start)
+        warnings = ["moves come before the game's first '(', and are ignored"] if has_stray_moves else []
         while start is not None:
             game: Parsed | SgfError
             try:
@@ -142,9 +138,8 @@ class _Collection:
             return parsed(scanned.items, warnings)
         assert skimmed is not None
         nodes, self._end = skimmed
-        return Parsed(
-            MainLine(nodes, warnings), functools.partial(_items_in, text[start : self._end]), warnings
-        )
+        read_items = functools.partial(_items_in, text[start : self._end])
+        return Parsed(MainLine(nodes, warnings), read_items, warnings)
 
 
 @functools.cache

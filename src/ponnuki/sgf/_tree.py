@@ -65,9 +65,8 @@ class Node:
         if not isinstance(self._properties, WatchedDict):
             with FIRST_USE():
                 if not isinstance(self._properties, WatchedDict):
-                    watched = WatchedDict(
-                        {name: self._watched(name, values) for name, values in self._properties.items()}
-                    )
+                    lists = {name: self._watched(name, values) for name, values in self._properties.items()}
+                    watched = WatchedDict(lists)
                     watched.on_change, self._properties = self._properties_changed, watched
         return self._properties
 
@@ -299,9 +298,7 @@ class Node:
     def promote(self) -> None:
         """Make the line through this node the main line. One that cannot be read raises SgfError."""
         line = line_to(self)
-        steps = [
-            (parent, node) for parent, node in itertools.pairwise(line) if parent._children[0] is not node
-        ]
+        steps = [(above, node) for above, node in itertools.pairwise(line) if above._children[0] is not node]
         if steps and not self._own_game()._cache.is_regular():
             check_readable([*line[line.index(steps[0][1]) : -1], *line_from(self)], self._own_game().shape)
         for parent, node in steps:

@@ -50,10 +50,8 @@ def dumps(game_or_board: Writable | Iterable[Writable], /, **root_properties: ob
     left out, with an SgfWarning.
     """
     given = {name: as_values(name, value) for name, value in root_properties.items()}
-    is_several = isinstance(game_or_board, Iterable) and not isinstance(
-        game_or_board, Node | str | np.ndarray
-    )
-    games: list[object] = list(game_or_board) if is_several else [game_or_board]  # type: ignore[arg-type]
+    is_one = isinstance(game_or_board, Node | str | np.ndarray) or not isinstance(game_or_board, Iterable)
+    games: list[object] = [game_or_board] if is_one else list(game_or_board)  # type: ignore[arg-type]
     if not games:
         raise ValueError("there are no games to write")
     text = "".join([_wrapped(_pieces_of(game, given)) for game in games])
@@ -114,10 +112,8 @@ def _spell_board(board: Board, given: Properties) -> list[str]:
         if "KM" not in given and komi != (written := float(root["KM"][0])):
             message = f"with this AP or RU, a komi of {written:g} is read back as {komi:g}"
             warnings.warn(message, SgfWarning, stacklevel=5)
-    pieces, moves = (
-        ["(", _spell(_tidy(root, board.shape) if given else root)],
-        _history.spellings_by_event(board.shape),
-    )
+    pieces = ["(", _spell(_tidy(root, board.shape) if given else root)]
+    moves = _history.spellings_by_event(board.shape)
     for part in parts:
         pieces += [_spell(part)] if isinstance(part, dict) else map(moves.__getitem__, part)
     if len(pieces) >= MAX_ITEMS:
@@ -173,9 +169,8 @@ def _tidy(node: Properties, shape: Shape) -> Properties:
             spellings = [_valid_spelling(name, value, shape) for value in values]
             if name in ("B", "W", "PL"):  # these take one value
                 spellings[1:] = [None] * len(spellings[1:])
-            for value in (
-                value for value, spelling in zip(values, spellings, strict=True) if spelling is None
-            ):
+            invalid = [value for value, spelling in zip(values, spellings, strict=True) if spelling is None]
+            for value in invalid:
                 message = f"{checks.show(f'{name}[{value}]')} is not valid here, and is left out"
                 warnings.warn(message, SgfWarning, stacklevel=6)
             values = [spelling for spelling in spellings if spelling is not None]

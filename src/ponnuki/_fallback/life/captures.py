@@ -43,12 +43,10 @@ class CaptureReader:
             _, stones, liberties = self._board._chain(target)
             if 0 < len(liberties) <= most_liberties:
                 cells = self._board.stones.ravel()
-                beside = {
-                    other for stone in stones for other in self._neighbors[stone] if cells[other] == -owner
-                }
-                weak = [
-                    points for points in map(self._liberties, beside) if len(points) <= min(most_liberties, 2)
-                ]
+                around = {other for stone in stones for other in self._neighbors[stone]}
+                beside = {other for other in around if cells[other] == -owner}
+                few = min(most_liberties, 2)
+                weak = [points for points in map(self._liberties, beside) if len(points) <= few]
                 moves += sorted({point for points in weak for point in points}) + liberties
         return _unique(moves)
 

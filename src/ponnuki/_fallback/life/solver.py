@@ -163,13 +163,10 @@ class Solver:
             best = min(costs, key=costs.__getitem__, default=0)
             if win >= win_limit or loss >= loss_limit or self.nodes >= self._max_nodes:
                 break
-            limits = (
-                loss_limit - loss + children[best].cost_to_win(not attacks),
-                runner_up + (runner_up // 2) + 1,
-            )
-            children[best], _ = self._search(
-                ply.moves[best].after, limits[0], min(win_limit, limits[1]), children[best]
-            )
+            child_win_limit = loss_limit - loss + children[best].cost_to_win(not attacks)
+            child_loss_limit = min(win_limit, runner_up + (runner_up // 2) + 1)
+            after = ply.moves[best].after
+            children[best], _ = self._search(after, child_win_limit, child_loss_limit, children[best])
         proof, disproof = (win, loss) if attacks else (loss, win)
         known = ProofNumbers(proof, disproof, 0, min(known.work + self.nodes - nodes_before, INFINITE))
         if win == 0:
