@@ -22,7 +22,7 @@ from ponnuki._common.handicap import handicap_points
 from ponnuki._support import checks, pickles, seeds
 from ponnuki._support.constants import BLACK, COLOR_NAMES, EMPTY, NO_CAP, WHITE
 from ponnuki.coordinates import to_action, to_points, to_rectangle, to_vertex
-from ponnuki.planes import encoder_for, observe_globals, observe_one
+from ponnuki.planes import encoder_for, observe_globals, one_symmetry
 from ponnuki.rules import DEFAULT, Rules, as_rules, default_komi
 
 if TYPE_CHECKING:
@@ -473,7 +473,12 @@ class Board(core.BoardCore):
         "own" and "liberties". `history` is the number of positions shown, `dtype` is bool, uint8, int8,
         float16 or float32, and `symmetry` is a `k` of `ponnuki.symmetry`.
         """
-        return observe_one(self, encoder_for(encoding, history, dtype, channels_last), symmetry, out)
+        encoder = encoder_for(encoding, history, dtype, channels_last)
+        if not (type(symmetry) is int and 0 <= symmetry <= 3):
+            symmetry = one_symmetry(symmetry, self.shape)
+        if out is not None:
+            checks.output(out, encoder.encoding.shape_for(self.shape), encoder.encoding.dtype)
+        return encoder.one(self, symmetry, out)
 
     def observe_globals(self) -> NDArray[np.float32]:
         """Return the 19 numbers that go with KataGo's planes: the komi, the rules and the last passes."""

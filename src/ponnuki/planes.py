@@ -16,7 +16,7 @@ from ponnuki.symmetry import read_symmetries
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask
+    from ponnuki._support.types import Array, ArrayLike, DTypeLike, EncodingName, Mask, Shape
 
 __all__ = ["observe", "observe_globals"]
 
@@ -63,13 +63,10 @@ def observe_globals(boards: Iterable[core.BoardCore]) -> NDArray[np.float32]:
     return values
 
 
-def observe_one(board: core.BoardCore, encoder: core.Encoder, symmetry: Any, out: Array | None) -> Array:
-    if not (type(symmetry) is int and 0 <= symmetry <= 3):
-        is_quick = type(symmetry) is int and 4 <= symmetry <= 7 and board.shape[0] == board.shape[1]
-        symmetry = symmetry if is_quick else int(read_symmetries(symmetry, board.shape, (), "symmetry"))
-    if out is not None:
-        checks.output(out, encoder.encoding.shape_for(board.shape), encoder.encoding.dtype)
-    return encoder.one(board, symmetry, out)
+def one_symmetry(k: Any, shape: Shape) -> int:
+    """Return a checked symmetry. The usual kind spares making an array."""
+    is_usual = type(k) is int and 0 <= k <= 7 and shape[0] == shape[1]
+    return int(k if is_usual else read_symmetries(k, shape, (), "symmetry"))
 
 
 def encoder_for(encoding: Any, history: int, dtype: Any, channels_last: bool) -> core.Encoder:
