@@ -66,31 +66,24 @@ cdef inline Points list_all_stones(Chains* chains) noexcept nogil:
     return stones
 
 
-cdef inline uint64_t key_of_stones(const Game* game, Points stones, int k) noexcept nogil:
-    """Return `Board.key` under symmetry k, given the result of `list_all_stones`."""
-    cdef const Chains* chains = &game.chains
-    cdef Symmetry symmetry = symmetry_for(k, chains.rows, chains.cols, chains.stride)
-    cdef uint64_t stones_hash = 0
-    cdef int index, row, col, ko = 0, corner = row_start(chains, 0)
-    for index in range(stones.count):
-        row, col = stones.items[index] // 256, stones.items[index] % 256
-        stones_hash ^= zobrist(
-            corner + image_of(symmetry, row, col), chains.cells[row_start(chains, row) + col] & STONE
-        )
-    if game.ko:
-        ko = corner + image_of(
-            symmetry, (game.ko - corner) // chains.stride, (game.ko - corner) % chains.stride
-        )
-    return key_of(game, stones_hash, ko)
-
-
 cdef inline int lowest_symmetric_key(Game* game, uint64_t* key) noexcept nogil:
     """Write the lowest `Board.key` over the symmetries, and return the first k that gives it."""
-    cdef Points stones = list_all_stones(&game.chains)
-    cdef uint64_t keys[8]
-    cdef int k, best = 0
-    for k in range(count_symmetries(&game.chains)):
-        keys[k] = key_of_stones(game, stones, k)
+    cdef Chains* chains = &game.chains
+    cdef Points stones = list_all_stones(chains)
+    cdef Symmetry symmetries[8]
+    cdef uint64_t keys[8]  # at first, only the hashes of the stones
+    cdef int k, index, row, col, color, ko, best = 0, stride = chains.stride, corner = row_start(chains, 0)
+    for k in range(8):  # a fixed count lets the compiler unroll, so an oblong board gets four unused ones
+        symmetries[k], keys[k] = symmetry_for(k, chains.rows, chains.cols, stride), 0
+    for index in range(stones.count):
+        row, col = stones.items[index] // 256, stones.items[index] % 256
+        color = chains.cells[row_start(chains, row) + col] & STONE
+        for k in range(8):
+            keys[k] ^= zobrist(corner + image_of(symmetries[k], row, col), color)
+    row, col = (game.ko - corner) // stride, (game.ko - corner) % stride
+    for k in range(count_symmetries(chains)):
+        ko = corner + image_of(symmetries[k], row, col) if game.ko else 0
+        keys[k] = key_of(game, keys[k], ko)
         if keys[k] < keys[best]:
             best = k
     key[0] = keys[best]
