@@ -1,6 +1,6 @@
 """What a game has worked out from its tree, and which edits make it forget."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ponnuki._common import events
 from ponnuki.board import Board
@@ -21,7 +21,7 @@ class Cache:
     def __init__(self, line: MainLine | None = None, root: Node | None = None) -> None:
         self._line, self._root = line, root
         self._information = line.information if line else None
-        self._opening = (line, set[Node]()) if line else None
+        self._opening: tuple[MainLine, Collection[Node]] | None = (line, ()) if line else None
         self._boards: dict[Node, Board | None] = {}  # every node that has been replayed, and a few boards
         self._is_regular: bool | None = None
         # The last move that was added, if it was Black's, with its board. Each move in an opening run of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ponnuki._backend import BACKEND
@@ -49,16 +49,16 @@ def parsed(items: list[Item], warnings: list[str]) -> Parsed:
     return Parsed(line, functools.partial(_scanner.copied, items), warnings)
 
 
-def games_in(text: str) -> Iterator[Parsed | SgfError]:
-    """Yield each game of a text, or the error that it has. A damaged game does not affect the others."""
+def games_in(text: str) -> Iterable[Parsed | SgfError]:
+    """Return each game of a text, or the error that it has. A damaged game does not affect the others."""
+    warnings: list[str] = []
     try:
-        warnings: list[str] = []
         if text[:1] != "(" and (items := read_gib_or_ngf(text, warnings)):
-            yield parsed(items, warnings)
-        else:
-            yield from _Collection(text).games()
+            return [parsed(items, warnings)]
     except SgfError as error:
-        yield error
+        return [error]
+    start = _scanner.find_game(text, 0)
+    return [SgfError(_why_no_game(text))] if start is None else _Collection(text).games_from(start)
 
 
 class _Collection:
@@ -67,11 +67,8 @@ class _Collection:
     def __init__(self, text: str) -> None:
         self._text, self._next_root, self._end = text, 0, 0
 
-    def games(self) -> Iterator[Parsed | SgfError]:
-        text, start = self._text, _scanner.find_game(self._text, 0)
-        if start is None:
-            raise SgfError(_why_no_game(text))
-        has_stray_moves = start and STRAY_MOVE.search(text, 0, start)
+    def games_from(self, start: int | None) -> Iterator[Parsed | SgfError]:
+        has_stray_moves = start and STRAY_MOVE.search(self._text, 0, start)
         warnings = ["moves come before the game's first '(', and are ignored"] if has_stray_moves else []
         while start is not None:
             game: Parsed | SgfError

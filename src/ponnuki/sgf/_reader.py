@@ -120,16 +120,15 @@ def _entries_in_data(data: bytes | str, encoding: str | None) -> Iterator[Entry]
         raise SgfError(f"{NO_FILE}: {_archives.TOO_LARGE}")
     if isinstance(data, str):
         return _entries_in_text(data, [], NO_FILE, "")
-    return _entries_in_document(Document("", data), NO_FILE, encoding)
+    return _entries_in_bytes(data, encoding, NO_FILE, "")
 
 
-def _entries_in_document(document: Document, name: str, encoding: str | None) -> Iterator[Entry]:
+def _entries_in_bytes(data: bytes, encoding: str | None, name: str, member: str) -> Iterator[Entry]:
     try:
-        if document.error is not None:
-            raise SgfError(document.error)
-        return _entries_in_text(*decode(document.data, encoding), name, document.member)
+        text, warnings = decode(data, encoding)
     except SgfError as error:
-        return iter([Entry(document.member, 0, SgfError(f"{name}{document.member}: {error}"))])
+        return iter([Entry(member, 0, SgfError(f"{name}{member}: {error}"))])
+    return _entries_in_text(text, warnings, name, member)
 
 
 def _entries_in_text(text: str, text_warnings: list[str], name: str, member: str) -> Iterator[Entry]:
@@ -152,8 +151,11 @@ def entries(
     file_name = os.fsdecode(given) if has_name else NO_FILE  # type: ignore[arg-type]
     name = printable(file_name)
     try:
-        for document in _documents_in(path, allows_pipe):
-            yield from _entries_in_document(document, name, encoding)
+        for member, data, damage in _documents_in(path, allows_pipe):
+            if damage is None:
+                yield from _entries_in_bytes(data, encoding, name, member)
+            else:
+                yield Entry(member, 0, SgfError(f"{name}{member}: {damage}"))
     except NoRecordsError as error:
         yield Entry("", 0, NoRecordsError(f"{name}: {error}"))
     except OSError as error:
