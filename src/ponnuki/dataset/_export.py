@@ -1,6 +1,7 @@
 """Exports packed games as planes, in compressed shards that need only NumPy to read."""
 
 import contextlib
+import functools
 import io
 import re
 import shutil
@@ -20,10 +21,11 @@ from ponnuki.dataset._records import Options
 from ponnuki.dataset._tasks import Progress, check_arguments, results_in_order
 from ponnuki.planes import encoder_for
 
-_COLUMNS = ("planes", "action", "player", "legal", "outcome", "outcome_known", "globals")
+_COLUMNS = ("action", "player", "legal", "outcome", "outcome_known", "globals")
 _TOTALS = ("positions", "games", "games_without_result", "skipped", "warnings")
 _SHARD_FILE = re.compile(r"shard-\d{6,}-\d{3,}\.npz|\.shard-.*\.tmp")
 _MAX_TASKS_AHEAD = 64
+_READ_AT_ONCE = 512  # positions
 
 
 def build(
@@ -97,32 +99,51 @@ def _plan(
 
 def _compress(shard: _Shard) -> bytes | None:
     """Return a shard's content, or None if its file already has that."""
-    found = shard.data[shard.positions.start : shard.positions.stop]
-    games, moves = found["game"], found["move"]
-    arrays = {name: found[name] for name in _COLUMNS if name in found}
-    arrays |= {"move": moves.astype(np.int32), "game": (games - games[0]).astype(np.int32)}
-    arrays["source_path"] = np.array([path for path, _ in shard.sources])
-    arrays["source_index"] = np.array([number for _, number in shard.sources], np.int32)
-    members = {f"{name}.npy": _as_npy(array) for name, array in arrays.items()}
     with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(shard.path) as archive:
         stored_crcs = {member.filename: member.CRC for member in archive.infolist()}
-        if stored_crcs == {
-            name: zlib.crc32(data, zlib.crc32(head)) for name, (head, data) in members.items()
-        }:
+        if stored_crcs == {name: _crc_of(parts) for name, parts in _members_of(shard)}:
             return None
     # What np.savez_compressed writes, but at the quickest level and with no date in it.
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, parts in members.items():
+        for name, parts in _members_of(shard):
             with archive.open(name, "w", force_zip64=True) as stream:
                 stream.writelines(parts)
     return content.getvalue()
 
 
-def _as_npy(array: Array) -> tuple[bytes, memoryview]:
-    """Return the header and the data that `np.save` would write, with no second copy of the planes."""
-    array, header = np.ascontiguousarray(array), io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
-    return header.getvalue(), array.ravel().view(np.uint8).data
+def _members_of(shard: _Shard) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Yield the name and the parts of each file in a shard. The planes are never all in memory at once."""
+    pieces: list[dict[str, Array]] = []
+
+    def read_planes() -> Iterator[Array]:
+        for start in shard.positions[::_READ_AT_ONCE]:
+            found = shard.data[start : min(start + _READ_AT_ONCE, shard.positions.stop)]
+            pieces.append({name: found[name] for name in (*_COLUMNS, "move", "game") if name in found})
+            yield found["planes"]
+
+    count = len(shard.positions)
+    yield "planes.npy", _as_npy(read_planes(), count)
+    # The caller has gone through the planes by now, so the pieces are complete.
+    arrays = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+    games, moves = arrays["game"], arrays["move"]
+    arrays |= {"move": moves.astype(np.int32), "game": (games - games[0]).astype(np.int32)}
+    arrays["source_path"] = np.array([path for path, _ in shard.sources])
+    arrays["source_index"] = np.array([number for _, number in shard.sources], np.int32)
+    yield from ((f"{name}.npy", _as_npy([array], len(array))) for name, array in arrays.items())
+
+
+def _as_npy(blocks: Iterable[Array], rows: int) -> Iterator[bytes]:
+    """Yield what `np.save` would write for an array with so many rows, which come in blocks."""
+    for number, block in enumerate(blocks):
+        if number == 0:
+            fields = np.lib.format.header_data_from_array_1_0(block) | {"shape": (rows, *block.shape[1:])}
+            np.lib.format.write_array_header_1_0(header := io.BytesIO(), fields)
+            yield header.getvalue()
+        yield block.tobytes()
+
+
+def _crc_of(parts: Iterable[bytes]) -> int:
+    return functools.reduce(lambda crc, part: zlib.crc32(part, crc), parts, 0)
 
 
 def _save(shard: _Shard, content: bytes | None) -> dict[str, Any]:
