@@ -35,7 +35,7 @@ class Outcome:
 
     `score` is Black's total less White's. `dead` are the stones that came off, `seki` those that live
     without territory, and `doubtful` those whose fate was close, all as sorted actions. `ownership` has
-    BLACK, WHITE or 0 for each point, and `stones` is the board's own array.
+    BLACK, WHITE or 0 for each point, and `stones` is the position that was counted.
 
     `is_finished` is False if dead stones come off but borders are still open. A game that is over is then
     counted all the same, and one that is not gets a guess, which `is_estimate` marks. `resigned` is the
@@ -74,13 +74,12 @@ class Outcome:
 
         It takes `labels`, `marks`, `caption`, `crop`, `style`, `size` and `coordinates`, as a board does.
         """
-        from ponnuki._diagrams import figures, svg
+        from ponnuki._diagrams.svg import render_count
 
         totals = f"Black {self.black.total:g}, White {self.white.total:g}"
         caption = f"{'An estimate: ' * self.is_estimate}{self} ({totals})"
-        shown = {"ownership": self.ownership, "dead": self.dead, "labels": dict.fromkeys(self.doubtful, "?")}
-        drawn: dict[str, Any] = {"caption": str(self)} if self.resigned else {**shown, "caption": caption}
-        return svg.render(figures.figure(self.stones, [], 1), **(drawn | options))
+        drawn = {"caption": str(self), "ownership": None} if self.resigned else {"caption": caption}
+        return render_count(self, drawn | options)
 
     def _repr_svg_(self) -> str:
         return str(self.to_svg())

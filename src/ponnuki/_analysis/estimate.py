@@ -35,7 +35,7 @@ class Estimate:
     `dead` are the dead stones, `seki` those that live without territory, and `doubtful` those, alive or dead,
     whose fate was close. `ownership` runs from -1 (White) to 1 (Black). `is_finished` says that the borders
     are closed: `score` is then `final_score`, and otherwise the mean of the playouts. `confidence` runs from
-    0, when nothing is settled, to 1. `stones` is the board's own array.
+    0, when nothing is settled, to 1. `stones` is the position that was judged.
     """
 
     dead: list[int]
@@ -55,12 +55,10 @@ class Estimate:
 
         The options are those of `Outcome.to_svg`.
         """
-        from ponnuki._diagrams import figures, svg
+        from ponnuki._diagrams import svg
 
         caption = f"An estimate: {result_text(round(self.score, 1))}, confidence {self.confidence:.0%}"
-        shown = {"ownership": self.ownership, "dead": self.dead, "labels": dict.fromkeys(self.doubtful, "?")}
-        drawn: dict[str, Any] = {**shown, "caption": caption}
-        return svg.render(figures.figure(self.stones, [], 1), **(drawn | options))
+        return svg.render_count(self, {"caption": caption} | options)
 
     def _repr_svg_(self) -> str:
         return str(self.to_svg())

@@ -102,6 +102,12 @@ def render(
     return canvas.finished(parts, [*filter(None, [", ".join(notes)]), *_lines_of(caption)], size)
 
 
+def render_count(count: Any, options: dict[str, Any]) -> Svg:
+    """Draw an `Outcome` or an `Estimate`."""
+    shown = {"ownership": count.ownership, "dead": count.dead, "labels": dict.fromkeys(count.doubtful, "?")}
+    return render(Figure(count.stones, {}, {}), **(shown | options))
+
+
 class Canvas:
     """The part of a board that is drawn, and the elements that can go on it."""
 

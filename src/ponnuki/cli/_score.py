@@ -5,7 +5,7 @@ import collections
 import re
 from pathlib import Path
 
-from ponnuki import Board, Outcome, sgf, to_vertex
+from ponnuki import Outcome, sgf, to_vertex
 from ponnuki._support import files
 from ponnuki.cli._common import (
     Summary,
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         outcome = board.outcome()
         totals["games"] += 1
         if arguments.svg:
-            _draw(board, outcome, arguments.svg, totals["games"])
+            _draw(outcome, arguments.svg, totals["games"])
         if game.margin is not None:
             totals.update(counted=1, winner=outcome.winner == game.winner, exact=outcome.score == game.margin)
         was_cut_short = re.match(r"[BW]\+[RTF]", (game.result or "").upper()) is not None
@@ -74,14 +74,9 @@ def run(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _draw(board: Board, outcome: Outcome, path: Path, serial: int) -> None:
+def _draw(outcome: Outcome, path: Path, serial: int) -> None:
     caption = f"Unfinished, about {outcome}" if outcome.is_estimate else str(outcome)
-    picture = board.to_svg(
-        ownership=outcome.ownership,
-        dead=outcome.dead,
-        labels=dict.fromkeys(outcome.doubtful, "?"),
-        caption=caption + "; ? marks a doubtful stone" * bool(outcome.doubtful),
-    )
+    picture = outcome.to_svg(caption=caption + ("; ? marks a doubtful stone" * bool(outcome.doubtful)))
     with files.written_atomically(path if serial == 1 else path.with_stem(f"{path.stem}-{serial}")) as file:
         file.write(picture.encode())
 
