@@ -59,9 +59,10 @@ def step(
     max_moves: Any = "auto",
     suicide: Any = False,
     out: Any = None,
+    ko_point: Any = None,
 ) -> Any:
     """`ponnuki.step`. Numba has no keyword-only arguments, so here all may be positional."""
-    options = {"max_moves": max_moves, "suicide": suicide, "out": out}
+    options = {"max_moves": max_moves, "suicide": suicide, "out": out, "ko_point": ko_point}
     return ponnuki.step(board, player, action, consecutive_passes, move_count, **options)
 
 
@@ -130,6 +131,19 @@ _CAPS = {
     "none": _compiled(lambda max_moves, area: NO_CAP),
     "number": _compiled(lambda max_moves, area: np.int64(max_moves) if max_moves <= MAX_COUNT else -1),
 }
+_KO_POINTS = {
+    "none": _compiled(lambda ko_point: -1),
+    "number": _compiled(lambda ko_point: np.int64(min(ko_point, MAX_COUNT))),
+    "either": _compiled(lambda ko_point: -1 if ko_point is None else np.int64(ko_point + 0)),
+}
+
+
+def _ko_reader(ko_point: Any) -> Any:
+    if _is_absent(ko_point):
+        return _KO_POINTS["none"]
+    is_optional = isinstance(ko_point, types.Optional)
+    _expect_integers(ko_point=ko_point.type if is_optional else ko_point)
+    return _KO_POINTS["either" if is_optional else "number"]
 
 
 @_compiled
@@ -160,13 +174,14 @@ def _step(
     max_moves: Any = "auto",
     suicide: Any = False,
     out: Any = None,
+    ko_point: Any = None,
 ) -> Any:
     _expect_array("board", board, 2, types.int8)
     _expect_integers(player=player, action=action)
     _expect_integers(consecutive_passes=consecutive_passes, move_count=move_count)
     if not _is_absent(out):
         _expect_array("out", out, 2, types.int8, is_output=True)
-    play = _step_to_new if _is_absent(out) else _step_to_out
+    play, read_ko = _step_to_new if _is_absent(out) else _step_to_out, _ko_reader(ko_point)
     if isinstance(max_moves, str | types.Omitted):
         read_cap = _CAPS["auto"]
     elif isinstance(max_moves, types.UnicodeType | types.StringLiteral | types.NoneType):
@@ -184,17 +199,21 @@ def _step(
         max_moves: Any = "auto",
         suicide: Any = False,
         out: Any = None,
+        ko_point: Any = None,
     ) -> Any:
-        cap = read_cap(max_moves, board.size)
+        cap, ko = read_cap(max_moves, board.size), read_ko(ko_point)
         passes, count = np.int64(consecutive_passes), np.int64(move_count)
         counters_fit = min(cap, passes, count) >= 0 and max(passes, count) <= MAX_COUNT
-        if counters_fit and (player == 1 or player == -1) and not _is_oversized(board):
+        ko_allows = -1 <= ko < board.size and ko != action
+        if counters_fit and ko_allows and (player == 1 or player == -1) and not _is_oversized(board):
             after, captured = play(board, np.intc(player), np.intp(action), suicide, out)
             if captured >= 0:
                 passes = np.int64(passes + 1 if action == board.size else 0)
                 is_terminal = passes >= 2 or count + 1 >= cap
                 return after, -np.int64(player), np.int64(captured), passes, count + 1, is_terminal
-        raise _Refusal("step", board, player, action, consecutive_passes, move_count, max_moves, suicide, out)
+        raise _Refusal(
+            "step", board, player, action, consecutive_passes, move_count, max_moves, suicide, out, ko
+        )
 
     return implementation
 
@@ -214,11 +233,6 @@ _HISTORIES = {
     "board": _compiled(lambda history, board: _stack((history,), board)),
     "boards": _stack,
 }
-_KO_POINTS = {
-    "none": _compiled(lambda ko_point: -1),
-    "number": _compiled(lambda ko_point: np.int64(min(ko_point, MAX_COUNT))),
-    "either": _compiled(lambda ko_point: -1 if ko_point is None else np.int64(ko_point + 0)),
-}
 _MASKS = {
     True: _compiled(lambda out, length: np.empty(length, np.bool_)),
     False: _compiled(lambda out, length: out),
@@ -231,10 +245,7 @@ def _legal_mask(
 ) -> Any:
     if _is_omitted(history) and _is_omitted(ko_point):
         raise TypingError(str(ko_forgotten("legal_mask() needs history= or ko_point=")))
-    is_optional = isinstance(ko_point, types.Optional)
-    if not _is_absent(ko_point):
-        _expect_integers(ko_point=ko_point.type if is_optional else ko_point)
-    read_ko = _KO_POINTS["none" if _is_absent(ko_point) else "either" if is_optional else "number"]
+    read_ko = _ko_reader(ko_point)
     _expect_array("board", board, 2, types.int8)
     _expect_integers(player=player)
     if not _is_absent(out):

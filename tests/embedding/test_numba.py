@@ -134,7 +134,7 @@ def test_an_engine_that_stores_a_ko_point(compiled):
     def masks_after(board, actions):
         player, ko, masks = 1, None, np.empty((len(actions), board.size + 1), np.bool_)
         for move, action in enumerate(actions):
-            board, player, captured, _, _, _ = step(board, player, action)
+            board, player, captured, _, _, _ = step(board, player, action, ko_point=ko)
             ko = ko_point(board, action, captured)
             masks[move] = legal_mask(board, player, ko_point=ko)
         return masks
@@ -149,6 +149,12 @@ def test_an_engine_that_stores_a_ko_point(compiled):
     assert masks_after(empty, np.array([action for _, action in game.moves])).tolist() == expected
     with pytest.raises(ValueError, match="ko_point must be from 0 to 15"):
         numba.njit(lambda board: legal_mask(board, 1, ko_point=16))(empty)
+    barred = numba.njit(lambda board, ko: step(board, 1, 3, ko_point=ko)[0])
+    assert barred(empty, -1)[0, 3] == barred(empty, 2)[0, 3] == 1
+    with pytest.raises(compiled.IllegalMoveError, match="D4: ko"):
+        barred(empty, 3)
+    with pytest.raises(ValueError, match="ko_point must be from 0 to 15"):
+        barred(empty, 16)
     with pytest.raises(ValueError, match="left no stone"):
         numba.njit(lambda board: ko_point(board, 3, 1))(empty)
     with pytest.raises(numba.TypingError, match="history= or ko_point="):
