@@ -74,6 +74,10 @@ def _komis(komi: Any, count: int) -> Array:
 class Batch:
     """`count` games of one size and one set of rules, which a single call steps and encodes.
 
+    >>> batch = Batch(256, size=9)
+    >>> batch.step(batch.sample()).observation.shape
+    (256, 17, 9, 9)
+
     `komi` is one number, or one for each row. The plane options are those of `Board.observe`. A game that
     ends is scored by `Board.outcome`. With `autoreset`, its row starts a new one within that step. Results do
     not depend on `threads`. `seed` is for `sample`.

@@ -337,6 +337,9 @@ class Board(core.BoardCore):
     def outcome(self, dead: Iterable[Move] | None = None, seki: Iterable[Move] = ()) -> Outcome:
         """Return who wins and by how much, if the game ends here.
 
+        >>> print(Board.from_text(". X . O . .", komi=0.5).outcome())
+        W+1.5
+
         The rules say whether dead stones come off, and if so they are judged. A game that is over is then
         counted as it stands. One that stops short of its passes is first finished on a copy, and one with
         open borders gets an estimate. Give `dead` to name the dead yourself, and any board is counted as it

@@ -107,5 +107,12 @@ def test_an_editor_finds_the_core_s_docstrings_in_its_stubs(compiled, module):
 def test_help_starts_with_an_example_and_lists_play_as_the_board_s_own(go):
     text = pydoc.render_doc(go.Board, renderer=pydoc.plaintext)
     assert text.index(">>> board.play") < text.index(" play(self") < text.index("inherited from")
-    example = doctest.DocTestParser().get_doctest(go.Board.__doc__, {"Board": go.Board}, "Board", None, 0)
-    assert tuple(doctest.DocTestRunner().run(example)) == (0, 3)
+
+
+def test_the_examples_in_docstrings(go):
+    names = {name: getattr(go, name) for name in (*go.__all__, "sgf")}
+    methods = go.Board.play, go.Board.undo, go.Board.outcome
+    for call in (go.step, go.legal_mask, go.Board, *methods, go.Batch, go.sgf.loads):
+        example = doctest.DocTestParser().get_doctest(call.__doc__, names, call.__name__, None, 0)
+        failed, tried = doctest.DocTestRunner().run(example)
+        assert (failed, tried > 0) == (0, True), call.__name__

@@ -98,6 +98,9 @@ def step(
 ) -> Any:
     """Play one move on a plain array.
 
+    >>> step([[1, -1, 0]], BLACK, 2)
+    (array([[1, 0, 1]]), -1, 1, 0, 1, False)
+
     Returns `(board, player, captured, consecutive_passes, move_count, terminal)`: a new board of the same
     shape and dtype (or `out`, which may be `board` itself), the next player, the number of opposing stones
     captured, and the updated counters. `action` is `row * cols + col`, or `rows * cols` to pass.
@@ -184,6 +187,9 @@ def legal_mask(
     out: Mask | None = None,
 ) -> Mask:
     """Return which of the `rows * cols + 1` actions `player` may take. The last is the pass.
+
+    >>> legal_mask([[0, -1, 0, 0]], BLACK, ko_point=None).tolist()
+    [False, False, True, True, True]
 
     `history` is the board before the last move (simple ko), a sequence of earlier boards (positional
     superko) or None. A stone that would recreate one of them is masked; a pass never is.

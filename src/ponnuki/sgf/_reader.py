@@ -77,7 +77,12 @@ def _entries_below(folder: FilePath, encoding: str | None) -> Iterator[Entry]:
 
 
 def loads(data: bytes | str, /, *, encoding: str | None = None) -> Game:
-    """Return the first game in bytes or a string."""
+    """Return the first game in bytes or a string.
+
+    >>> game = sgf.loads("(;SZ[9]RE[W+R];B[ee];W[ce])")
+    >>> game.result, game.moves, game.board()["E5"]
+    ('W+R', [(1, 40), (-1, 38)], 1)
+    """
     return _game_or_raise(next(_entries_in_data(data, encoding)))
 
 

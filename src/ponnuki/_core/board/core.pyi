@@ -60,11 +60,18 @@ class BoardCore:
     def play(self, action: Move, player: SupportsIndex | None = None) -> int:
         """Make a move, and return the number of opposing stones that it captures.
 
+        >>> Board.from_text("X O .").play("C1")
+        1
+
         `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
         Raises IllegalMoveError, and then changes nothing.
         """
     def undo(self) -> int:
         """Take back the last move, and return its action. It raises IndexError if there is none.
+
+        >>> board = Board(3)
+        >>> board.play("B2"), board.undo(), board.move_count
+        (0, 4, 0)
 
         Everything is as it was before that move. Handicap stones and other starting stones stay.
         """

@@ -103,8 +103,8 @@ cdef Game* new_game(object shape, object rules, int handicap, long long cap) exc
     return game
 
 
-cdef int action_of_pair_or_vertex(const Chains* chains, object move) except -2:
-    """Return the action for the usual spellings of a point, or -1 to leave the rest to Python."""
+cdef int read_other_move(const Chains* chains, object move, str name) except -1:
+    """Return the action for a move that is not a plain integer. Python reads all but the usual spellings."""
     cdef long long row = -1, col = -1
     cdef Py_UCS4 character
     cdef Py_ssize_t place
@@ -117,16 +117,15 @@ cdef int action_of_pair_or_vertex(const Chains* chains, object move) except -2:
             character = (<str>move)[place]
             row = (10 * row) + (<int>character - ord("0")) if "0" <= character <= "9" else -MAX_SIDE
         row = chains.rows - row
-    return (row * chains.cols) + col if 0 <= row < chains.rows and 0 <= col < chains.cols else -1
+    if 0 <= row < chains.rows and 0 <= col < chains.cols:
+        return (row * chains.cols) + col
+    return coordinates.to_action(move, (chains.rows, chains.cols), name)
 
 
 cdef inline int read_move(BoardCore board, object move, str name="action") except -1:
     cdef Chains* chains = &game_of(board).chains
     cdef long long action = plain_integer(move)
-    if 0 <= action <= chains.area:
-        return action
-    action = action_of_pair_or_vertex(chains, move)
-    return action if action >= 0 else coordinates.to_action(move, (chains.rows, chains.cols), name)
+    return action if 0 <= action <= chains.area else read_other_move(chains, move, name)
 
 
 cdef inline int apply_events(Game* game, const int32_t[::1] packed) except -1:
@@ -222,6 +221,9 @@ cdef class BoardCore:
     def play(self, action, player=None):
         """Make a move, and return the number of opposing stones that it captures.
 
+        >>> Board.from_text("X O .").play("C1")
+        1
+
         `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
         Raises IllegalMoveError, and then changes nothing.
         """
@@ -241,6 +243,10 @@ cdef class BoardCore:
 
     def undo(self):
         """Take back the last move, and return its action. It raises IndexError if there is none.
+
+        >>> board = Board(3)
+        >>> board.play("B2"), board.undo(), board.move_count
+        (0, 4, 0)
 
         Everything is as it was before that move. Handicap stones and other starting stones stay.
         """
