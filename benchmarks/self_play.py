@@ -22,6 +22,7 @@ from benchmarks.search import free_evaluator, mid_games, searching
 
 _GAMES, _SIMULATIONS, _FAST_SIMULATIONS, _FULL_SHARE = 256, 600, 100, 0.25
 _MAX_MOVES = 60
+_TRIAL_TURNS = 9
 _KATAGO_SETTINGS = """
 debugSkipNeuralNet = true
 rules = tromp-taylor
@@ -86,18 +87,23 @@ def with_lead_and_ownership(boards: list[Any], simulations: int) -> Contestant:
     )
 
 
-def steady(name: str, size: int, simulations: int, sleep: float = 0, **options: Any) -> Contestant:
-    """A run that is past its start. Its evaluator takes `sleep` seconds for each leaf."""
-    answer = free_evaluator((size * size) + 1, 2)
+def at_every_stage(games: list[Game]) -> list[Any]:
+    """A leaf costs less in the opening, so a run that has just begun would flatter the search."""
+    shares = np.random.default_rng(0).random(_GAMES)
+    chosen = zip(shares, itertools.cycle(games))
+    return [game.board(moves=int(share * len(game.actions))) for share, game in chosen]
+
+
+def steady(name: str, starts: list[Any], simulations: int, sleep: float = 0, **options: Any) -> Contestant:
+    """A run whose games are at every stage. Its evaluator takes `sleep` seconds for each leaf."""
+    answer, boards = free_evaluator(starts[0].pass_action + 1, 2), itertools.cycle(starts)
 
     def evaluate(leaves: Any) -> tuple[Any, Any]:
         if sleep:
             time.sleep(sleep * len(leaves))
         return answer(leaves)
 
-    games = ponnuki.search.self_play(
-        evaluate, ponnuki.Board(size).copy, simulations=simulations, seed=0, **options
-    )
+    games = ponnuki.search.self_play(evaluate, boards.__next__, simulations=simulations, seed=0, **options)
     evaluations = 2 * options["games"] * (simulations + 1)
     games.play(evaluations=evaluations)
 
@@ -111,11 +117,22 @@ def steady(name: str, size: int, simulations: int, sleep: float = 0, **options: 
     )
 
 
-def overlapping(size: int, simulations: int, search_seconds: float) -> list[Contestant]:
-    """The floor is the time that the evaluator alone takes, so it over ours is the share that it is busy."""
+def overlapping(starts: list[Any], simulations: int, search_seconds: float) -> list[Contestant]:
+    """The floor is the time that the evaluator alone takes, so it over ours is the share that it is busy.
+
+    A sleep overruns, and the search is slower on a core that has slept. So a trial with no overlap sets the
+    sleep, such that the evaluator's time is 1.5 times the search's.
+    """
     sleep, batch_size = 1.5 * search_seconds, _GAMES // 2
-    ours = steady(OURS, size, simulations, sleep, games=_GAMES, batch_size=batch_size)
-    in_turns = steady("itself with no overlap", size, simulations, sleep, games=batch_size)
+    trial, trial_sleeps = steady("", starts, simulations, sleep, games=batch_size), []
+    for _ in range(_TRIAL_TURNS):
+        before, after = trial.run()
+        wanted = 1.5 * (after.search_seconds - before.search_seconds)
+        taken = after.evaluator_seconds - before.evaluator_seconds
+        trial_sleeps.append(sleep + ((wanted - taken) / trial.units))
+    sleep = float(np.median(trial_sleeps))
+    ours = steady(OURS, starts, simulations, sleep, games=_GAMES, batch_size=batch_size)
+    in_turns = steady("itself with no overlap", starts, simulations, sleep, games=batch_size)
 
     def evaluate_alone() -> None:
         for _ in range(20):
@@ -162,12 +179,13 @@ def run(games: dict[int, list[Game]]) -> Iterator[Result]:
     yield race("`self_play`, 9x9", "simulation", [ours, plain])
     for size, simulations in ((9, 32), (19, 100)):
         work = f"`self_play`, {size}x{size}, {simulations} simulations"
+        starts = at_every_stage(games[size])
         with katago_searching(size, simulations) as katago:
-            alone = race(work, "leaf", [steady(OURS, size, simulations, games=_GAMES), katago])
+            alone = race(work, "leaf", [steady(OURS, starts, simulations, games=_GAMES), katago])
         yield alone
         contestants = [
-            steady(name, size, simulations, games=_GAMES, threads=threads)
+            steady(name, starts, simulations, games=_GAMES, threads=threads)
             for name, threads in ((OURS, 2), ("itself on one thread", 1))
         ]
         yield race(f"{work}, two threads", "leaf", contestants)
-        yield race(f"{work}, a slow evaluator", "leaf", overlapping(size, simulations, alone.seconds[OURS]))
+        yield race(f"{work}, a slow evaluator", "leaf", overlapping(starts, simulations, alone.seconds[OURS]))
