@@ -74,12 +74,12 @@ class Outcome:
 
         It takes `labels`, `marks`, `caption`, `crop`, `style`, `size` and `coordinates`, as a board does.
         """
-        from ponnuki._diagrams.svg import render_count
+        from ponnuki._diagrams import svg
 
         totals = f"Black {self.black.total:g}, White {self.white.total:g}"
         caption = f"{'An estimate: ' * self.is_estimate}{self} ({totals})"
         drawn = {"caption": str(self), "ownership": None} if self.resigned else {"caption": caption}
-        return render_count(self, drawn | options)
+        return svg.render_count(self, drawn | options)
 
     def _repr_svg_(self) -> str:
         return str(self.to_svg())

@@ -60,7 +60,7 @@ def imports_in(text):
     loads the code that draws it on first use.
     """
     text = text.replace("\n    from ponnuki._backend import core\n", "\n")
-    text = text.replace("\n        from ponnuki._diagrams import figures, svg\n", "\n")
+    text = text.replace("\n        from ponnuki._diagrams import svg\n", "\n")
     for module, names in re.findall(r"(?m)^ *from ponnuki(\S*) c?import (\([^)]*\)|[^#\n]*)", text):
         yield from (f"{module}.{name}".strip(".") for name in re.findall(r"(?<!as )\b(?!as )\w+", names))
     yield from (module or "__init__" for module in re.findall(r"(?m)^ *c?import ponnuki\.?(\S*)", text))

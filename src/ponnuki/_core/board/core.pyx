@@ -221,7 +221,7 @@ cdef class BoardCore:
     def play(self, action, player=None):
         """Make a move, and return the number of opposing stones that it captures.
 
-        >>> Board.from_text("X O .").play("C1")
+        >>> Board.from_text(". X O .").play("D1")
         1
 
         `action` may also be `(row, col)`, a vertex such as "D4", or "pass". `player` moves out of turn.
