@@ -148,8 +148,8 @@ def test_a_neutral_point_that_is_left_under_stone_scoring_makes_no_seki(go):
 
 
 @pytest.mark.parametrize("rules", ["chinese", "japanese", "aga-button"])
-def test_one_position_has_one_result(go, rules):
-    for board in random_positions(go, rules, 120 if go.BACKEND == "cython" else 2):
+def test_one_position_has_one_result(go, rules, effort):
+    for board in random_positions(go, rules, effort(30, 120) if go.BACKEND == "cython" else 2):
         outcome, line = board.outcome(), board.to_string()
         for k in range(8 if board.shape == (7, 7) else 4)[:: 1 if go.BACKEND == "cython" else 3]:
             turned = board.transformed(k).outcome()

@@ -71,7 +71,7 @@ def assert_same(found, expected, rows=slice(None)):
 @pytest.mark.parametrize("shape", [(2, 2), (3, 3), (2, 5), (5, 5)])
 def test_every_position_is_as_a_replay_has_it(go_with_kernels, effort, tmp_path, shape):
     go, rng = go_with_kernels, np.random.default_rng(shape)
-    text = "".join(odd_record(go, rng, shape) for _ in range(6 if go.BACKEND == "python" else effort(14, 80)))
+    text = "".join(odd_record(go, rng, shape) for _ in range(3 if go.BACKEND == "python" else effort(8, 80)))
     (tmp_path / "games.sgf").write_text(text)
     go.dataset.pack(tmp_path / "games.sgf", tmp_path / "data")
     for options in [

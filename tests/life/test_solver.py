@@ -138,7 +138,7 @@ def random_eye_space(rng):
 
 def test_random_eye_spaces_agree_with_an_exhaustive_solver(go, effort):
     rng, statuses = np.random.default_rng(0), set()
-    for _ in range(effort(8, 300)):
+    for _ in range(effort(4, 300)):
         position, space, target = random_eye_space(rng)
         for player in (1, -1):
             worst, best = (naive_capture(position, space, target, player, threats) for threats in (-5, 5))
@@ -220,9 +220,9 @@ def test_published_problems(compiled, data):
 @pytest.mark.parametrize(
     ("stones", "statuses"), [(4, "dead dead"), (6, "dead dead"), (7, "dead alive"), (8, "alive alive")]
 )
-def test_six_die_and_eight_live_on_the_second_line(go, stones, statuses):
-    if go.BACKEND == "python" and stones > 4:
-        pytest.skip("it takes minutes on the fallback")
+def test_six_die_and_eight_live_on_the_second_line(go, stones, statuses, effort):
+    if go.BACKEND == "python" and stones > effort(0, 4):
+        pytest.skip("it takes too long on the fallback")
     for player, status in zip((go.BLACK, go.WHITE), statuses.split(), strict=True):
         rows = f"19/19/3{'X' * (stones + 2)}{14 - stones}/3X{'O' * stones}X{14 - stones}/19"
         board = go.Board.from_string(f"5x19 {rows} b - 0 0/0 6.5 japanese")

@@ -58,15 +58,12 @@ def public_names(go):
 
 def test_every_public_name_is_documented(go):
     """A name counts only where it is code: at the start of a code span or a line, or after a dot."""
-    pages = [page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md")]
-
-    def has(page, word):
-        return re.search(rf"(?m)(?:(?:^|[ (])`|\w\.){word}[`(]|^{word}\(", page)
-
+    code = re.compile(r"(?m)(?:(?:^|(?<=[ (]))`|(?<=\w)\.)(\w+)(?=[`(])|^(\w+)\(")
+    pages = [{*map("".join, code.findall(page.read_text("utf-8")))} for page in (ROOT / "docs").glob("*.md")]
     for name, value in public_names(go):
         owner, _, member = name.rpartition(".")
         is_in_module = owner.startswith("ponnuki")
-        assert any(has(page, member) and (is_in_module or has(page, owner)) for page in pages), name
+        assert any(member in page and (is_in_module or owner in page) for page in pages), name
         if callable(value) or inspect.isdatadescriptor(value):
             assert inspect.getdoc(value), name
 

@@ -183,9 +183,8 @@ def test_threads_that_share_values_or_have_their_own_players_get_one_thread_s_an
     def work(_):
         stepped = compiled.step(stack, compiled.BLACK, 0)[0]
         move = compiled.search.TreeSearch(30, seed=0).choose(board)
-        return repr(
-            (board.outcome() == outcome, board.solve("B3"), board.rules.to_katago(), stepped.sum(), move)
-        )
+        solution = board.solve("B3", max_nodes=5000)
+        return repr((board.outcome() == outcome, solution, board.rules.to_katago(), stepped.sum(), move))
 
     assert set(in_threads(work)) == {work(None)}
 

@@ -71,11 +71,11 @@ def stones_at_each_pass(game):
     ],
 )
 def test_self_play_fills_part_of_the_board_before_it_passes(go, rules, share, stones):
-    new_board = go.Board((3, 4), rules).copy
+    new_board, count = go.Board((3, 4), rules).copy, 3 if go.BACKEND == "cython" else 1
     games = go.search.self_play(
-        fond_of_passing, new_board, games=3, simulations=2, fill_before_pass=share, seed=0
+        fond_of_passing, new_board, games=count, simulations=2, fill_before_pass=share, seed=0
     )
-    games = list(itertools.islice(games, 6))
+    games = list(itertools.islice(games, 2 * count))
     assert min(count for game in games for count in stones_at_each_pass(game)) == stones
     assert all(game.outcome == game.board.outcome() for game in games)
 

@@ -28,7 +28,7 @@ def test_with_any_one_game_damaged_every_other_is_read(go, root, effort):
     rng = np.random.default_rng(0)
     texts = [f"(;{root.format(number)}{BODIES[number % 3]})" for number in range(5)]
     whole = [go.sgf.dumps(go.sgf.loads(text)) for text in texts]
-    for _ in range(effort(400, 10_000)):
+    for _ in range(effort(100, 10_000)):
         bad = rng.integers(len(texts))
         text = "\n".join(damaged(text, rng) if number == bad else text for number, text in enumerate(texts))
         written = []

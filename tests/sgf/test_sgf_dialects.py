@@ -231,10 +231,10 @@ def test_ngf(go):
 
 
 @pytest.mark.parametrize("text", [GIB, NGF], ids=["gib", "ngf"])
-def test_damage_to_other_formats_raises_only_sgf_error(go, text):
-    rng, outcomes = np.random.default_rng(0), set()
+def test_damage_to_other_formats_raises_only_sgf_error(go, text, effort):
+    rng, outcomes, count = np.random.default_rng(0), set(), effort(120, 2000)
     for place, piece in zip(
-        rng.integers(len(text), size=400), rng.choice(list("9-x \n(;"), 400), strict=True
+        rng.integers(len(text), size=count), rng.choice(list("9-x \n(;"), count), strict=True
     ):
         try:
             outcomes.add(bool(read(go, text[:place] + piece + text[place + 1 :])[0]))

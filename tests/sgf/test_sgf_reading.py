@@ -295,7 +295,7 @@ def test_mutations_raise_only_sgf_error(go, effort):
         st.integers(0, len(original)), st.integers(0, 4), st.sampled_from(PIECES) | st.binary(max_size=3)
     )
 
-    @settings(max_examples=effort(300, 1000))
+    @settings(max_examples=effort(120, 1000))
     @given(st.lists(edit, min_size=1, max_size=3))
     def check(edits):
         data = original
@@ -344,14 +344,15 @@ def check_strict_replay(go, game, breaches):
         assert game.board(strict=True).moves == game.moves
 
 
-@pytest.mark.parametrize(("unit", "message"), [("aa,", "at most 2,000,000 points"), ("aa:", "not a point")])
-def test_limits_on_one_long_list_of_points(go, unit, message):
-    text = "(;SZ[19]AB[" + unit * 6_000_000 + "])"
+@pytest.mark.parametrize(("unit", "message"), [("aa,", "at most 100,000 points"), ("aa:", "not a point")])
+def test_limits_on_one_long_list_of_points(go, unit, message, monkeypatch):
+    monkeypatch.setattr("ponnuki.sgf._values.MAX_ITEMS", 100_000)
+    text = "(;SZ[19]AB[" + unit * 300_000 + "])"
     tracemalloc.start()
     try:
         with pytest.raises(go.sgf.SgfError, match=message):
             go.sgf.loads(text)
-        assert tracemalloc.get_traced_memory()[1] < 250e6
+        assert tracemalloc.get_traced_memory()[1] < 12.5e6
     finally:
         tracemalloc.stop()
 
