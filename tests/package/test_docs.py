@@ -51,7 +51,7 @@ def test_doctests(go, page, needed, text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"ponnuki": go, "np": np} if needed else {}
     test = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
-    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0
+    assert doctest.DocTestRunner().run(test).failed == 0
 
 
 def test_the_random_game(go):
@@ -85,4 +85,4 @@ def test_the_commands_in_the_manual(go, tmp_path):
     assert len(sessions) >= 5
     for arguments, expected in sessions:
         output = run_python("-m", "ponnuki", *arguments.split(), cwd=tmp_path).stdout.replace("\\", "/")
-        assert doctest.OutputChecker().check_output(expected, output, doctest.ELLIPSIS), output
+        assert output == expected

@@ -1,6 +1,5 @@
 """The guides: their code runs from top to bottom, and prints what they show."""
 
-import doctest
 import re
 import shutil
 
@@ -33,4 +32,4 @@ def test_a_guide(go, guide, tmp_path, monkeypatch, capsys, request):
     for code, expected in blocks:
         exec(compile(code, guide.name, "exec"), names)
         printed = capsys.readouterr().out
-        assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
+        assert printed == expected

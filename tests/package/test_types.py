@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from helpers import run_python
+from helpers import ROOT, run_python
 
 PROGRAM = """
 from typing import assert_type
@@ -38,3 +38,16 @@ def test_mypy_knows_the_results_and_refuses_misspelt_options(compiled, tmp_path)
     ).stdout
     wrong = {number for number, line in enumerate(PROGRAM.splitlines(), 1) if line.endswith("# wrong")}
     assert set(map(int, re.findall(r"program.py:(\d+): error", output))) == wrong, output
+
+
+def test_the_guides_pass_a_type_checker(compiled, tmp_path):
+    pytest.importorskip("mypy")
+    for guide in (ROOT / "docs" / "guides").glob("*.md"):
+        code = "\n".join(re.findall(r"(?s)```python\n(.*?)```", guide.read_text("utf-8")))
+        (tmp_path / f"guide_{guide.stem.replace('-', '_')}.py").write_text(code, "utf-8")
+    # Only ponnuki's and NumPy's types are in question, and the others take long to read.
+    others = ",".join(f"{name}.*" for name in ("torch", "jax", "dask", "distributed", "matplotlib", "pandas"))
+    (tmp_path / "mypy.ini").write_text(f"[mypy]\n[mypy-{others}]\nfollow_imports = skip\n")
+    options = ["--check-untyped-defs", "--ignore-missing-imports", "--follow-imports=silent"]
+    checked = run_python("-m", "mypy", *options, ".", cwd=tmp_path)
+    assert checked.stdout.startswith("Success"), checked.stdout
