@@ -86,7 +86,9 @@ def area_score(board: Any, komi: Any = 0.0) -> Any:
 class _Refusal(Exception):
     """Raised by compiled code with a call's arguments. It turns into that call's error from Python."""
 
-    def __new__(cls, name: str, *arguments: Any) -> Any:
+    def __new__(cls, name: str | Exception, *arguments: Any) -> Any:
+        if isinstance(name, Exception):  # under a debugger, Python passes that error through here again
+            return name
         try:
             globals()[name](*arguments)
         except Exception as error:

@@ -1,5 +1,6 @@
 import importlib
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -87,6 +88,19 @@ def test_errors_match_the_python_functions(compiled, jitted):
             from_numba(*arguments)
         assert vars(found.value) == vars(expected.value)
     assert board.tolist() == [[0, -1, 0]]
+
+
+def test_errors_are_the_same_under_a_debugger(compiled, jitted):
+    def trace(frame, event, argument):
+        return trace
+
+    earlier = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        with pytest.raises(compiled.IllegalMoveError, match="occupied"):
+            (lambda: jitted.plain_step(np.ones((1, 2), np.int8), 1, 0))()
+    finally:
+        sys.settrace(earlier)
 
 
 def test_wrong_types_are_refused_when_compiling(compiled, jitted):
