@@ -1,7 +1,7 @@
 """Plants faults in Python files with cosmic-ray, one at a time, and lists those that no test notices.
 
 It works on a copy of the checkout, whose core must have been built in place. The suite first runs once, to
-learn which tests reach which lines. Each mutant then meets only those tests, the quickest first.
+learn which tests reach which lines. Each mutant then meets those tests first, until its time is up.
 """
 
 from __future__ import annotations
@@ -45,7 +45,6 @@ class Mutant(NamedTuple):
     line: int
     operator: Any
     occurrence: int
-    runs_on_import: bool
 
 
 def mutants_by_place(path: Path) -> list[list[Mutant]]:
@@ -57,17 +56,8 @@ def mutants_by_place(path: Path) -> list[list[Mutant]]:
             found = ((node, span) for node in nodes for span in operator.mutation_positions(node))
             for occurrence, (node, span) in enumerate(found):
                 if not is_in_annotation(node):
-                    mutant = Mutant(path, span[0][0], operator, occurrence, not is_in_function_body(node))
-                    places.setdefault(span, []).append(mutant)
+                    places.setdefault(span, []).append(Mutant(path, span[0][0], operator, occurrence))
     return list(places.values())
-
-
-def is_in_function_body(node: Any) -> bool:
-    while node.parent is not None:
-        if node.parent.type == "funcdef" and node is node.parent.children[-1]:
-            return True
-        node = node.parent
-    return False
 
 
 def is_in_annotation(node: Any) -> bool:
@@ -104,12 +94,22 @@ def survey(checkout: Path, folder: Path, jobs: int) -> None:
 
 
 def tests_for(mutant: Mutant, folder: Path, seconds: float) -> list[str]:
-    """Return the quickest tests that reach a mutant's line, or its file if that line runs on import."""
+    """Return the tests that fit in the time, with those first that are likeliest to notice a mutant.
+
+    Coverage misses a line that runs on import, in a subprocess, under Numba or behind a cache. So the tests
+    that reach the line are followed by their neighbours, and then by any others.
+    """
     (data := coverage.CoverageData(str(folder / "lines"))).read()
     by_line, times = data.contexts_by_lineno(mutant.path.as_posix()), test_times(folder)
-    reaching = set() if mutant.runs_on_import else set(by_line.get(mutant.line, ())) - {""}
-    contexts = reaching or set().union(*by_line.values())
-    tests = sorted({context.rpartition("|")[0] for context in contexts} & times.keys(), key=times.__getitem__)
+    in_the_file = {context.rpartition("|")[0] for contexts in by_line.values() for context in contexts}
+    on_the_line = {context.rpartition("|")[0] for context in by_line.get(mutant.line, ())}
+    modules = {test.partition("::")[0] for test in on_the_line - {""} or in_the_file}
+
+    def rank(test: str) -> tuple[bool, bool, bool, float]:
+        is_a_neighbor = test.partition("::")[0] in modules
+        return test not in on_the_line, not is_a_neighbor, test not in in_the_file, times[test]
+
+    tests = sorted(times, key=rank)
     return [test for test in tests if (seconds := seconds - times[test]) > 0 or test == tests[0]]
 
 
@@ -130,14 +130,12 @@ def survivor(mutant: Mutant, checkout: Path, folder: Path, seconds: float) -> st
         copy = copy_checkout(checkout, Path(temporary, "copy"))
         (copy / mutant.path).write_text(after, "utf-8")
         (copy / "chosen").write_text("\n".join(tests), "utf-8")
+        command, limit = [*PYTEST, "-x", "@chosen"], 20 + (2 * seconds)
         try:
-            command, environment = [*PYTEST, "-x", "@chosen"], environment_for(copy)
-            if (
-                tests
-                and subprocess.run(
-                    command, cwd=copy, env=environment, capture_output=True, timeout=10 + (2 * seconds)
-                ).returncode
-            ):
+            run = subprocess.run(
+                command, cwd=copy, env=environment_for(copy), capture_output=True, timeout=limit
+            )
+            if run.returncode:
                 return None
         except subprocess.TimeoutExpired:
             return None
