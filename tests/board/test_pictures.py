@@ -176,3 +176,52 @@ def test_small_conveniences(go, tmp_path):
         go.Board.from_text(go.Board(3).to_string())
     with pytest.raises(ValueError, match=r"player"):
         go.Board(3).play((-1, 4))
+
+
+def test_the_gallery_shows_what_is_drawn_today(compiled, monkeypatch):
+    """After a change to the drawing, run scripts/draw_gallery.py and look at the pictures."""
+    monkeypatch.chdir(ROOT)
+    names, page = {}, (ROOT / "docs" / "gallery.md").read_text("utf-8")
+    blocks = re.findall(r"(?s)```python\n(.*?)\n```(?:\n\n!\[[^]]*\]\((\S+)\))?", page)
+    for code, picture in blocks:
+        if "analysis" not in picture:  # a search's numbers depend on the processor's rounding
+            statements, _, expression = code.rpartition("\n") if picture else (code, "", "")
+            exec(statements, names)
+            if picture:
+                assert f"{eval(expression, names)._repr_svg_()}\n" == (ROOT / "docs" / picture).read_text(
+                    "utf-8"
+                )
+    assert len(blocks) > 8
+
+
+def test_the_discs_of_an_analysis(go):
+    visits = [2_500_000, 999_500, 625_000, 10_000, 9999, 0, 5]
+    moves = [
+        go.gtp.Candidate(action=point, visits=count, win_rate=0.123) for point, count in enumerate(visits)
+    ]
+
+    def parts(kind, **options):
+        picture = go.Board((2, 6)).to_svg(analysis=go.gtp.Analysis(moves), crop=("A2", "F2"), **options)
+        return ElementTree.fromstring(picture).findall(f"*[@class='{kind}']")
+
+    assert [text.text for text in parts("visits")] == ["2.5M", "1.0M", "625k", "10k", "9999", "0"]
+    hues = [f"hsl({hue},70%,68%)" for hue in (76, 60, 8, 8, 0)]
+    assert [disc.get("fill") for disc in parts("candidate")] == ["#6fdcf0", *hues]
+    assert [disc.get("fill") for disc in parts("candidate", style="print")] == ["#c0c0c0", *["#e8e8e8"] * 5]
+    disc, rate, count = (parts(kind)[1] for kind in ("candidate", "win-rate", "visits"))
+    places = [disc.get(name) for name in ("cx", "cy", "r")], (rate.get("x"), rate.get("y")), count.get("y")
+    assert (places, rate.text) == ((["58", "34", "11.3"], ("58", "34"), "41.5"), "12.3")
+
+
+def test_an_analysis_keeps_its_own_point_of_view(go):
+    board, shown = go.Board((1, 2)), go.Board((1, 2))
+    board.player = go.WHITE
+    analysis = go.gtp.Analysis(ownership=np.ones((1, 2)), board=board)
+    assert shown.to_svg(analysis=analysis) == shown.to_svg(ownership=-np.ones((1, 2)))
+
+
+def test_a_solution_s_caption_says_why_and_who(go):
+    ko = go.Board.from_text(". . . O X .\n. O O O X .\nO O X X X .\nX X X . . .\n" + ". . . . . .\n" * 3)
+    notes = ElementTree.fromstring(ko.solve().to_svg()).findall("*[@class='note']")
+    assert " ".join(note.text for note in notes).endswith("ko, and White must find the first threat")
+    assert "(budget)" in ko.solve(max_nodes=1).to_svg()
