@@ -40,6 +40,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--thorough", action="store_true", help="run the exhaustive and random tests at full size"
     )
+    parser.addoption("--store-answers", action="store_true", help="accept new answers of the heuristics")
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -71,6 +71,21 @@ def random_board(go, rng, size, moves, rules="chinese-ogs", eyes=False):
     return board
 
 
+def random_fight(go, rng):
+    """Return a corner of random stones behind a black wall."""
+    rows, cols = int(rng.integers(2, 4)), int(rng.integers(4, 7))
+    while True:
+        stones = np.zeros((7, 9), np.int8)
+        stones[: rows + 1, : cols + 1] = 1
+        stones[:rows, :cols] = rng.choice([0, 1, -1], (rows, cols), p=[0.33, 0.1, 0.57])
+        try:
+            board = go.Board.from_array(stones, int(rng.choice([1, -1])), "japanese")
+        except ValueError:  # a chain has no liberty
+            continue
+        if (stones == -1).any():
+            return board, int(rng.choice(np.flatnonzero(stones == -1)))
+
+
 def run_python(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import COLORS, json_lines
+from helpers import COLORS, json_lines, random_fight
 
 
 def drawn(go, rows, player="X", size=9):
@@ -171,21 +171,6 @@ def test_a_status_comes_with_its_first_move_however_tight_the_budget(go):
 def test_the_first_move_does_not_take_a_ko_for_nothing(go):
     board = drawn(go, ".XO XOOXX .OXX OOX .XX .X", "O")
     assert board.vertex(board.solve("B8").line[0]) == "A7"
-
-
-def random_fight(go, rng):
-    """Return a corner of random stones behind a black wall."""
-    rows, cols = int(rng.integers(2, 4)), int(rng.integers(4, 7))
-    while True:
-        stones = np.zeros((7, 9), np.int8)
-        stones[: rows + 1, : cols + 1] = 1
-        stones[:rows, :cols] = rng.choice([0, 1, -1], (rows, cols), p=[0.33, 0.1, 0.57])
-        try:
-            board = go.Board.from_array(stones, int(rng.choice([1, -1])), "japanese")
-        except ValueError:  # a chain has no liberty
-            continue
-        if (stones == -1).any():
-            return board, int(rng.choice(np.flatnonzero(stones == -1)))
 
 
 def test_the_status_holds_all_along_the_line(go, effort):
