@@ -164,3 +164,15 @@ def test_a_line_keeps_the_result(compiled):
     for board, line in zip(boards, lines, strict=True):
         again = compiled.Board.from_string(line)
         assert (again.result(), again.to_string()) == (board.result(), line)
+
+
+def test_what_depends_on_the_size_takes_rows_and_columns_apart(go):
+    assert go.Board((2, 5), max_moves="auto").max_moves == 20
+    assert go.Board.from_events([], (5, 2), max_moves="auto").max_moves == 20
+    assert [len(line) for line in str(go.Board((1, 26))).splitlines()] == [1 + (26 * 3)] * 2
+    assert [len(line) for line in str(go.Board((10, 25))).splitlines()] == [2 + (25 * 2)] * 11
+    assert go.Board(2).to_svg(numbers=(1, 1)) == go.Board(2).to_svg()
+
+
+def test_what_katago_s_json_leaves_out_is_as_in_tromp_taylor(go):
+    assert go.Rules.named("{}") == go.Rules.named("tromp-taylor")

@@ -1,5 +1,7 @@
+import io
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -101,6 +103,18 @@ def test_dataset_counts_the_games_with_no_result(cli, tmp_path):
         ("gtp --rules tibetan", 2, "must be one of"),
         ("match a b --size 26", 1, "at most 25"),
         ("match a b --timeout 0", 2, "positive"),
+        ("dataset records", 2, "required: -o"),
+        ("dataset records -o data --shards --ownership", 1, "--ownership is for packed games"),
+        ("score records --komi inf", 2, "finite number"),
+        ("score records --svg missing/a.svg", 1, "a folder that exists"),
+        ("show records/ko.sgf --moves 2-1", 2, "a first and a last move"),
+        ("show missing.sgf --game 2", 1, "No such file"),
+        ("show records/ko.sgf --game 2", 1, "at most 1,"),
+        ("match a b --time 1000001", 2, "at most 1000000"),
+        ("match a b --handicap 1", 1, "0, or from 2 to 9"),
+        ("match a b --size 5 --handicap 2", 1, "must be 0 on this board"),
+        ("match a b --handicap 2 --openings records/ko.sgf", 1, "cannot be used together"),
+        ("match a b --overtime-stones 2", 1, "needs --overtime"),
         ("match no-such-engine b", 1, "cannot start no-such-engine"),
     ],
 )
@@ -447,3 +461,39 @@ def test_a_match_refuses_what_it_could_not_record_or_start(cli):
     for name in ("", "a\udcff"):
         assert "printable" in cli("match", ENGINE, ENGINE, "--names", name, "b")[2]
     assert "'x" in cli("match", "'x", ENGINE)[2]
+
+
+def test_an_engine_that_refuses_the_game_ends_the_match(cli):
+    answer = "print('? no' if 'boardsize' in line else '= ', end='\\n\\n', flush=True)"
+    Path("refuser.py").write_text(f"import sys\nfor line in sys.stdin: {answer}")
+    status, _, err = cli("match", *[shlex.join([sys.executable, "-S", "refuser.py"])] * 2)
+    assert (status, "Black's engine refused boardsize 9" in err) == (1, True)
+
+
+def test_a_resigned_game_s_count_is_an_estimate_even_with_closed_borders(cli):
+    Path("resigned.sgf").write_text("(;SZ[4:1]RE[B+R]AB[ba]AW[ca];B[];W[])")
+    summary = json.loads(cli("score", "resigned.sgf", "--json")[1])
+    assert (summary["estimated"], summary["finished"]) == (True, False)
+
+
+def test_replay_lists_five_breaches_and_counts_the_rest(cli):
+    Path("bad.sgf").write_text(f"(;SZ[3];B[aa]{';W[aa];B[aa]' * 4})")
+    assert cli("replay", "bad.sgf")[1].endswith("move 6 (occupied), and 3 more\n")
+
+
+@pytest.mark.parametrize(("option", "name"), [("--random", "ponnuki-random"), ("--simulations=1", "ponnuki")])
+def test_the_engine_passes_rather_than_fill_its_eyes(cli, monkeypatch, option, name):
+    monkeypatch.setattr("sys.stdin", io.StringIO("name\nboardsize 3 1\nplay b B1\ngenmove b\n"))
+    assert cli("gtp", option)[1].split() == ["=", name, "=", "=", "=", "pass"]
+
+
+def test_the_defaults_that_the_help_names_are_the_real_ones(cli):
+    from ponnuki.cli import _parser
+
+    checked = 0
+    for command in ("dataset a -o b", "gtp", "match a b"):
+        defaults, text = vars(_parser().parse_args(command.split())), cli(command.split()[0], "--help")[1]
+        for option, shown in re.findall(r"\n  --(\S+) [A-Z]\s[^\n]*?(?:\(|default: )([\d.]+)\)?(?=\n)", text):
+            assert defaults[option.replace("-", "_")] in (None, float(shown)), option
+            checked += 1
+    assert checked >= 8

@@ -94,3 +94,12 @@ def test_nonsense_with_right_checksums_stays_within_bounds(go, folder, encoding)
             assert 0 <= actions.min() <= actions.max() <= 9
             refused -= 1
     assert 10 < refused < (55 if go.BACKEND == "python" else 380)
+
+
+def test_an_index_from_a_newer_release_is_not_called_damaged(go, folder, monkeypatch):
+    monkeypatch.setattr(go.dataset._store, "_PAUSES", [0])
+    index = bytearray((folder / "3x3.index").read_bytes())
+    index[len(go.dataset._store._MAGIC)] = 9
+    (folder / "3x3.index").write_bytes(index)
+    with pytest.raises(ValueError, match="has format 9"):
+        go.dataset.open(folder)

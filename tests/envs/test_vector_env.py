@@ -193,3 +193,26 @@ def test_the_other_autoreset_modes_match_gymnasium_s_own(go, mode, player):
                 ours.step(actions)
             assert np.array_equal(*(env.reset(options={"reset_mask": ended})[0] for env in (ours, theirs)))
     assert endings > 5
+
+
+@pytest.mark.parametrize("make", ["gymnasium_env", "vector_env"])
+def test_the_human_mode_prints_each_step_and_opponents_are_checked(go, capsys, make):
+    count, action = ([2], [0, 0]) if make == "vector_env" else ([], 0)
+    with pytest.raises(TypeError, match="opponent must be a function"):
+        getattr(go.envs, make)(*count, 2, 3)
+    env = getattr(go.envs, make)(*count, 2, lambda board: "pass", render_mode="human")
+    env.reset()
+    env.step(action)
+    assert capsys.readouterr().out.count("2 X .") == max([1, *count])
+
+
+def test_a_reset_mask_is_checked_and_leaves_other_ended_games_on_show(go):
+    env = go.envs.vector_env(2, 2, lambda board: "pass", autoreset_mode="Disabled")
+    with pytest.raises(Exception, match="for all the rows"):
+        env.reset(options={"reset_mask": np.array([True, False])})
+    with pytest.raises(ValueError, match="an array of 2 bools"):
+        env.reset(options={"reset_mask": [True, False]})
+    env.reset()
+    env.step([4, 4])
+    masks = env.reset(options={"reset_mask": np.array([True, False])})[1]["action_mask"]
+    assert (masks.tolist(), env.render()) == ([[1] * 5, [0, 0, 0, 0, 1]], None)

@@ -1,6 +1,7 @@
 """The examples in the docs, and the example programs."""
 
 import doctest
+import inspect
 import re
 
 import numpy as np
@@ -86,3 +87,28 @@ def test_the_commands_in_the_manual(go, tmp_path):
     for arguments, expected in sessions:
         output = run_python("-m", "ponnuki", *arguments.split(), cwd=tmp_path).stdout.replace("\\", "/")
         assert output == expected
+
+
+# A signature stands on a line of its own, or in the first column of a table.
+SIGNATURE = r"(?m)(?:^|^\| `|`, `)(?:\w+\.)?(\w+)\(((?:\w+, )*(?:\*, )?\w+=(?:[^()`]|\(\))*)\)(?:$|`)"
+
+
+def test_the_manual_s_default_arguments_are_the_real_ones(compiled):
+    go, compared = compiled, 0
+    owners = [go, go.sgf, go.gtp, go.search, go.dataset, go.symmetry, go.Board, go.Batch, go.sgf.Game]
+    owners += [go.sgf.Node, go.gtp.Engine, go.dataset.Positions, go.search.Search, go.search.Bot]
+    owners += [go.search.SelfPlay, go.search.Result]
+
+    def defaults_of(call):
+        parameters = inspect.signature(call).parameters.values()
+        return {p.name: p.default for p in parameters if p.default is not p.empty}.items()
+
+    for name in ["api", "datasets", "gtp", "life", "records", "search", "self-play", "training"]:
+        text = re.sub(r"(?s)```pycon.*?```", "", (ROOT / "docs" / f"{name}.md").read_text("utf-8"))
+        for called, listed in re.findall(SIGNATURE, text):
+            calls = [getattr(owner, called) for owner in owners if callable(getattr(owner, called, None))]
+            if calls and "bot." not in listed:  # those are examples
+                shown = defaults_of(eval(f"lambda {' '.join(listed.split())}: None", vars(go).copy()))
+                assert any(shown <= defaults_of(call) for call in calls), f"{called}({listed})"
+                compared += len(shown)
+    assert compared > 150

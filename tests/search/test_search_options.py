@@ -1,6 +1,7 @@
 """Leads, ownership, limits at the root, and rows that move by themselves."""
 
 import threading
+import types
 
 import numpy as np
 import pytest
@@ -207,3 +208,39 @@ def test_reports_do_not_disturb_a_bot_s_halving(go, monkeypatch):
     bot.genmove(go.Board(5), report=reports.append)
     plain = go.search.Search(go.Board(5), root="gumbel", gumbel_scale=0).run(by_position, 64)
     assert reports[-1][0].visits == plain.visits.max()
+
+
+def test_padding_repeats_the_last_leaf_in_every_respect(go):
+    search = go.search.Search([go.Board(3), play(go.Board(3), "bA1")], symmetries=True, seed=0)
+    leaves = search.select(5, pad=True)
+    assert (leaves.count, leaves.rows.tolist(), leaves.is_root.all()) == (2, [0, 1, 1, 1, 1], True)
+    assert set(leaves.symmetry[1:].tolist()) == {leaves.symmetry[1]}
+    assert leaves.board(4).moves == leaves.board(1).moves != leaves.board(0).moves
+
+
+def test_a_line_is_an_action_and_then_the_most_visited_moves(go):
+    search = go.search.Search(go.Board((1, 3), komi=0))
+    result = search.run(indifferent, 100)
+    assert search.line(0, 1) == result.line(0) == [1, 3, 3]
+
+
+def test_a_phase_of_halving_waits_for_all_its_evaluations(go):
+    search = go.search.Search(go.Board(5), root="gumbel", seed=0)
+    search.plan(64)
+    sizes = []
+    while leaves := search.select(64):
+        sizes.append(len(leaves))
+        search.update(leaves, *indifferent(leaves))
+    assert sizes[:3] == [1, 16, 16]  # the root, 16 moves once, and the best 8 twice
+    assert search.nodes.tolist() == [65]
+
+
+def test_a_timed_halving_reaches_its_last_phase(go, monkeypatch):
+    evaluated = []
+    monkeypatch.setattr(
+        "ponnuki.search._search.time", types.SimpleNamespace(monotonic=lambda: len(evaluated))
+    )
+    search = go.search.Search(go.Board(5), root="gumbel", seed=0)
+    result = search.run(lambda leaves: evaluated.append(1) or indifferent(leaves), 10**6, seconds=200)
+    best, second, third = np.sort(result.visits[0])[::-1][:3]
+    assert (best - second <= 1, second > third + 15) == (True, True)

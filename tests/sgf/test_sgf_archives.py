@@ -154,3 +154,22 @@ def test_open_files_must_be_binary(go, tmp_path):
         pytest.raises(TypeError, match="binary mode"),
     ):
         go.sgf.load(file)
+
+
+def test_four_layers_are_unpacked_but_not_five(go):
+    data = b"(;SZ[3])"
+    for _ in range(4):
+        data = gzip.compress(data)
+    assert go.sgf.loads(data).shape == (3, 3)
+    with pytest.raises(go.sgf.SgfError):
+        go.sgf.loads(gzip.compress(data))
+
+
+def test_an_encrypted_member_is_reported_and_the_others_are_read(go):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("secret.sgf", "(;SZ[2])")
+        archive.writestr("open.sgf", "(;SZ[3])")
+    data, errors = bytearray(file.getvalue()), []
+    data[data.index(b"PK\x01\x02") + 8] |= 1  # the flag for encryption, in the first member's entry
+    assert [game.shape for game in go.sgf.loads_all(data, on_error=errors.append)] == [(3, 3)]
+    assert "secret.sgf: it cannot be unpacked" in str(errors[0])

@@ -344,3 +344,10 @@ def test_joined_gib_and_ngf_records_are_refused(go, record):
 def test_a_gib_with_a_move_missing_is_warned_of(go):
     text = "\\HS\n\\HE\n\\GS\nSTO 0 2 1 3 3\nSTO 0 4 1 5 5\n\\GE\n"
     assert "may be missing" in read(go, text)[1]
+
+
+def test_an_old_ngf_keeps_its_players_without_colours(go):
+    header = ["A game", "Ann", "Bob", "", "", "20010203", "9", "0", "", "6", "2"]
+    notes = ["PMABBCDDC", "PMACWEFFE", "IDB[1]Good luck[EndTxt]", "IDB[2]White wins by resign[EndTxt]"]
+    game = read(go, "\n".join([*(f"GI{line}" for line in header), *notes]))[0]
+    assert (game.info["GC"], game.black, game.result, game.komi) == ("Ann, Bob", None, "W+R", 6.5)

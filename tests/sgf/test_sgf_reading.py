@@ -374,3 +374,30 @@ def test_other_rules_and_komi_for_a_record_s_boards(go):
         suicide.board(strict=True)
     with pytest.raises(ValueError, match="komi"):
         game.board(komi=float("nan"))
+
+
+@pytest.mark.parametrize(
+    ("games", "place"), [(2, "line 4, column 3"), (20_000, "line 2 of the game, column 3")]
+)
+def test_an_error_s_place_is_counted_from_the_game_only_far_into_a_file(go, games, place):
+    errors, text = [], f"(;SZ[2]C[{'x' * 5 * games}])\n(;SZ[2])\n(;SZ[3]\n;B!)"
+    list(go.sgf.loads_all(text, on_error=errors.append))
+    assert f"{place[:-1]}2:" in str(errors[0])
+
+
+def test_a_name_with_a_space_before_its_bracket_is_prose_in_a_comment(go):
+    with pytest.warns(go.sgf.SgfWarning, match="no backslash"):
+        game = go.sgf.loads("(;C[Bob [2k] Ann [3k] hello];B[aa])")
+    assert (game.root.comment, len(game.moves)) == ("Bob [2k] Ann [3k] hello", 1)
+
+
+def test_a_game_that_has_lost_its_parenthesis_is_found_after_another(go):
+    with pytest.warns(go.sgf.SgfWarning, match="lost its first"):
+        assert [game.shape[0] for game in go.sgf.loads_all("(;SZ[2];B[aa])\n;SZ[3];B[bb])")] == [2, 3]
+
+
+def test_a_handicap_of_moves_may_follow_a_turn_or_cover_most_of_the_board(go):
+    assert go.sgf.loads("(;SZ[5]HA[2]PL[B];B[aa];B[bb];W[cc])").handicap == 2
+    stones = "".join(f";PL[B];B[{point}]" for point in ("aa", "ba", "ca", "ab", "bb"))
+    game = go.sgf.loads(f"(;SZ[3:2]HA[5]{stones};W[])")
+    assert [player for _, player, _ in game.replay(strict=True)] == [1] * 5 + [-1]

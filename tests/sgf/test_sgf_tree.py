@@ -343,3 +343,25 @@ def test_a_property_can_be_set_to_a_list(go):
 def test_a_komi_that_would_be_read_in_other_units_is_warned_of(go):
     with pytest.warns(go.sgf.SgfWarning, match="read back as 7.5"):
         go.sgf.dumps(go.Board(9, "japanese", komi=3.75), AP="mine")
+
+
+def test_small_edits(go):
+    game = go.sgf.loads("(;SZ[3]C[a];B[aa]RE[W+R]TB[bb])")
+    game.root.comment = ""
+    game.set_result("B+T")
+    assert (list(game.root), list(game.end()), game.result) == (["SZ", "RE"], ["B"], "B+T")
+    assert type(copy.deepcopy(game.root.properties)) is dict
+    assert type(copy.deepcopy(game.root.properties["SZ"])) is list
+    game.root["KM"] = "much"
+    with pytest.warns(go.sgf.SgfWarning, match="not a number"):
+        game.refresh()
+    loose = go.sgf.Node({"C": ["a"]})
+    loose["B"] = "aa"
+    assert (loose.properties, loose._repr_svg_()) == ({"C": ["a"], "B": ["aa"]}, None)
+
+
+def test_a_dump_that_fails_leaves_no_file(go, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda descriptor: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        go.sgf.dump(go.Board(2), tmp_path / "new.sgf")
+    assert list(tmp_path.iterdir()) == []
