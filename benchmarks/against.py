@@ -18,6 +18,9 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
+import ponnuki
 from benchmarks import games, harness, report
 
 ROOT = Path(__file__).parent.parent
@@ -26,12 +29,12 @@ _TURNS, _MAX_SECONDS = 15, 4.0
 
 
 class Side:
-    """A process that runs one suite. `work` is the row that it has come to, or "" at the end."""
+    """A process that runs one suite. `work` is the row that it has come to, or "" once it has ended."""
 
     def __init__(self, process: subprocess.Popen[str]) -> None:
         assert process.stdin
         assert process.stdout
-        self._requests, self._answers = process.stdin, process.stdout
+        self._process, self._requests, self._answers = process, process.stdin, process.stdout
         self.work = self._answers.readline().strip()
 
     def _ask(self, request: str) -> str:
@@ -39,10 +42,14 @@ class Side:
         return self._answers.readline().strip()
 
     def time_a_turn(self) -> float:
-        return float(self._ask("time"))
+        """Return NaN if the row's result was wrong, or if the process has died."""
+        return float(self._ask("time") or math.nan) if self._process.poll() is None else math.nan
 
     def go_on(self) -> None:
-        self.work = self._ask("next")
+        self.work = self._ask("next") if self._process.poll() is None else ""
+
+    def has_crashed(self) -> bool:
+        return not self.work and self._process.wait() != 0
 
 
 @contextlib.contextmanager
@@ -52,25 +59,18 @@ def side(suite: str, folders: list[Path], site: Path | None = None) -> Iterator[
     with subprocess.Popen(
         command, cwd=ROOT, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as process:
-        yield Side(process)
+        try:
+            yield Side(process)
+        finally:
+            process.kill()
 
 
 def install(commit: str, folder: Path) -> Path:
     """Build a commit in pip's own build environment, and return the folder that it is installed in."""
     archive, site = folder / "source.tar", folder / "site"
     subprocess.run(["git", "archive", "--prefix=ponnuki/", "-o", archive, commit], cwd=ROOT, check=True)
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--target",
-        str(site),
-        str(archive),
-    ]
-    subprocess.run(pip, check=True)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
+    subprocess.run([*pip, "--target", str(site), str(archive)], check=True)
     return site
 
 
@@ -78,29 +78,42 @@ def best_times(now: Side, then: Side) -> tuple[float, float]:
     turns, deadline = list[tuple[float, float]](), time.monotonic() + _MAX_SECONDS
     while len(turns) < 2 or (len(turns) < _TURNS and time.monotonic() < deadline):
         turns.append((now.time_a_turn(), then.time_a_turn()))
-    return min(turn[0] for turn in turns), min(turn[1] for turn in turns)
+    new, old = np.min(turns, axis=0)  # which is NaN if any turn was
+    return new, old
 
 
 def compare(site: Path, suites: list[str], folders: list[Path]) -> bool:
-    """Print both times for each row, and then the slower rows. Tell whether there were none."""
-    slower, left_out = [], []
+    """Print both times for each row, and then the rows that need a look. Tell whether all is well."""
+    slower, left_out, failed, compared = [], [], [], 0
     print("| work | now | then | ratio |\n|---|--:|--:|--:|")
     for suite in suites:
         with side(suite, folders) as now, side(suite, folders, site) as then:
             while work := now.work:
-                new, old = best_times(now, then) if then.work == work else (math.nan, math.nan)
-                if math.isnan(new + old):
+                new, old = best_times(now, then) if then.work == work else (now.time_a_turn(), math.nan)
+                if math.isnan(new):
+                    failed.append(work)
+                elif math.isnan(old):
                     left_out.append(work)
                 else:
+                    compared += 1
                     print(f"| {work} | {report.duration(new)} | {report.duration(old)} | {new / old:.2f} |")
                 if new > old * _TOLERANCE:
                     slower.append(f"{work}: {new / old:.2f}x")
                 if then.work == work:
                     then.go_on()
                 now.go_on()
-    for title, rows in (("Not compared, since one side cannot run it", left_out), ("Over 5% slower", slower)):
+            if now.has_crashed():
+                failed.append(f"the suite {suite}, which crashed")
+            if then.work or then.has_crashed():
+                left_out.append(f"the rest of the suite {suite}")
+    lists = {
+        "Not compared, since that commit cannot run it": left_out,
+        "Failed": failed,
+        "Over 5% slower": slower,
+    }
+    for title, rows in lists.items():
         print(f"\n{title}:", *rows or ["no row"], sep="\n- ")
-    return not slower
+    return compared > 0 and not (slower or failed)
 
 
 def run(commit: str, suites: list[str], folders: list[Path]) -> bool:
@@ -130,6 +143,8 @@ def race_on_request(
 
 
 if __name__ == "__main__":
+    if ponnuki.BACKEND != "cython":
+        raise SystemExit(f"{ponnuki.__file__} has no compiled core")
     warnings.simplefilter("ignore")
     harness.race = race_on_request  # before the suite imports it
     records = [Path(folder) for folder in sys.argv[2:]]
