@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, naive_planes, run_python
+from helpers import SAMPLES, naive_planes, random_board, run_python
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
 
@@ -276,3 +276,25 @@ def test_reading_the_lock_file_does_not_release_it(go, tmp_path):
 
     go.dataset.build(tmp_path / "a.sgf", tmp_path / "data", progress=back_up_and_intrude)
     assert "another build is running" in complaints[0]
+
+
+def test_building_again_mends_a_damaged_shard(go, tmp_path):
+    (tmp_path / "game.sgf").write_text(go.sgf.dumps(random_board(go, np.random.default_rng(0), 5, 20)))
+    path = tmp_path / "out" / go.dataset.build(tmp_path / "game.sgf", tmp_path / "out")["shards"][0]["file"]
+    whole = path.read_bytes()
+    for place in (8, 100, 400):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 255]) + whole[place + 1 :])
+        go.dataset.build(tmp_path / "game.sgf", tmp_path / "out")
+        assert next(go.dataset.read(tmp_path / "out"))["planes"].shape == (20, 17, 5, 5)
+
+
+def test_a_shard_is_whole_however_its_planes_are_read(go, tmp_path, monkeypatch):
+    monkeypatch.setattr("ponnuki.dataset._export._READ_AT_ONCE", 3)
+    boards = [random_board(go, np.random.default_rng(seed), 4, 9) for seed in range(2)]
+    go.sgf.dump(boards, tmp_path / "games.sgf")
+    go.dataset.build(tmp_path / "games.sgf", tmp_path / "shards", shard_size=11)
+    go.dataset.pack(tmp_path / "games.sgf", tmp_path / "packed")
+    shards, expected = list(go.dataset.read(tmp_path / "shards")), go.dataset.open(tmp_path / "packed")[:]
+    assert [shard["game"].tolist() for shard in shards] == [[0] * 9 + [1] * 2, [0] * 7]
+    for name in ("planes", "action", "move"):
+        assert np.array_equal(np.concatenate([shard[name] for shard in shards]), expected[name])

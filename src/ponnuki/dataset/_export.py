@@ -24,6 +24,7 @@ from ponnuki.planes import encoder_for
 _COLUMNS = ("action", "player", "legal", "outcome", "outcome_known", "globals")
 _TOTALS = ("positions", "games", "games_without_result", "skipped", "warnings")
 _SHARD_FILE = re.compile(r"shard-\d{6,}-\d{3,}\.npz|\.shard-.*\.tmp")
+_DAMAGE = (EOFError, NotImplementedError, ValueError, zipfile.BadZipFile, zlib.error)
 _MAX_TASKS_AHEAD = 64
 _READ_AT_ONCE = 512  # positions
 
@@ -99,9 +100,12 @@ def _plan(
 
 def _compress(shard: _Shard) -> bytes | None:
     """Return a shard's content, or None if its file already has that."""
-    with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(shard.path) as archive:
+    with contextlib.suppress(OSError, *_DAMAGE), zipfile.ZipFile(shard.path) as archive:
         stored_crcs = {member.filename: member.CRC for member in archive.infolist()}
-        if stored_crcs == {name: _crc_of(parts) for name, parts in _members_of(shard)}:
+        if (
+            stored_crcs == {name: _crc_of(parts) for name, parts in _members_of(shard)}
+            and not archive.testzip()
+        ):
             return None
     # What np.savez_compressed writes, but at the quickest level and with no date in it.
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -169,5 +173,5 @@ def _read_shard(path: Path) -> dict[str, Array]:
             return dict(arrays)
     except FileNotFoundError:
         raise FileNotFoundError(f"{path} is missing; run the build again") from None
-    except (EOFError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"{path} is damaged ({error}); delete it, and run the build again") from None
+    except _DAMAGE as error:
+        raise ValueError(f"{path} is damaged ({error}); run the build again") from None
