@@ -141,7 +141,7 @@ def to_action(move: object, shape: Shape, name: str = "action") -> int:
             )
             return (row * cols) + col
         except (TypeError, ValueError) as error:
-            if type(move[0]) is not int or abs(move[0]) != 1:
+            if name != "action" or type(move[0]) is not int or abs(move[0]) != 1:
                 raise
             advice = "a pair is (row, col), so to play a (player, action), call play(action, player)"
             raise type(error)(f"{error}; {advice}") from None

@@ -93,7 +93,7 @@ class _Refusal(Exception):
             globals()[name](*arguments)
         except Exception as error:
             return error
-        return MemoryError()
+        return MemoryError()  # the one cause that need not happen again
 
 
 def _is_absent(argument: Any) -> bool:
@@ -236,8 +236,8 @@ _HISTORIES = {
     "boards": _stack,
 }
 _MASKS = {
-    True: _compiled(lambda out, length: np.empty(length, np.bool_)),
-    False: _compiled(lambda out, length: out),
+    "new": _compiled(lambda out, length: np.empty(length, np.bool_)),
+    "given": _compiled(lambda out, length: out),
 }
 
 
@@ -258,7 +258,7 @@ def _legal_mask(
     elif form == "boards":
         _expect_array("each board in history", getattr(history, "dtype", history), 2, types.int8)
     given = _compiled(lambda history: None) if form == "none" else _compiled(lambda history: history)
-    read_history, mask_for = _HISTORIES[form], _MASKS[_is_absent(out)]
+    read_history, mask_for = _HISTORIES[form], _MASKS["new" if _is_absent(out) else "given"]
 
     def implementation(
         board: Any,

@@ -203,7 +203,7 @@ def legal_mask(
     if array.ndim == 3:
         return _STACKS.legal_mask(array, player, history, ko_point, suicide, out)
     stones, (rows, cols) = grids.narrow(array), array.shape
-    mover, ko = checks.player(player), checks.ko_point(None if ko_point is ... else ko_point, stones.size)
+    mover, ko = checks.player(player), checks.ko_point(ko_point, stones.size)
     earlier = [grids.narrow(past, name) for name, past in grids.earlier_boards(history, (rows, cols))]
     mask, _ = mask_without_ko(stones.ravel().tolist(), (rows, cols), mover, bool(suicide))
     for past in earlier:

@@ -114,7 +114,7 @@ def player(value: object, name: str = "player") -> int:
 
 def ko_point(value: object, area: int) -> int:
     """Return a point, or -1 for none."""
-    number = -1 if value is None else index("ko_point", value, "an integer or None")
+    number = -1 if value is None or value is ... else index("ko_point", value, "an integer or None")
     if not -1 <= number < area:
         raise ValueError(f"ko_point must be from 0 to {area - 1}, or None or -1, not {show(number)}")
     return number

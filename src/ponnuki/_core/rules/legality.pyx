@@ -80,27 +80,27 @@ cdef inline Legality check_empty_point(Game* game, int point, int color) noexcep
 cdef inline bint may_repeat(const Game* game) noexcept nogil:
     """Return False if no move of the player to move, except a suicide, can repeat a position.
 
-    Look for a stone that `rules_out_earlier_positions` and that they cannot capture now. If they have lost
-    no stone since that one, their move gives them more stones than in any position that could return.
+    Look for a stone that `rules_out_earlier_positions`, and that the mover cannot capture now. If the mover
+    has lost no stone since that one, a move leaves them more stones than any position that could return.
     """
     cdef const Chains* chains = &game.chains
     cdef Cursor cursor = cursor_at_newest(&game.history)
     cdef const Entry* entry
-    cdef bint is_first_stone, was_captured, was_replaced
+    cdef bint rules_out_earlier, was_captured, was_replaced
     for _ in range(RECENT_ENTRIES):
         entry = next_older(&cursor)
-        if entry == NULL:
+        if entry == NULL:  # the mover has never lost a stone
             return False
-        is_first_stone = rules_out_earlier_positions(chains, entry)
-        if is_first_stone and color_in(entry) == game.color:
+        rules_out_earlier = rules_out_earlier_positions(chains, entry)
+        if rules_out_earlier and color_in(entry) == game.color:
             return False
         was_captured = (
             entry.removed_sides != 0 and victim_of(color_in(entry), entry.removed_sides) == game.color
         )
         was_replaced = (entry.cell & game.color) != 0
         if was_captured or was_replaced:
-            # One point can be at most four of a chain's pseudo-liberties.
-            return not (is_first_stone and pseudo_liberties_of(chains, entry.point) > 4)
+            # No one move captures a chain that has more than four pseudo-liberties.
+            return not (rules_out_earlier and pseudo_liberties_of(chains, entry.point) > 4)
     return True
 
 

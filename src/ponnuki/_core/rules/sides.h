@@ -41,7 +41,7 @@ PN_INLINE int pn_sides_in_atari(const uint16_t *at, ptrdiff_t stride, const uint
     return PN_EQUAL_SIDES(elsewhere, _mm_set1_epi32(1));
 }
 
-/* The sides for which `pn_may_be_in_atari` holds. */
+/* The sides for which `pn_may_be_in_atari` holds. SSE2 has no 32-bit minimum, but half a size fits in 16 bits. */
 PN_INLINE int pn_sides_maybe_in_atari(const uint16_t *at, ptrdiff_t stride, const uint32_t *counts) {
     const __m128i all = PN_LANES(counts[at[-stride]], counts[at[-1]], counts[at[1]], counts[at[stride]]);
     const __m128i pseudo_liberties = _mm_and_si128(all, _mm_set1_epi32(PN_LIBERTY_MASK));

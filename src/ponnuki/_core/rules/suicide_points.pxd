@@ -71,7 +71,10 @@ cdef inline void find_suicide_points(Chains* chains) noexcept nogil:
 
 
 cdef inline void mark_a_liberty(Chains* chains, int stone) noexcept nogil:
-    """Update the first liberty that a flood of a chain finds. It must have one, and in atari has no other."""
+    """Update the bits at one liberty of a chain, which must have some. In atari, that is its last one.
+
+    The flood does not mark its first stone, and so may come to it again, which does no harm.
+    """
     cdef Points stones = scratch_list(chains)
     cdef int head = 0, sides = empty_sides(chains.cells + stone, chains.stride)
     while sides == 0:

@@ -44,7 +44,7 @@ cdef struct Chains:
     uint32_t* counts
     uint16_t* root
     uint8_t* cells  # followed by PN_SWEEP bytes of padding, which the kernels may read
-    uint16_t* scratch  # room for `area + 1` points
+    uint16_t* scratch  # room for `area + 1` points; it follows that padding, which `enclosed_sides` relies on
 
 # What playing a stone changed.
 cdef struct Change:
