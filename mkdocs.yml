@@ -11,6 +11,7 @@ theme:
   font: false
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
   palette: { primary: brown, accent: deep orange }
+extra_css: [docs/site.css]
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
@@ -20,13 +21,24 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
+          paths: [src]
           options:
-            force_inspection: true  # the backend is chosen at import
+            allow_inspection: false
+            extensions: [scripts/docs_extension.py]
             docstring_style: null
-            filters: ["!^_"]
+            filters: public
+            group_by_category: false
             heading_level: 1
             inherited_members: true
+            line_length: 90
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_attribute_values: false
             show_bases: false
+            show_labels: false
+            show_overloads: false
+            show_signature_annotations: true
             show_root_heading: true
             show_source: false
 nav:
@@ -62,6 +74,7 @@ nav:
       - dataset: reference/ponnuki.dataset.md
       - gtp: reference/ponnuki.gtp.md
       - envs: reference/ponnuki.envs.md
+      - numba: reference/ponnuki.numba.md
   - Details:
       - docs/record-files.md
       - docs/katago.md
