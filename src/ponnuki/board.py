@@ -534,7 +534,7 @@ class Board(core.BoardCore):
                 ownership = mover * np.asarray(analysis.ownership)
             discs = [svg.Disc(move.action, move.win_rate, move.visits) for move in analysis[:_MAX_DISCS]]
         return svg.render(
-            figures.figure_of(board, numbers, first_number),
+            figures.figure_of(board, numbers, first_number, coordinates),
             last_move=last_move,
             ownership=ownership,
             policy=policy,

@@ -79,7 +79,7 @@ class Outcome:
         totals = f"Black {self.black.total:g}, White {self.white.total:g}"
         caption = f"{'An estimate: ' * self.is_estimate}{self} ({totals})"
         drawn = {"caption": str(self), "ownership": None} if self.resigned else {"caption": caption}
-        return svg.render_count(self, drawn | options)
+        return svg.render_count(self, drawn, options)
 
     def _repr_svg_(self) -> str:
         return str(self.to_svg())

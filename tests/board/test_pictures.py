@@ -1,5 +1,6 @@
 """What a notebook shows of each result, and the options for print."""
 
+import dataclasses
 import html
 import json
 import os
@@ -11,7 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from helpers import ROOT, play, random_board
-from test_diagrams import drawn
+from test_diagrams import KO, drawn
 
 PROBLEM = "(;SZ[19]AB[ac][bc][cc][dc][ec][eb][ea]AW[ab][bb][cb][db][da]C[Kill it.](;B[ba])(;B[aa])(;B[]))"
 
@@ -69,12 +70,15 @@ def test_a_problem_and_its_solution_are_cropped_to_their_corner(go):
     root = go.sgf.loads(PROBLEM).root
     picture, corner = root._repr_svg_(), {*"ABCDEFG", *map(str, range(15, 20))}
     assert (drawn(picture, "label"), coordinates(picture)) == (["a", "b"], corner)
-    assert " ".join(drawn(picture, "note")) == "Kill it. Next: Black B19, Black A19, Black pass"
+    assert " ".join(drawn(picture, "note")) == "Kill it. Next: Black B19 (a), Black A19 (b), Black pass"
     assert len(coordinates(go.sgf.loads("(;B[dd])").end()._repr_svg_())) == 38
     solution = root.board().solve()
     picture = solution._repr_svg_()
     assert (drawn(picture, "label")[0], drawn(picture, "mark")) == ("1", ["mark triangle"])
-    assert (drawn(picture, "note")[-1], coordinates(picture)) == ("Black to play: dead", corner)
+    assert (drawn(picture, "note")[-2:], coordinates(picture)) == (
+        ["Black to play", "White's group: dead"],
+        corner,
+    )
     assert fills(picture, "stone")[:2].count("#161616") >= 1
 
 
@@ -121,6 +125,7 @@ def test_a_long_game_s_viewer_is_small(compiled):
     board = random_board(compiled, np.random.default_rng(0), 19, 300)
     page = compiled.sgf.Game.from_board(board)._repr_html_()
     assert (board.move_count, len(page) < 100_000) == (300, True)
+    assert "<b>White: A &amp; B, Result: W+R</b>" in compiled.sgf.loads("(;PW[A & B]RE[W+R])").to_html()
     assert re.findall(r"https?:[^\"]*|src=|href=", page) == ["http://www.w3.org/2000/svg"]
 
 
@@ -135,7 +140,11 @@ for (const act of [() => {}, press("End"), slide, () => part("variations").child
   const stones = [...viewer.querySelectorAll(".stone")].map(stone => stone.getAttribute("fill")[1]).join("");
   seen.push([part("move").textContent, stones, part("comment").textContent, part("label")?.textContent]);
 }
-document.getElementById("seen").textContent = JSON.stringify([seen, document.images.length]);
+slide();
+const buttons = [...part("variations").children].map(button => button.textContent);
+const stone = viewer.querySelectorAll(".stone")[1], ring = part("last-move");
+const places = [stone, ring].map(circle => ["cx", "cy", "r"].map(name => Number(circle.getAttribute(name))));
+document.getElementById("seen").textContent = JSON.stringify([seen, document.images.length, buttons, places]);
 </script>"""
 
 
@@ -154,14 +163,17 @@ def test_the_viewer_in_a_browser(compiled, tmp_path):
     environment = os.environ | {"LD_PRELOAD": ""}  # the browser hangs under AddressSanitizer
     command = [browser, *options, "--dump-dom", page.as_uri()]
     shown = subprocess.run(command, capture_output=True, env=environment, timeout=120)
-    seen, images = json.loads(html.unescape(re.search('id="seen">(.*)</pre>', shown.stdout.decode())[1]))
+    seen, images, buttons, places = json.loads(
+        html.unescape(re.search('id="seen">(.*)</pre>', shown.stdout.decode())[1])
+    )
     start, second, capture = (
         ["Start", "", text, None],
-        ["2. White A3", "1f", "", None],
+        ["2. White A3", "1f", "", "a"],
         ["3. Black A2", "11", "", text],
     )
     end, variation = ["4. White pass", "11", "", None], ["3. Black C1", "1f1", "Slow.", None]
     assert (seen, images) == ([start, end, second, variation, capture, second, capture, start], 0)
+    assert (buttons, places) == (["3. Black A2 (a)", "3. Black C1 (b)"], [[34, 34, 11.3], [34, 34, 6]])
 
 
 def test_small_conveniences(go, tmp_path):
@@ -225,3 +237,56 @@ def test_a_solution_s_caption_says_why_and_who(go):
     notes = ElementTree.fromstring(ko.solve().to_svg()).findall("*[@class='note']")
     assert " ".join(note.text for note in notes).endswith("ko, and White must find the first threat")
     assert "(budget)" in ko.solve(max_nodes=1).to_svg()
+
+
+def test_a_result_keeps_its_own_markup_beside_the_user_s(go):
+    outcome = go.sgf.load(ROOT / "examples" / "sample.sgf").board().outcome()
+    plain, picture = (
+        outcome.to_svg(),
+        dataclasses.replace(outcome, doubtful=outcome.dead).to_svg(labels={"A1": "a"}),
+    )
+    assert drawn(picture, "label") == [*"????a"]
+    assert (
+        len(drawn(picture, "ownership")) == len(drawn(plain, "ownership")) - 5
+    )  # a square would hide a label
+    solution = go.sgf.loads(PROBLEM).root.board().solve()
+    assert sorted(drawn(solution.to_svg(marks={"G19": "cross"}), "mark")) == ["mark cross", "mark triangle"]
+    with pytest.raises(TypeError, match="to_svg takes labels, .* not 'colour'"):
+        solution.to_svg(colour="red")
+
+
+@pytest.mark.parametrize(
+    ("caption", "lines"),
+    [
+        (None, []),
+        ("Al\xadpha\u200dGo\x07", ["Alpha\u200dGo\\x07"]),
+        ("black to kill the white one", ["black to kill the white", "one"]),
+        ("BLACK TO KILL IT IN A KO", ["BLACK TO KILL IT IN A", "KO"]),
+        ("W" * 16, ["W" * 15, "W"]),
+        ("黒" * 13 + "。", ["黒" * 12, "黒。"]),
+        ("黒" * 11 + "KataGo", ["黒" * 11, "KataGo"]),
+        ("a" * 20 + " lead\xa0-4.6", ["a" * 20, "lead -4.6"]),
+    ],
+)
+def test_a_caption_breaks_where_a_reader_expects(go, caption, lines):
+    assert drawn(go.Board(3).to_svg(caption=caption), "note") == lines
+
+
+def test_without_coordinates_a_note_names_a_stone_by_a_letter(go):
+    board = play(go.Board(5), KO)
+    picture = board.to_svg(numbers=(8, 50), coordinates=False)
+    assert (drawn(picture, "label"), drawn(picture, "note")) == (["8", "10", "A"], ["9 passes, 11 at A"])
+    assert drawn(board.to_svg(numbers=True, coordinates=False), "note") == ["9 passes, 11 at 7"]
+
+
+def test_a_node_displays_even_if_a_variation_is_off_the_board(go):
+    root = go.sgf.loads("(;SZ[5]LB[bb:a](;B[aa])(;B[zz])(;C[No move.])(;B[bb]))").root
+    assert " ".join(drawn(root._repr_svg_(), "note")) == "Next: Black A5 (b), Black B4 (a)"
+    assert drawn(root.children[0]._repr_svg_(), "note") == []
+
+
+def test_a_label_hides_a_candidate(go):
+    analysis = go.gtp.Analysis(
+        [go.gtp.Candidate(action=point, visits=point, win_rate=0.5) for point in (1, 2)]
+    )
+    assert drawn(go.Board(3).to_svg(analysis=analysis, labels={1: "a"}), "visits") == ["2"]

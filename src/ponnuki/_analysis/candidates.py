@@ -60,11 +60,12 @@ class Analysis(list[Candidate]):
         self.lead = self._mean([move.lead for move in self]) if lead is None else lead
         self.ownership, self.board = ownership, board
 
-    def _summary(self) -> str:
-        parts = [] if self.win_rate is None else [f"win rate {self.win_rate:.1%}"]
-        parts += [] if self.lead is None else [f"lead {self.lead:+.1f}"]
+    def _summary(self, space: str = " ") -> str:
+        """Return the position's own numbers on one line, with `space` between each and its name."""
+        parts = [] if self.win_rate is None else [f"win{space}rate{space}{self.win_rate:.1%}"]
+        parts += [] if self.lead is None else [f"lead{space}{self.lead:+.1f}"]
         turn = "" if self.board is None else f"{COLOR_NAMES[self.board.player]} to play: "
-        return turn + ", ".join([*parts, f"{self.visits:,} visits"])
+        return turn + ", ".join([*parts, f"{self.visits:,}{space}visits"])
 
     def __repr__(self) -> str:
         lines = [self._summary(), "move   visits  win rate    lead   prior  line"][: 1 + len(self)]
@@ -82,7 +83,8 @@ class Analysis(list[Candidate]):
         """Return a picture of the candidates and the ownership. The options are those of `Board.to_svg`."""
         if self.board is None:
             raise ValueError("this analysis has no board, so draw it with board.to_svg(analysis=...)")
-        picture: str = self.board.to_svg(analysis=self, **({"caption": self._summary()} | options))
+        caption = self._summary("\N{NO-BREAK SPACE}")
+        picture: str = self.board.to_svg(analysis=self, **({"caption": caption} | options))
         return picture
 
     def _repr_svg_(self) -> str | None:

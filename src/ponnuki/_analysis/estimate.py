@@ -58,7 +58,7 @@ class Estimate:
         from ponnuki._diagrams import svg
 
         caption = f"An estimate: {result_text(round(self.score, 1))}, confidence {self.confidence:.0%}"
-        return svg.render_count(self, {"caption": caption} | options)
+        return svg.render_count(self, {"caption": caption}, options)
 
     def _repr_svg_(self) -> str:
         return str(self.to_svg())

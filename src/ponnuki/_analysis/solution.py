@@ -61,13 +61,15 @@ class Solution:
         from ponnuki._diagrams import figures, svg
 
         moves = [(self.player * (-1) ** number, action) for number, action in enumerate(self.line)]
-        caption = f"{COLOR_NAMES[self.player]} to play: {self.status}"
+        mover, owner = COLOR_NAMES[self.player], COLOR_NAMES[self.stones.item(self.target)]
+        caption = f"{mover} to play\n{owner}'s group: {self.status}"
         if self.reason:
             caption += f" ({self.reason})"
         if self.first_threat:
             caption += f", and {COLOR_NAMES[self.first_threat]} must find the first threat"
         drawn: dict[str, Any] = {"marks": {self.target: "triangle"}, "caption": caption, "crop": "auto"}
-        return svg.render(figures.figure(self.stones, moves, 1), **(drawn | options))
+        figure = figures.figure(self.stones, moves, 1, options.get("coordinates", True))
+        return svg.render_result(figure, drawn, options)
 
     def _repr_svg_(self) -> str:
         return str(self.to_svg())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from typing import TYPE_CHECKING, NamedTuple
 
 from ponnuki._common import events
@@ -19,12 +20,17 @@ class Figure(NamedTuple):
     notes: dict[str, int]  # for the moves that could not be drawn, with their actions
 
 
-def figure(before: Stones, moves: list[tuple[int, int]], first_number: int) -> Figure:
-    drawn = Figure(before.copy(), {}, {})
+def figure(
+    before: Stones, moves: list[tuple[int, int]], first_number: int, coordinates: bool = True
+) -> Figure:
+    """Number some moves. With no coordinates to name it by, a stone that a note refers to gets a letter."""
+    drawn, letters = Figure(before.copy(), {}, {}), [] if coordinates else list(string.ascii_uppercase)
     for number, (player, action) in enumerate(moves, first_number):
         if action == before.size:
             drawn.notes[f"{number} passes"] = action
         elif drawn.stones.flat[action]:
+            if letters and action not in drawn.numbers:
+                drawn.numbers[action] = letters.pop(0)
             place = drawn.numbers.get(action) or to_vertex(action, before.shape)
             drawn.notes[f"{number} at {place}"] = action
         else:
@@ -32,7 +38,9 @@ def figure(before: Stones, moves: list[tuple[int, int]], first_number: int) -> F
     return drawn
 
 
-def figure_of(board: core.BoardCore, numbers: object, first_number: object = None) -> Figure:
+def figure_of(
+    board: core.BoardCore, numbers: object, first_number: object = None, coordinates: bool = True
+) -> Figure:
     """Return the figure for the `numbers` argument of `Board.to_svg`."""
     if numbers is False:
         return figure(board.stones, [], 1)
@@ -41,7 +49,7 @@ def figure_of(board: core.BoardCore, numbers: object, first_number: object = Non
     shown = first if first_number is None else checks.integer("first_number", first_number)
     while before.move_count >= first:
         before.undo()
-    return figure(before.stones, moves[first - 1 : last], shown)
+    return figure(before.stones, moves[first - 1 : last], shown, coordinates)
 
 
 def span_of(numbers: object, move_count: int) -> tuple[int, int]:

@@ -15,13 +15,17 @@ from ponnuki._support.constants import BLACK, EMPTY, WHITE
 from ponnuki._support.types import Array, ArrayLike, Crop, Move, Shape, Stones
 from ponnuki.coordinates import column_name, to_action, to_rectangle
 
-CELL = 24
+CELL, STONE_RADIUS = 24, 11.3
 _MARGIN, _BARE_MARGIN = 34, 16  # with coordinates, and without
 _WIDEST = 760  # pixels on screen; a larger board is scaled down
 _NOTE_HEIGHT, _NOTE_CHARACTER = 16, 6.5
 _NARROWEST_NOTE = 180
 _LINES_ROUND_A_CROP = 2
-_OTHER_SPACES = str.maketrans("\xa0\u3000\t", "   ")
+_SPACES_AND_SOFT_HYPHEN = str.maketrans("\u3000\t", "  ", "\xad")
+_NO_BREAK_SPACE_AND_JOINERS = "\xa0\u200c\u200d"
+# A line may break before a space, or at a Chinese or Japanese character, but not before closing punctuation.
+_WORD = re.compile(" *(?:[^ \u2e80-\u9fff\uff00-\uffef]+|.)[、。，．：）」』！？ー]{0,2}")
+_RESULT_OPTIONS = ("labels", "marks", "caption", "crop", "style", "size", "coordinates")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 # Each path starts from the middle of its point.
 _MARKS = {
@@ -57,12 +61,13 @@ class _Style(NamedTuple):
     white: str
     last_move: str
     policy: str
+    policy_radius: float
     edge_width: float
 
 
 _STYLES = {
-    "wood": _Style("#e3bb6b", "#3b2f17", "#161616", "#f8f8f4", "#e03c31", "#1565c0", 1),
-    "print": _Style("#ffffff", "#000000", "#000000", "#ffffff", "", "#000000", 2.4),
+    "wood": _Style("#e3bb6b", "#3b2f17", "#161616", "#f8f8f4", "#e03c31", "#1565c0", 9.5, 1),
+    "print": _Style("#ffffff", "#000000", "#000000", "#ffffff", "", "#000000", 5, 2.4),
 }
 
 
@@ -76,13 +81,13 @@ def render(
     discs: Sequence[Disc] = (),
     labels: Mapping[Any, object] | None = None,
     marks: Mapping[Any, str] | None = None,
-    caption: str = "",
+    caption: str | None = "",
     crop: Crop = None,
     style: str = "wood",
     size: SupportsIndex | None = None,
     coordinates: bool = True,
 ) -> Svg:
-    """Draw a figure. The options are those of `Board.to_svg`, but that `dead` has each of its stones."""
+    """Draw a figure with the options of `Board.to_svg`. Here `dead` lists every stone that is faded."""
     stones, shape = figure.stones, figure.stones.shape
     texts = {**figure.numbers, **_by_point("labels", labels, shape)}
     kinds = _by_point("marks", marks, shape)
@@ -92,20 +97,34 @@ def render(
     canvas = Canvas(shape, crop, style, coordinates)
     parts = [*canvas.grid(), *canvas.stones(stones, set(dead))]
     if ownership is not None:
-        parts += canvas.ownership(_overlay("ownership", ownership, shape), stones)
+        parts += canvas.ownership(_overlay("ownership", ownership, shape), stones, texts)
     if policy is not None:
         parts += canvas.policy(_overlay("policy", policy, shape))
-    parts += [*canvas.discs(discs), *canvas.markup(stones, last_move, texts, kinds)]
-    in_view = {stones.size, *canvas.shown(figure.notes.values())}
+    parts += [*canvas.discs(discs, texts), *canvas.markup(stones, last_move, texts, kinds)]
+    pass_action = stones.size
+    in_view = {pass_action, *canvas.shown(figure.notes.values())}
     # A no-break space keeps each note on one line.
     notes = [note.replace(" ", "\xa0") for note, action in figure.notes.items() if action in in_view]
-    return canvas.finished(parts, [*filter(None, [", ".join(notes)]), *_lines_of(caption)], size)
+    return canvas.finished(parts, [*filter(None, [", ".join(notes)]), *_lines_of(caption or "")], size)
 
 
-def render_count(count: Any, options: dict[str, Any]) -> Svg:
+def render_result(figure: Figure, own: dict[str, Any], options: dict[str, Any]) -> Svg:
+    """Draw a result. The user's options replace its own, except that labels and marks are added to them."""
+    if unknown := options.keys() - _RESULT_OPTIONS:
+        raise TypeError(
+            f"to_svg takes {', '.join(_RESULT_OPTIONS)} here, and not {checks.show(min(unknown))}"
+        )
+    markup = {
+        name: own.get(name, {}) | _by_point(name, options.get(name), figure.stones.shape)
+        for name in ("labels", "marks")
+    }
+    return render(figure, **(own | options | markup))
+
+
+def render_count(count: Any, own: dict[str, Any], options: dict[str, Any]) -> Svg:
     """Draw an `Outcome` or an `Estimate`."""
     shown = {"ownership": count.ownership, "dead": count.dead, "labels": dict.fromkeys(count.doubtful, "?")}
-    return render(Figure(count.stones, {}, {}), **(shown | options))
+    return render_result(Figure(count.stones, {}, {}), shown | own, options)
 
 
 class Canvas:
@@ -115,6 +134,7 @@ class Canvas:
         self._shape, self._has_coordinates = shape, coordinates
         self._rows, self._cols = map(range, shape) if crop is None else to_rectangle(crop, shape, "crop")
         self._style = _STYLES[checks.choice("style", style, _STYLES)]
+        self._is_in_color = style != "print"
         self.margin = _MARGIN if coordinates else _BARE_MARGIN
         self.fills = {BLACK: self._style.black, WHITE: self._style.white}
 
@@ -161,15 +181,15 @@ class Canvas:
         return Svg("\n".join([*heading, *parts, *notes, "</svg>"]))
 
     def grid(self) -> Iterator[str]:
-        (rows, cols), near, style = self._shape, self.margin, self._style
+        (rows, cols), left, top, style = self._shape, self.margin, self.margin, self._style
         right, bottom = self._center((self._rows[-1] * cols) + self._cols[-1])
-        xs, ys = range(near, right + 1, CELL), range(near, bottom + 1, CELL)
+        xs, ys = range(left, right + 1, CELL), range(top, bottom + 1, CELL)
         # Where a crop cuts the board, the lines run on a little.
         stub = CELL // 2
-        top, low = near - (stub * (self._rows.start > 0)), bottom + (stub * (self._rows.stop < rows))
-        left, far = near - (stub * (self._cols.start > 0)), right + (stub * (self._cols.stop < cols))
-        lines = [(col in (0, cols - 1), f"M{x} {top}V{low}") for col, x in zip(self._cols, xs, strict=True)]
-        lines += [(row in (0, rows - 1), f"M{left} {y}H{far}") for row, y in zip(self._rows, ys, strict=True)]
+        y1, y2 = top - (stub * (self._rows.start > 0)), bottom + (stub * (self._rows.stop < rows))
+        x1, x2 = left - (stub * (self._cols.start > 0)), right + (stub * (self._cols.stop < cols))
+        lines = [(col in (0, cols - 1), f"M{x} {y1}V{y2}") for col, x in zip(self._cols, xs, strict=True)]
+        lines += [(row in (0, rows - 1), f"M{x1} {y}H{x2}") for row, y in zip(self._rows, ys, strict=True)]
         for is_edge, width in ((False, 1), (True, style.edge_width)):
             path = "".join(line for kind, line in lines if kind == is_edge)
             yield f'<path d="{path}" stroke="{style.lines}" stroke-width="{width}" stroke-linecap="square"/>'
@@ -178,20 +198,21 @@ class Canvas:
         if not self._has_coordinates:
             return
         for col, x in zip(self._cols, xs, strict=True):
-            yield from (f'<text x="{x}" y="{y}">{column_name(col)}</text>' for y in (near - 18, bottom + 25))
+            yield from (f'<text x="{x}" y="{y}">{column_name(col)}</text>' for y in (top - 18, bottom + 25))
         for row, y in zip(self._rows, ys, strict=True):
-            yield from (f'<text x="{x}" y="{y + 4}">{rows - row}</text>' for x in (near - 22, right + 22))
+            yield from (f'<text x="{x}" y="{y + 4}">{rows - row}</text>' for x in (left - 22, right + 22))
 
     def stones(self, stones: Stones, dead: Collection[int]) -> Iterator[str]:
         outline = f'stroke="{self.fills[BLACK]}" stroke-width="0.8"'
         for point in self.shown(np.flatnonzero(stones)):
             faded = ' opacity="0.45"' if point in dead else ""
             fill = self.fills[stones.item(point)]
-            yield self._circle(point, 11.3, f'class="stone" fill="{fill}" {outline}{faded}')
+            yield self._circle(point, STONE_RADIUS, f'class="stone" fill="{fill}" {outline}{faded}')
 
-    def ownership(self, values: Array, stones: Stones) -> Iterator[str]:
-        """Draw a square that grows with certainty, except on a stone of the owner's colour."""
+    def ownership(self, values: Array, stones: Stones, labelled: Collection[int]) -> Iterator[str]:
+        """Draw a square that grows with certainty, except on a label or a stone of the owner's colour."""
         is_shown = (np.abs(values) > 0.05) & (np.sign(values) != stones.ravel())
+        is_shown[list(labelled)] = False
         for point in self.shown(np.flatnonzero(is_shown)):
             (x, y), fill = self._center(point), self.fills[BLACK if values[point] > 0 else WHITE]
             side = 12 * min(abs(values[point]), 1) ** 0.5
@@ -203,37 +224,38 @@ class Canvas:
 
     def policy(self, values: Array) -> Iterator[str]:
         """Draw a disc whose opacity is the point's share of the highest value."""
-        highest, fill = values.max(), self._style.policy
+        highest, fill, radius = values.max(), self._style.policy, self._style.policy_radius
         for point in self.shown(np.flatnonzero(values > max(highest, 0) / 100)):
             opacity = 0.1 + (0.75 * values[point] / highest)
-            yield self._circle(point, 9.5, f'class="policy" fill="{fill}" fill-opacity="{opacity:.2f}"')
+            yield self._circle(point, radius, f'class="policy" fill="{fill}" fill-opacity="{opacity:.2f}"')
 
-    def discs(self, discs: Sequence[Disc]) -> Iterator[str]:
+    def discs(self, discs: Sequence[Disc], labelled: Collection[int]) -> Iterator[str]:
         """Draw the first candidate in blue, and the others from green to red as their visits fall."""
         most_visits = max([1, *(disc.visits for disc in discs)])
         for rank, (point, win_rate, visits) in enumerate(discs):
-            if not self.shown([point]):
+            if point in labelled or not self.shown([point]):
                 continue
             share, (x, y) = (max(visits, 0) / most_visits) ** 0.5, self._center(point)
-            fill = f"hsl({120 * share:.0f},70%,68%)" if rank else "#6fdcf0"
-            if self._style is _STYLES["print"]:
+            if self._is_in_color:
+                fill = f"hsl({120 * share:.0f},70%,68%)" if rank else "#6fdcf0"
+            else:
                 fill = "#e8e8e8" if rank else "#c0c0c0"
             count = f"{visits / 1e3:.0f}k" if visits > 9999 else str(visits)
             if visits >= 999_500:
                 count = f"{visits / 1e6:.1f}M"
             look = f'fill="{fill}" stroke="#555555" stroke-width="0.4"'
-            yield self._circle(point, 11.3, f'class="candidate" {look}')
+            yield self._circle(point, STONE_RADIUS, f'class="candidate" {look}')
             yield f'<text class="win-rate" x="{x}" y="{y}" font-size="8.5">{100 * win_rate:.1f}</text>'
             yield f'<text class="visits" x="{x}" y="{y + 7.5}" font-size="6.5">{count}</text>'
 
     def markup(
         self, stones: Stones, last_move: int | None, labels: Mapping[int, object], marks: Mapping[int, str]
     ) -> Iterator[str]:
-        """A label hides a mark, and either hides the ring on the last move."""
+        """Draw labels, marks and the ring on the last move. A point gets only the first of these."""
         paths = {point: _MARKS[checks.choice("a mark", kind, _MARKS)] for point, kind in marks.items()}
-        for point in self.shown({last_move}.difference([None], labels, marks)):
-            ink = self._style.last_move or self._ink_on(stones.item(point))
-            yield self._circle(point, 6, f'class="last-move" fill="none" stroke="{ink}" stroke-width="2"')
+        if last_move is not None and last_move not in (*labels, *marks) and self.shown([last_move]):
+            ink = self._style.last_move or self._ink_on(stones.item(last_move))
+            yield self._circle(last_move, 6, f'class="last-move" fill="none" stroke="{ink}" stroke-width="2"')
         for point in self.shown(sorted(marks.keys() - labels.keys())):
             (x, y), under = self._center(point), stones.item(point)
             fill = self._style.board if under == EMPTY else "none"
@@ -244,7 +266,7 @@ class Canvas:
 
     def _label(self, lines: list[str], point: int, under: int) -> Iterator[str]:
         (x, y), widest = self._center(point), max(1, *map(_width_of, lines))
-        size = max(6, min(13, 30 // widest, 19 // len(lines)))
+        size = max(6, min(13, int(30 / widest), 19 // len(lines)))
         if under == EMPTY:
             yield self._circle(point, 9, f'fill="{self._style.board}"')
         for number, line in enumerate(lines):
@@ -254,19 +276,32 @@ class Canvas:
 
 
 def _lines_of(text: object) -> list[str]:
-    return [printable(line.translate(_OTHER_SPACES)) for line in str(text).splitlines()]
+    """Return a text's lines, with any character that has no place in a picture spelled out."""
+    return [
+        "".join(each if each in _NO_BREAK_SPACE_AND_JOINERS else printable(each) for each in line)
+        for line in str(text).translate(_SPACES_AND_SOFT_HYPHEN).splitlines()
+    ]
 
 
-def _width_of(text: str) -> int:
-    """Return the columns that a text takes. A Chinese, Japanese or Korean character takes two."""
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+def _width_of(text: str) -> float:
+    """Return about how wide a text is, counted in small letters."""
+    width = 0.0
+    for character in text:
+        if unicodedata.east_asian_width(character) in "WF":  # as Chinese, Japanese and Korean are
+            width += 2
+        elif character in "MWmw@":
+            width += 1.7
+        else:
+            width += 1.25 if character.isupper() else 1
+    return width
 
 
 def _wrapped(paragraph: str, columns: int) -> Iterator[str]:
-    """Break a line at its spaces. A word that is wider than the picture, as Japanese is, breaks anywhere."""
-    line, used = "", 0
-    for word in re.findall(r" *[^ ]+", paragraph):
-        for piece in [word] if _width_of(word) <= columns else word:
+    """Break a paragraph into lines. A word that is wider than the picture breaks anywhere."""
+    line, used = "", 0.0
+    for word in _WORD.findall(paragraph):
+        pieces = [word] if _width_of(word) <= columns else list(word)
+        for piece in pieces:
             if used + _width_of(piece) > columns:
                 yield line.replace("\xa0", " ")
                 line, used, piece = "", 0, piece.lstrip(" ")

@@ -176,8 +176,8 @@ class Game:
         """Return a viewer with a slider, the comments and the variations, as HTML that fetches nothing."""
         from ponnuki.sgf._viewer import viewer
 
-        players = f"{self.black or 'Black'} (B) against {self.white or 'White'} (W)"
-        title = checks.printable(f"{players}: {self.result}" if self.result else players)
+        facts = {"Black": self.black, "White": self.white, "Result": self.result}
+        title = checks.printable(", ".join(f"{name}: {text}" for name, text in facts.items() if text))
         return viewer(self.root, self.board().stones, title)
 
     def _repr_html_(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import warnings
@@ -14,7 +15,7 @@ from ponnuki._support.locks import ProcessLock
 from ponnuki.coordinates import to_action, to_points
 from ponnuki.errors import SgfError, SgfWarning
 from ponnuki.sgf import _values
-from ponnuki.sgf._drawing import next_move_labels, svg_options
+from ponnuki.sgf._drawing import letters_for, move_name, svg_options
 from ponnuki.sgf._main_line import MAIN_LINE_PROPERTIES, Play, off_the_board, read_points
 from ponnuki.sgf._parser import items_from_pickle
 from ponnuki.sgf._scanner import MAX_ITEMS, TOO_MANY, Item, Properties, copied
@@ -244,13 +245,16 @@ class Node:
         """A notebook also shows the comment and the next moves, and only the part where a problem is."""
         if self._game is None:
             return None
-        options, root = self._markup(), self._game.root
-        moves = [child.move for child in self._children]
-        letters, names = next_move_labels(moves, options["labels"], self._game.shape)
-        options["labels"] |= letters
+        options, root, shape, moves = self._markup(), self._game.root, self._game.shape, next_moves(self)
+        labels = options["labels"] = letters_for(moves, options["labels"], shape)
+        names = [
+            move_name(move, shape) + (f" ({labels[move[1]]})" if move[1] in labels else "") for move in moves
+        ]
+        listed = ", ".join(name.replace(" ", "\N{NO-BREAK SPACE}") for name in names)
+        caption = f"{self.comment}\nNext: {listed}" if moves else self.comment
         if "AB" in root and "AW" in root:
             options.setdefault("crop", "auto")
-        return str(self.to_svg(**options, caption=f"{self.comment}\n{names}".strip()))
+        return str(self.to_svg(**options, caption=caption.strip()))
 
     def walk(self) -> Iterator[Node]:
         """Yield this node and all that follow it, depth first, with the main line first."""
@@ -416,6 +420,15 @@ def line_from(node: Node) -> Iterator[Node]:
     while node._children:
         node = node._children[0]
         yield node
+
+
+def next_moves(node: Node) -> list[tuple[int, int]]:
+    """Return the moves of a node's children, leaving out any that is off the board."""
+    moves = []
+    for child in node._children:
+        with contextlib.suppress(SgfError):
+            moves.append(child.move)
+    return [move for move in moves if move]
 
 
 def line_to(node: Node) -> list[Node]:

@@ -7,20 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ponnuki._diagrams.svg import CELL, Canvas
-from ponnuki._support.constants import COLOR_NAMES
+from ponnuki._diagrams.svg import CELL, STONE_RADIUS, Canvas
 from ponnuki._support.types import Shape, Stones
-from ponnuki.coordinates import to_vertex
 from ponnuki.errors import SgfError
-from ponnuki.sgf._drawing import svg_options
-from ponnuki.sgf._tree import Node, properties_of
+from ponnuki.sgf._drawing import letters_for, move_name, svg_options
+from ponnuki.sgf._tree import Node, next_moves, properties_of
 
 _MAX_NODES = 10_000
 
 # A notebook may run the script again, or hold several viewers, so each run starts those that still wait.
 _SCRIPT = """
 for (const viewer of document.querySelectorAll(".ponnuki-viewer[data-game]")) {
-  const {nodes, cols, margin, cell, fills} = JSON.parse(viewer.dataset.game);
+  const {nodes, cols, margin, cell, radius, fills} = JSON.parse(viewer.dataset.game);
   delete viewer.dataset.game;
   const part = name => viewer.querySelector("." + name), slider = part("slider");
   nodes.forEach(node => { node.next = []; node.before = nodes[node.parent]; node.before?.next.push(node); });
@@ -36,19 +34,16 @@ for (const viewer of document.querySelectorAll(".ponnuki-viewer[data-game]")) {
     const node = line[depth], colors = new Map();
     for (const {changes} of line.slice(0, depth + 1)) for (const change of changes) colors.set(...change);
     part("position").innerHTML = [...colors].filter(([, color]) => color).map(([point, color]) =>
-      `<circle class="stone" cx="${margin + cell * (point % cols)}" r="11.3" fill="${fills[color]}"
+      `<circle class="stone" cx="${margin + cell * (point % cols)}" r="${radius}" fill="${fills[color]}"
        cy="${margin + cell * Math.floor(point / cols)}" stroke="${fills[1]}" stroke-width="0.8"/>`
     ).join("") + (node.markup ?? "");
-    if (node.last !== undefined) part("position").innerHTML += `<circle fill="none" stroke="#e03c31" r="6"
-      stroke-width="2" cx="${margin + cell * (node.last % cols)}"
-      cy="${margin + cell * Math.floor(node.last / cols)}"/>`;
     slider.max = line.length - 1;
     slider.value = depth;
     part("move").textContent = node.name;
     part("comment").textContent = node.comment ?? "";
     part("variations").replaceChildren(...(node.next.length > 1 ? node.next : []).map(child => {
       const button = document.createElement("button");
-      button.textContent = child.name;
+      button.textContent = child.letter ? `${child.name} (${child.letter})` : child.name;
       button.onclick = () => { follow(child); viewer.focus({preventScroll: true}); };
       return button;
     }));
@@ -85,7 +80,7 @@ class Html(str):
 
 
 def viewer(root: Node, end: Stones, title: str) -> Html:
-    """`end` is what shows where scripts do not run."""
+    """Return a viewer of the tree below `root`. Where scripts do not run, it shows the stones of `end`."""
     canvas, walk = Canvas(end.shape), root.walk()
     nodes = _described(list(itertools.islice(walk, _MAX_NODES)), canvas, end.shape)
     if next(walk, None):
@@ -95,6 +90,7 @@ def viewer(root: Node, end: Stones, title: str) -> Html:
         "cols": end.shape[1],
         "margin": canvas.margin,
         "cell": CELL,
+        "radius": STONE_RADIUS,
         "fills": canvas.fills,
     }
     # The attribute is in single quotes, so that JSON's double ones need no entities.
@@ -116,11 +112,14 @@ def viewer(root: Node, end: Stones, title: str) -> Html:
 def _described(nodes: list[Node], canvas: Canvas, shape: Shape) -> list[dict[str, Any]]:
     """Return what the script needs of each node. A variation ends at a node that cannot be played."""
     described: list[dict[str, Any]] = []
-    reached: dict[Node | None, tuple[int, Stones]] = {None: (-1, np.zeros(shape, np.int8))}
+    # For each node: its place in `described`, its stones and its labels.
+    reached: dict[Node | None, tuple[int, Stones, dict[int, str]]] = {
+        None: (-1, np.zeros(shape, np.int8), {})
+    }
     for node in nodes:
         if node.parent not in reached:
             continue
-        parent, before = reached[node.parent]
+        parent, before, letters = reached[node.parent]
         try:
             board, move = node.board(), node.move
         except SgfError as error:
@@ -128,16 +127,15 @@ def _described(nodes: list[Node], canvas: Canvas, shape: Shape) -> list[dict[str
             continue
         stones, options = board.stones, svg_options(properties_of(node), shape)
         changes = [(point, stones.item(point)) for point in np.flatnonzero(stones != before).tolist()]
+        labels = letters_for(next_moves(node) if len(node.children) > 1 else [], options["labels"], shape)
         markup = [
-            *canvas.ownership(options["ownership"].ravel(), stones),
-            *canvas.markup(stones, None, options["labels"], options["marks"]),
+            *canvas.ownership(options["ownership"].ravel(), stones, labels),
+            *canvas.markup(stones, move[1] if move else None, labels, options["marks"]),
         ]
         entry = {"parent": parent, "changes": changes, "name": "No move" if node.parent else "Start"}
         if move:
-            entry["name"] = f"{board.move_count}. {COLOR_NAMES[move[0]]} {to_vertex(move[1], shape)}"
-            if move[1] not in (stones.size, *options["labels"], *options["marks"]):
-                entry["last"] = move[1]
-        texts = {"comment": node.comment, "markup": "".join(markup)}
-        reached[node] = len(described), stones
+            entry["name"] = f"{board.move_count}. {move_name(move, shape)}"
+        texts = {"comment": node.comment, "markup": "".join(markup), "letter": move and letters.get(move[1])}
+        reached[node] = len(described), stones, labels
         described.append(entry | {name: text for name, text in texts.items() if text})
     return described
