@@ -74,3 +74,8 @@ def test_a_view_is_inherited_and_a_label_hides_a_mark(go):
     _, inheriting, cleared = (node.to_svg() for node in game.walk())
     assert (len(drawn(inheriting, "stone")), len(drawn(cleared, "stone"))) == (0, 1)
     assert (drawn(inheriting, "label"), drawn(inheriting, "mark")) == (["a b"], [])
+
+
+def test_a_row_that_only_starts_like_the_column_letters_is_not_dropped(go):
+    with pytest.raises(ValueError, match="row 1 holds 'A'"):
+        go.Board.from_text("A X .\n. . .")

@@ -144,3 +144,13 @@ def test_small_dtypes_hold_the_same_planes(go_with_kernels, dtype, channels_last
         go.Batch(3, 5, channels_last=channels_last),
     )
     assert batch.step([0, 1, 25]).observation.tolist() == plain.step([0, 1, 25]).observation.tolist()
+
+
+@pytest.mark.parametrize("replacement", ["empty", "white"])
+def test_superko_sees_a_stone_that_a_set_up_took_away(go, replacement):
+    board = go.Board(5)
+    board.play("C3")
+    board.play("pass")
+    board.set_up(**{replacement: ["C3"]})
+    board.set_up(empty=["C3"])
+    assert (board.why_illegal("C3"), np.flatnonzero(~board.legal_mask()).tolist()) == ("superko", [12])

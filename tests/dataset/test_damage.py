@@ -103,3 +103,10 @@ def test_an_index_from_a_newer_release_is_not_called_damaged(go, folder, monkeyp
     (folder / "3x3.index").write_bytes(index)
     with pytest.raises(ValueError, match="has format 9"):
         go.dataset.open(folder)
+
+
+def test_an_index_whose_entries_do_not_add_up_is_named(go, folder):
+    index = folder / "3x3.index"
+    index.write_bytes(index.read_bytes()[:-16] + bytes(16))
+    with pytest.raises(ValueError, match="3x3.index is damaged: its entries do not add up"):
+        go.dataset.open(folder)

@@ -152,3 +152,14 @@ def test_results_and_komi(go, tmp_path):
     assert np.array_equal(found["score"], [*scores.values(), math.nan], equal_nan=True)
     assert found["komi"].tolist() == [*range(len(scores)), 0]
     assert found["outcome"][:7].tolist() == [-1, 1, 1, -1, 0, 0, -1]
+
+
+def test_a_worker_hands_on_its_games_once_they_fill_a_chunk(go, tmp_path, monkeypatch):
+    """That bounds the memory for a file of any size."""
+    monkeypatch.setattr("ponnuki.dataset._records._MAX_CHUNK_BYTES", 500)
+    made, chunk = [], go.dataset._records.Chunk
+    monkeypatch.setattr("ponnuki.dataset._records.Chunk", lambda: made.append(chunk()) or made[-1])
+    short, long = "(;SZ[9]KM[7];B[aa])", "(;SZ[9]KM[7]" + ";B[];W[]" * 200 + ")"
+    (tmp_path / "games.sgf").write_text(short + long + short + short)
+    go.dataset.pack(tmp_path / "games.sgf", tmp_path / "packed")
+    assert [len(each.games) for each in made] == [2, 2]

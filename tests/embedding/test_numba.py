@@ -173,3 +173,8 @@ def test_an_engine_that_stores_a_ko_point(compiled):
         numba.njit(lambda board: ko_point(board, 3, 1))(empty)
     with pytest.raises(numba.TypingError, match="history= or ko_point="):
         numba.njit(lambda board: legal_mask(board, 1))(empty)
+
+
+def test_suicide_is_refused_unless_it_is_asked_for(compiled, jitted):
+    with pytest.raises(compiled.IllegalMoveError, match="suicide"):
+        jitted.plain_step(np.array([[1, 0, -1, 0]], np.int8), 1, 1)

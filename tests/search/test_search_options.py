@@ -244,3 +244,34 @@ def test_a_timed_halving_reaches_its_last_phase(go, monkeypatch):
     result = search.run(lambda leaves: evaluated.append(1) or indifferent(leaves), 10**6, seconds=200)
     best, second, third = np.sort(result.visits[0])[::-1][:3]
     assert (best - second <= 1, second > third + 15) == (True, True)
+
+
+def test_a_timed_halving_keeps_the_plan_that_it_made_early(go, monkeypatch):
+    """A plan that changed in a later phase would bring back moves that had been dropped."""
+
+    def moves_tried(cost_of):
+        costs, first_moves = [], []
+        monkeypatch.setattr(
+            "ponnuki.search._search.time", types.SimpleNamespace(monotonic=lambda: sum(costs))
+        )
+
+        def evaluate(leaves):
+            costs.append(cost_of(len(costs)))
+            first_moves.append(leaves.board(0).moves[:1])
+            return indifferent(leaves)
+
+        go.search.Search(go.Board(5), root="gumbel", seed=0).run(evaluate, 10**6, seconds=200)
+        return first_moves
+
+    steady, slowing = moves_tried(lambda count: 1), moves_tried(lambda count: 1 if count < 45 else 2)
+    assert slowing == steady[: len(slowing)]
+
+
+def test_a_bot_reports_while_it_thinks(go, monkeypatch):
+    evaluated, reports = [], []
+    clock = types.SimpleNamespace(monotonic=lambda: len(evaluated) / 100)
+    monkeypatch.setattr("ponnuki.search._search.time", clock)
+    bot = go.search.Bot(lambda leaves: evaluated.append(1) or by_position(leaves), visits=40, batch_size=1)
+    bot.genmove(go.Board(5), report=reports.append)
+    visits = [report.visits for report in reports]
+    assert (visits == sorted(visits), visits[0] < 10, visits[-1]) == (True, True, 40)

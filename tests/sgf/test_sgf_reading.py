@@ -401,3 +401,11 @@ def test_a_handicap_of_moves_may_follow_a_turn_or_cover_most_of_the_board(go):
     stones = "".join(f";PL[B];B[{point}]" for point in ("aa", "ba", "ca", "ab", "bb"))
     game = go.sgf.loads(f"(;SZ[3:2]HA[5]{stones};W[])")
     assert [player for _, player, _ in game.replay(strict=True)] == [1] * 5 + [-1]
+
+
+@pytest.mark.parametrize("padding", ["", " "])
+def test_a_long_record_keeps_its_charset_wherever_its_sample_ends(go, padding):
+    comment = padding + "黒先白死" * 30_000
+    with warnings.catch_warnings(action="error"):
+        game = go.sgf.loads(f"(;CA[Shift_JIS]SZ[9]KM[6.5]PB[碁]C[{comment}])".encode("shift_jis"))
+    assert (game.black, game.root.comment) == ("碁", comment)

@@ -38,9 +38,7 @@ def figure(
     return drawn
 
 
-def figure_of(
-    board: core.BoardCore, numbers: object, first_number: object = None, coordinates: bool = True
-) -> Figure:
+def figure_of(board: core.BoardCore, numbers: object, first_number: object, coordinates: bool) -> Figure:
     """Return the figure for the `numbers` argument of `Board.to_svg`."""
     if numbers is False:
         return figure(board.stones, [], 1)

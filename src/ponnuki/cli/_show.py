@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
         who = f"{name}, " if name else ""
         say(f"{COLOR_NAMES[player]} ({symbol}): {who}{board.captures(player)} captured")
     if span:
-        figure = figure_of(board, tuple(arguments.moves))
+        figure = figure_of(board, tuple(arguments.moves), first_number=None, coordinates=True)
         notes = textwrap.wrap(", ".join(figure.notes), 100)
         print(text.render(figure.stones, figure.numbers), *notes, sep="\n")
     else:
