@@ -7,6 +7,7 @@ It then times one turn for each line `time` that it reads, and goes on at any ot
 from __future__ import annotations
 
 import contextlib
+import faulthandler
 import importlib
 import math
 import os
@@ -26,6 +27,7 @@ from benchmarks import games, harness, report
 ROOT = Path(__file__).parent.parent
 _TOLERANCE = 1.05
 _TURNS, _MAX_SECONDS = 15, 4.0
+_PATIENCE = 120  # seconds for one answer; an old commit can take hours over a row that is quick today
 
 
 class Side:
@@ -107,7 +109,7 @@ def compare(site: Path, suites: list[str], folders: list[Path]) -> bool:
             if then.work or then.has_crashed():
                 left_out.append(f"the rest of the suite {suite}")
     lists = {
-        "Not compared, since that commit cannot run it": left_out,
+        "Not compared, since that commit cannot run it in time": left_out,
         "Failed": failed,
         "Over 5% slower": slower,
     }
@@ -121,6 +123,15 @@ def run(commit: str, suites: list[str], folders: list[Path]) -> bool:
         return compare(install(commit, Path(folder)), suites, folders)
 
 
+def answer(value: object) -> str:
+    """Print an answer, and return the next request. The process ends if it takes too long over that."""
+    faulthandler.cancel_dump_traceback_later()
+    print(value, flush=True)
+    request = input()
+    faulthandler.dump_traceback_later(_PATIENCE, exit=True)
+    return request
+
+
 def race_on_request(
     work: str, unit: str, contestants: Sequence[harness.Contestant | None], seconds_per_round: float = 0.03
 ) -> harness.Result:
@@ -130,15 +141,16 @@ def race_on_request(
         is_right = bool(ours.check(ours.run()))
     except (AttributeError, NameError, TypeError, ValueError):  # the commit lacks a call or an option
         is_right = False
-    print(work, flush=True)
-    while input() == "time":
+    request = answer(work)
+    while request == "time":
         times: list[float] = []
         while is_right and sum(times) < seconds_per_round:
             started = time.perf_counter()
             outcome = ours.run()
             times.append(time.perf_counter() - started)
             del outcome
-        print(seconds := min(times, default=math.nan) / ours.units, flush=True)
+        seconds = min(times, default=math.nan) / ours.units
+        request = answer(seconds)
     return harness.Result(work, unit, {harness.OURS: seconds}, [], {})
 
 
