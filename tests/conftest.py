@@ -10,25 +10,13 @@ from pathlib import Path
 
 import pytest
 from backends import using
+from helpers import KATAGO_SETTINGS
 from hypothesis import HealthCheck, settings
 
 # "128" and "none" are the compiled core with those kernels, in place of the best that the processor has.
 BACKENDS = os.environ.get("PONNUKI_TEST_BACKENDS", "cython,128,none,python").split(",")
 
 SECONDS_TO_REPEAT = 10  # a Ctrl-C is lost if it lands in a finalizer
-
-KATAGO_SETTINGS = """
-rules = tromp-taylor
-numSearchThreads = 1
-numEigenThreadsPerModel = 1
-maxVisits = 10
-ponderingEnabled = false
-allowResignation = false
-resignThreshold = -1
-logAllGTPCommunication = false
-logSearchInfo = false
-logToStderr = false
-"""
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -12,6 +12,19 @@ import numpy as np
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "data"
+KATAGO_SETTINGS = """
+rules = tromp-taylor
+numSearchThreads = 1
+numEigenThreadsPerModel = 1
+maxVisits = 10
+ponderingEnabled = false
+allowResignation = false
+resignThreshold = -1
+logAllGTPCommunication = false
+logSearchInfo = false
+logToStderr = false
+"""
+
 COLORS = {"X": 1, "B": 1, "O": -1, "W": -1, ".": 0}
 
 

@@ -8,8 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import KATAGO_SETTINGS
-from helpers import ROOT, random_board
+from helpers import KATAGO_SETTINGS, ROOT, random_board
 
 WIDTH, POOLED = 6, 4
 
