@@ -66,28 +66,25 @@ PN_HELPER bitboard beside(bitboard a) {
     return around;
 }
 
-/* Spreads a flood into a row from its neighbouring row, and then one point to the left and all the way to the
-   right. The carry of an addition runs from a reached point to the end of its run of `passable` points. */
-PN_HELPER vec spread_in_row(vec reached, vec from, vec passable) {
-    reached = vec_and(vec_or(vec_or(reached, right(reached, 1)), from), passable);
-    return vec_or(reached, vec_and_not(passable, add(passable, reached)));
+/* Spreads a flood one point up, down and to the left, and then all the way to the right. The carry of an addition
+   runs from a reached point to the end of its run of `passable` points. */
+PN_HELPER bitboard grown(bitboard a, bitboard passable) {
+    bitboard next;
+    FOR_EACH_VECTOR(i) {
+        const vec vertical = vec_or(rows_above(&a, i), rows_below(&a, i));
+        const vec reached = vec_and(vec_or(vec_or(a.rows[i], right(a.rows[i], 1)), vertical), passable.rows[i]);
+        next.rows[i] = vec_or(reached, vec_and_not(passable.rows[i], add(passable.rows[i], reached)));
+    }
+    return next;
 }
 
-/* Runs two flood fills side by side, so that the processor can overlap them. Each sweeps down and up the board
-   until it reaches nothing new. `a` and `b` hold the starting points, which must be passable. */
+/* Runs two flood fills side by side, so that the processor can overlap them. `a` and `b` hold the starting points,
+   which must be passable. */
 PN_HELPER void flood_both(bitboard *a, bitboard a_passable, bitboard *b, bitboard b_passable) {
     bitboard a_before, b_before;
     do {
-        a_before = *a, b_before = *b;
-        FOR_EACH_VECTOR(i) {
-            a->rows[i] = spread_in_row(a->rows[i], rows_above(a, i), a_passable.rows[i]);
-            b->rows[i] = spread_in_row(b->rows[i], rows_above(b, i), b_passable.rows[i]);
-        }
-        FOR_EACH_VECTOR(step) {
-            const int i = (PN_VECTORS - 1) - step;
-            a->rows[i] = spread_in_row(a->rows[i], rows_below(a, i), a_passable.rows[i]);
-            b->rows[i] = spread_in_row(b->rows[i], rows_below(b, i), b_passable.rows[i]);
-        }
+        a_before = grown(*a, a_passable), b_before = grown(*b, b_passable);
+        *a = grown(a_before, a_passable), *b = grown(b_before, b_passable);
     } while (!is_empty(in_either(excluding(*a, a_before), excluding(*b, b_before))));
 }
 
