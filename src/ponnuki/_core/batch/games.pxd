@@ -21,8 +21,9 @@ from ponnuki._core.rules.game cimport (
 from ponnuki._core.rules.history cimport reserve_entry
 from ponnuki._core.rules.legality cimport check_move, write_mask
 from ponnuki._core.rules.mask cimport choose_action
+from ponnuki._core.rules.sides cimport step_to
 from ponnuki._core.rules.status cimport IS_OFF_THE_BOARD, LEGAL, OUT_OF_MEMORY, Legality
-from ponnuki._core.rules.union_find cimport Chains, chains_attach, point_at, round_up
+from ponnuki._core.rules.union_find cimport Chains, chains_attach, find, point_at, round_up
 from ponnuki._core.scoring.area cimport area_of_chains
 from ponnuki._core.support.atomics cimport atomic_add
 from ponnuki._core.support.prefetch cimport CACHE_LINE, prefetch, prefetch_line
@@ -30,6 +31,7 @@ from ponnuki._core.support.random cimport mix
 
 cdef enum:
     CHECK_PREFETCH_DISTANCE = 8  # rows
+    CACHED_BYTES = 8 << 20  # of rows; for fewer, `prefetch_counts` costs more than it saves
     LONGEST_PREFETCHED_ROW = 8192  # bytes; the processor's own prefetching suits a larger board
 
 # The arrays of a `Timestep`.
@@ -193,6 +195,15 @@ cdef inline void prefetch_position(const GameBatch* batch, long row) noexcept no
         prefetch(stone_history_in(batch, row), batch.encoding.layout.size)
 
 
+cdef inline void prefetch_counts(const GameBatch* batch, long row) noexcept nogil:
+    """Prefetch the counts beside a row's move. It reads the roots that `prefetch_position` has loaded."""
+    cdef Chains chains = chains_in(batch, row)
+    cdef int side, point = point_to_prefetch(batch, row)
+    prefetch_line(chains.counts + point)
+    for side in range(4):
+        prefetch_line(chains.counts + find(&chains, point + step_to(chains.stride, side)))
+
+
 cdef inline Legality check_action(GameBatch* batch, long row) noexcept nogil:
     """Check a row's action, and reserve the memory that playing it needs. A finished row takes any action."""
     cdef Game* game = game_in(batch, row)
@@ -253,11 +264,14 @@ cdef inline void play_row(GameBatch* batch, BatchScratch* scratch, long row) noe
 
 cdef inline void step_rows(void* context, int thread, long first, long end) noexcept nogil:
     cdef GameBatch* batch = <GameBatch*>context
+    cdef bint outgrows_cache = batch.count * batch.row_bytes > CACHED_BYTES
     cdef long row
     # Each row is encoded one turn after it is played. A vector load right after a byte store would stall.
     for row in range(first, end + 1):
         if row + 2 < batch.count:
             prefetch_position(batch, row + 2)
+        if outgrows_cache and row + 1 < end:
+            prefetch_counts(batch, row + 1)
         if row < end:
             play_row(batch, batch.scratches + thread, row)
         if row > first:
