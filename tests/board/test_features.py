@@ -68,3 +68,17 @@ def test_every_producer_takes_a_list(go, tmp_path):
 def test_bad_lists(go, encoding):
     with pytest.raises(ValueError, match="feature"):
         go.Board(3).observe(encoding)
+
+
+@pytest.mark.parametrize("shape", [(5, 13), (8, 11), (1, 89), 9, 19])
+def test_channels_last_holds_the_same_planes_at_any_alignment(compiled, shape):
+    boards = [random_board(compiled, np.random.default_rng(moves), shape, moves) for moves in range(30, 38)]
+    for encoding in (
+        ["own", "opponent", "ones"],
+        ["ones", "own", "black_to_move", "opponent"],
+        ["own", "empty"],
+    ):
+        for history in (1, 2, 5, 8):
+            first, _ = compiled.observe(boards, encoding=encoding, history=history)
+            last, _ = compiled.observe(boards, encoding=encoding, history=history, channels_last=True)
+            assert np.array_equal(last, first.transpose(0, 2, 3, 1))

@@ -46,6 +46,9 @@ class Channels:
         self.channels = np.array(by_turn, np.int32)
         has_tables = encoding.channels_last and encoding.channels <= _TABLE_WIDTH
         self.tables = np.array([self._tables(channels) for channels in by_turn]) if has_tables else None
+        # A vector can pick from eight points of two byte planes, and each of its bytes from only one of them.
+        can_pick = self.source_count == 2 and encoding.channels >= 5 and self.channels[..., 0].max() < 2
+        self.patterns = np.array(list(map(_pattern, by_turn)), np.uint8) if has_tables and can_pick else None
 
     def _channel(self, plane: Plane, black_moves: bool) -> Channel:
         name, (byte, bit) = plane.feature, divmod(plane.number, 8)
@@ -72,6 +75,20 @@ class Channels:
             tables[sources, :, number] = (np.arange(256) >> channel.bit) & 1
             tables[0, :, number] ^= channel.invert
         return tables
+
+
+def _pattern(channels: list[Channel]) -> Array:
+    """Return three rows for `pick_channels`, with a column for each of the output's first bytes.
+
+    They say which byte of the sources it picks, which bit of that it keeps, and what that must be for a 1.
+    """
+    columns = []
+    for place in range(2 * _TABLE_WIDTH):
+        point, number = divmod(place, len(channels))
+        channel = channels[number]
+        bit = 1 << channel.bit if channel.source_count else 0
+        columns.append(((8 * channel.source) + point, bit, bit or not channel.invert))
+    return np.transpose(columns).copy()
 
 
 def _byte_planes_for(planes: int) -> int:

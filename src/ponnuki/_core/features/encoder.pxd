@@ -26,6 +26,7 @@ cdef struct Encoding:
     size_t cache_bytes  # of the cache that speeds up the positions of one game, or 0 if it needs none
     const Channel* channels  # for Black to move, and then for White
     const uint8_t* tables  # likewise, for channels last; or NULL
+    const uint8_t* patterns[2]  # likewise
     WriteFeature features[MAX_FEATURES]
     size_t first_sources[MAX_FEATURES]  # the number of each feature's first byte plane
 

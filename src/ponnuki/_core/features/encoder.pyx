@@ -116,7 +116,9 @@ cdef inline void write_channels(EncoderScratch* scratch, int color, uint8_t* out
         kernels.write_channels_first(start, scratch.sources, channels, count, area)
     elif encoding.tables != NULL:
         tables = encoding.tables + (turn * encoding.source_count * 256 * PN_BLOCK)
-        kernels.write_channels_last(start, scratch.sources, encoding.source_count, tables, count, area)
+        kernels.write_channels_last(
+            start, scratch.sources, encoding.source_count, tables, encoding.patterns[turn], count, area
+        )
     else:
         write_bytewise(encoding, scratch.sources, channels, start)
     if encoding.item_bytes == sizeof(float):
@@ -202,6 +204,7 @@ cdef class Encoder:
         self.encoding, self.compiled, self.type_number = encoding, Channels(encoding), encoding.dtype.num
         cdef const int32_t[:, :, ::1] channels = self.compiled.channels
         cdef const uint8_t[:, :, :, ::1] tables = self.compiled.tables
+        cdef const uint8_t[:, :, ::1] patterns = self.compiled.patterns
         unsized.history, unsized.layout.depth = encoding.history, self.compiled.history_depth
         unsized.channel_count, unsized.source_count = encoding.channels, self.compiled.source_count
         unsized.channels_last, unsized.item_bytes = encoding.channels_last, encoding.dtype.itemsize
@@ -209,6 +212,8 @@ cdef class Encoder:
         unsized.channels = <const Channel*>&channels[0, 0, 0]
         if tables is not None:
             unsized.tables = &tables[0, 0, 0, 0]
+        if patterns is not None:
+            unsized.patterns[0], unsized.patterns[1] = &patterns[0, 0, 0], &patterns[1, 0, 0]
         if len(self.compiled.features) > MAX_FEATURES:
             raise SystemError("there are more features than MAX_FEATURES")
         for feature, first_source in self.compiled.features:

@@ -13,6 +13,9 @@
      spread_bits(bits)     0xFF in byte n if bit n is set, and otherwise 0
      store_floats          converts PN_BYTES / 4 bytes to floats
 
+   With PN_HAS_PICK_BYTES, it also defines pick_bytes(first, second, indices). Each index chooses one of 16 bytes:
+   the eight at `first`, and then the eight at `second`.
+
    For bitboards, a vector is also PN_LANES lanes of PN_LANE_BITS bits:
 
      load_lanes, store_lanes        to and from an array of 32-bit integers

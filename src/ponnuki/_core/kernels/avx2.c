@@ -48,6 +48,13 @@ PN_HELPER void store_floats(float *to, const uint8_t *bytes) {
     _mm256_storeu_ps(to, _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes))));
 }
 
+#define PN_HAS_PICK_BYTES
+PN_HELPER vec pick_bytes(const uint8_t *first, const uint8_t *second, vec indices) {
+    long long low, high;
+    memcpy(&low, first, 8), memcpy(&high, second, 8);
+    return _mm256_shuffle_epi8(_mm256_blend_epi32(_mm256_set1_epi64x(low), _mm256_set1_epi64x(high), 0xCC), indices);
+}
+
 PN_HELPER vec load_lanes(const uint32_t *from) { return load(from); }
 PN_HELPER void store_lanes(uint32_t *to, vec a) { store(to, a); }
 PN_HELPER vec to_next_lane(vec a) { return _mm256_alignr_epi8(a, _mm256_permute2x128_si256(a, a, 0x08), 12); }

@@ -23,7 +23,7 @@ cdef extern from "kernels/table.h" nogil:
         void (*age)(uint8_t*, size_t) noexcept nogil
         void (*write_channels_first)(uint8_t*, const uint8_t**, const Channel*, size_t, size_t) noexcept nogil
         void (*write_channels_last)(
-            uint8_t*, const uint8_t**, size_t, const uint8_t*, size_t, size_t
+            uint8_t*, const uint8_t**, size_t, const uint8_t*, const uint8_t*, size_t, size_t
         ) noexcept nogil
         void (*widen)(uint8_t*, size_t) noexcept nogil
         bint (*are_logits_valid)(const float*, const uint8_t*, int) noexcept nogil

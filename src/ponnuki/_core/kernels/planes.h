@@ -77,11 +77,45 @@ PN_HELPER void write_point(uint8_t *out, const uint8_t *const *sources, size_t s
     }
 }
 
+#ifdef PN_HAS_PICK_BYTES
+/* Writes the vector at `start`, and each later one up to `last` that begins with the same channel. */
+PN_HELPER void pick_vectors(uint8_t *out, const uint8_t *const *sources, const uint8_t *pattern, uint32_t count,
+                            uint32_t start, uint32_t last) {
+    const uint8_t *first = sources[0] + (start / count), *second = sources[1] + (start / count);
+    pattern += start % count;
+    const vec indices = load(pattern), bits = load(pattern + (2 * PN_BLOCK)), wanted = load(pattern + (4 * PN_BLOCK));
+    for (size_t at = start; at <= last; at += count * PN_BYTES, first += PN_BYTES, second += PN_BYTES) {
+        const vec differences = vec_xor(vec_and(pick_bytes(first, second, indices), bits), wanted);
+        store(out + at, vec_and(zero_bytes(differences), repeat_byte(1)));
+    }
+}
+
+/* Writes channels last with aligned stores, and each byte once. That takes a quarter off `Batch.step` on some
+   processors. features/channels.py describes `pattern`. */
+PN_HELPER void pick_channels(uint8_t *out, const uint8_t *const *sources, const uint8_t *pattern, uint32_t count,
+                             uint32_t area) {
+    const uint32_t skew = (uint32_t)((0 - (uintptr_t)out) % PN_BYTES), last = (count * area) - PN_BYTES;
+    for (uint32_t vector = 0; vector < count; vector++)
+        pick_vectors(out, sources, pattern, count, skew + (vector * PN_BYTES), last);
+    pick_vectors(out, sources, pattern, count, 0, 0);
+    pick_vectors(out, sources, pattern, count, last, last);
+}
+#endif
+
 /* Writes `count` channels, at most PN_BLOCK, for each point in turn. `tables` has a block for each source and each
    value of its byte, and a point's channels are the XOR of its blocks. A store overruns its point, and the next
    one overwrites the excess. The last points would overrun `out`, so they are put together in `tail`. */
 PN_KERNEL void write_channels_last(uint8_t *out, const uint8_t *const *sources, size_t source_count,
-                                   const uint8_t *tables, size_t count, size_t area) {
+                                   const uint8_t *tables, const uint8_t *pattern, size_t count, size_t area) {
+#ifdef PN_HAS_PICK_BYTES
+    const int has_eight_bytes_of_padding = area % PN_BLOCK <= PN_BLOCK - 8;
+    if (pattern && area > 2 * PN_BLOCK && has_eight_bytes_of_padding) {
+        pick_channels(out, sources, pattern, (uint32_t)count, (uint32_t)area);
+        return;
+    }
+#else
+    (void)pattern;
+#endif
     const size_t near_end = (PN_BLOCK - 1) / count, direct = area > near_end ? area - near_end : 0;
     uint8_t tail[2 * PN_BLOCK];
     if (source_count == 2 && count > 16 && count <= 24) { /* the usual encodings, with the loops unrolled */

@@ -35,7 +35,7 @@ typedef struct {
     void (*write_channels_first)(uint8_t *out, const uint8_t *const *sources, const pn_channel *channels,
                                  size_t count, size_t area);
     void (*write_channels_last)(uint8_t *out, const uint8_t *const *sources, size_t source_count,
-                                const uint8_t *tables, size_t count, size_t area);
+                                const uint8_t *tables, const uint8_t *pattern, size_t count, size_t area);
     void (*widen)(uint8_t *out, size_t count);
     /* priors.h */
     int (*are_logits_valid)(const float *logits, const uint8_t *legal, int count);
