@@ -84,7 +84,8 @@ def fallback() -> Any:
 
     compiled, os.environ["PONNUKI_PURE_PYTHON"] = take(), "1"
     package = importlib.import_module("ponnuki")
-    importlib.import_module("ponnuki.search"), importlib.import_module("ponnuki.sgf")
+    for name in ("Batch", "dataset", "search", "sgf"):
+        getattr(package, name)  # on a later first use, it would come from the compiled copy
     take()
     sys.modules.update(compiled)
     del os.environ["PONNUKI_PURE_PYTHON"]
