@@ -431,7 +431,10 @@ def test_ctrl_c_keeps_the_finished_games_and_stops_every_engine(compiled, tmp_pa
     (tmp_path / "match").mkdir()
     engine = shlex.join([sys.executable, "-S", "-c", script])
     command = [sys.executable, "-m", "ponnuki", "match", engine, engine, "--games", "50", "--jobs", "2"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, previous)
+    with process:
         while process.poll() is None and not (tmp_path / "stuck").exists():
             time.sleep(0.01)
         process.send_signal(getattr(signal, name))
