@@ -40,15 +40,20 @@ class Side:
         self.work = self._answers.readline().strip()
 
     def _ask(self, request: str) -> str:
+        """Return the answer, or "" if the process has ended."""
+        if self._process.poll() is not None:
+            return ""
         print(request, file=self._requests, flush=True)
-        return self._answers.readline().strip()
+        if not (line := self._answers.readline()):
+            self._process.wait()  # so that the next request does not meet a closed pipe
+        return line.strip()
 
     def time_a_turn(self) -> float:
         """Return NaN if the row's result was wrong, or if the process has died."""
-        return float(self._ask("time") or math.nan) if self._process.poll() is None else math.nan
+        return float(self._ask("time") or math.nan)
 
     def go_on(self) -> None:
-        self.work = self._ask("next") if self._process.poll() is None else ""
+        self.work = self._ask("next")
 
     def has_crashed(self) -> bool:
         return not self.work and self._process.wait() != 0
