@@ -104,7 +104,8 @@ PN_HELPER void pick_channels(uint8_t *out, const uint8_t *const *sources, const 
 
 /* Writes `count` channels, at most PN_BLOCK, for each point in turn. `tables` has a block for each source and each
    value of its byte, and a point's channels are the XOR of its blocks. A store overruns its point, and the next
-   one overwrites the excess. The last points would overrun `out`, so they are put together in `tail`. */
+   one overwrites the excess. The last points would overrun `out`, so they are put together in `tail`.
+   `pattern` is for `pick_channels`, which is used where it can be, or is NULL. */
 PN_KERNEL void write_channels_last(uint8_t *out, const uint8_t *const *sources, size_t source_count,
                                    const uint8_t *tables, const uint8_t *pattern, size_t count, size_t area) {
 #ifdef PN_HAS_PICK_BYTES
